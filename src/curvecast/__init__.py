@@ -1,0 +1,48 @@
+"""Predict the learning curve of a linear model without training it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from curvecast.errors import ConvergenceWarning, CurvecastWarning, InputError
+
+if TYPE_CHECKING:
+    from curvecast.empirical.forecast import forecast
+    from curvecast.model.spectrum import Spectrum
+    from curvecast.results.curve import Curve
+    from curvecast.theory.solve import solve
+    from curvecast.training.measure import measure
+    from curvecast.training.simulate import simulate
+
+__version__ = "0.1.0"
+__all__ = [
+    "ConvergenceWarning",
+    "Curve",
+    "CurvecastWarning",
+    "InputError",
+    "Spectrum",
+    "forecast",
+    "measure",
+    "simulate",
+    "solve",
+]
+
+# Loaded at first use, so that `curvecast --help` does not wait for SciPy.
+_HOMES = {
+    "Curve": "results.curve",
+    "Spectrum": "model.spectrum",
+    "forecast": "empirical.forecast",
+    "measure": "training.measure",
+    "simulate": "training.simulate",
+    "solve": "theory.solve",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'curvecast' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"curvecast.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

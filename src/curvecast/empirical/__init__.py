@@ -1,0 +1,1 @@
+"""Curves forecast from real rows."""

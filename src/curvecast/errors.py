@@ -1,0 +1,24 @@
+"""The exceptions and warnings that curvecast raises."""
+
+import sys
+import warnings
+
+
+class InputError(ValueError):
+    """An argument or a file that cannot be used. The message names the cause and the remedy."""
+
+
+class CurvecastWarning(UserWarning):
+    """A result that needs care: a guess was made, or the input strains the method."""
+
+
+class ConvergenceWarning(CurvecastWarning):
+    """Some points of a curve did not converge. They are NaN, and marked in `converged`."""
+
+
+def warn(message: str, category: type[CurvecastWarning] = CurvecastWarning) -> None:
+    """Warn at the caller's own line, however deep in the package the cause was found."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("curvecast."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

@@ -1,0 +1,1 @@
+"""What is learnt: data, spectra, losses, teachers and metrics."""

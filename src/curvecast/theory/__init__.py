@@ -1,0 +1,1 @@
+"""Exact curves of the Gaussian covariate model."""

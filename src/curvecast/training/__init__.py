@@ -1,0 +1,1 @@
+"""Real fits. They import no theory, so that agreement with it is evidence."""
