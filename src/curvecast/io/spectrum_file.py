@@ -1,0 +1,54 @@
+"""A model of the data, from a .json or .npz file."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from curvecast.errors import InputError
+from curvecast.io.files import read_arrays, read_text, require_keys
+
+_KEYS = ("format", "eigenvalues", "covariance", "cross", "rho", "multiplicities")
+_CONTENTS = "A spectrum file holds eigenvalues (or covariance), cross and rho."
+
+
+def read_spectrum_file(path: Path) -> dict[str, Any]:
+    """The arguments of `Spectrum`, or of `Spectrum.from_covariances`, which check the values."""
+    values, keys = _load(path)
+    if (version := values.get("format", 1)) != 1:
+        raise InputError(
+            f"{path} has format {version!r}, but this version of curvecast reads only format 1. "
+            "Upgrade curvecast, or write the file in format 1."
+        )
+    if "covariance" in values:
+        for rival in ("eigenvalues", "multiplicities"):
+            if values.get(rival) is not None:
+                raise InputError(f"{path} holds both covariance and {rival}. Remove one of them.")
+    needed = ["covariance" if "covariance" in values else "eigenvalues", "cross", "rho"]
+    require_keys(path, needed, keys, _CONTENTS)
+    if values.get("multiplicities") is not None:
+        needed.append("multiplicities")
+    return {key: values[key] for key in needed}
+
+
+def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
+    suffix = path.suffix.lower()
+    if suffix == ".npz":
+        arrays, keys = read_arrays(path, _KEYS)
+        values: dict[str, Any] = {
+            key: array.item() if array.ndim == 0 else array for key, array in arrays.items()
+        }
+        if "format" in arrays:
+            values["format"] = arrays["format"].tolist()
+        return values, keys
+    if suffix != ".json":
+        raise InputError(f"{path} is not a .json or .npz file. {_CONTENTS}")
+    try:
+        content = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON "
+            f"({error.msg}). Correct it there."
+        ) from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path} does not hold a JSON object. {_CONTENTS}")
+    return content, list(content)

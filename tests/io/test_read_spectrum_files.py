@@ -1,0 +1,57 @@
+import json
+
+import numpy as np
+import pytest
+
+from curvecast.errors import InputError
+from curvecast.io.spectrum_file import read_spectrum_file
+
+DIAGONAL = {"eigenvalues": [2.0, 1.0], "cross": [0.5, 0.1], "rho": 1.5}
+MATRIX = {"covariance": [[2.0, 0.1], [0.1, 1.0]], "cross": [0.5, 0.1], "rho": 1.5}
+
+
+@pytest.fixture(params=["model.json", "model.npz"])
+def read(request, tmp_path):
+    def read(content):
+        path = tmp_path / request.param
+        if path.suffix == ".npz":
+            np.savez(path, **content)
+        else:
+            path.write_text(json.dumps(content), encoding="utf-8-sig")
+        return read_spectrum_file(path)
+
+    return read
+
+
+@pytest.mark.parametrize("content", [DIAGONAL, MATRIX, DIAGONAL | {"multiplicities": [3, 4]}])
+def test_just_the_arguments_come_back(read, content):
+    found = read(content | {"format": 1, "remark": "a test"})
+    assert {key: np.asarray(value).tolist() for key, value in found.items()} == content
+    assert isinstance(found["rho"], float)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"format": 2}, "has format 2, but"),
+        ({"eigenvalues": [1.0], "c": [1.0]}, "lacks cross and rho; it holds eigenvalues, c"),
+        (DIAGONAL | MATRIX, "both covariance and eigenvalues"),
+    ],
+)
+def test_wrong_keys_are_named(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("model.json", '{\n"rho": oops}', "line 2, column 8"),
+        ("model.json", "[1, 2]", "JSON object"),
+        ("model.csv", "1,2", "not a .json or .npz"),
+    ],
+)
+def test_other_contents_are_refused(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_spectrum_file(tmp_path / name)
