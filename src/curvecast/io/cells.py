@@ -1,0 +1,63 @@
+"""What the text of a single cell looks like: missing, a number or a date."""
+
+import re
+
+from curvecast.io.names import fold
+
+MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+# Among words these can be real levels ("none", or the classes + and -).
+MISSING_NUMBER = MISSING | {"none", "-", "--", "–", "—", "."}
+
+_DIGITS = r"[.,]?\d(?:[\d.,'’]|\ (?=\d{3}))*(?:e[-+]?\d+)?"
+_NUMBER = re.compile(
+    rf"""(?P<bracket>\()? (?P<sign>[-+]?) (?P<currency>[$€£¥₹]?) \ ? (?P<late_sign>-?)
+    (?P<digits>{_DIGITS}) (?P<last_sign>-?)
+    (?:\ ?(?P<unit>[%$€£¥₹]|[^\W\d_]{{1,3}})|\ (?P<word>[^\d\s().,+-]{{1,12}}[23]?))?
+    (?(bracket)\))""",
+    re.VERBOSE,
+)
+# How the digits look under each decimal mark, with or without groups of thousands.
+_UNDER_MARK = {
+    mark: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:{re.escape(group)}\d\d)+"
+        rf"{re.escape(group)}\d{{3}})(?:[{mark}]\d*)?(?:e[-+]?\d+)?"
+    )
+    for mark, group in (".,", ",.")
+}
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
+_DATE = re.compile(
+    rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}"
+    rf"|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[t ]{_TIME})?|{_TIME}"
+)
+
+
+def readings(cell: str) -> tuple[dict[str, float], str]:
+    """A folded cell's value under each decimal mark that fits it, and its unit.
+
+    "1,234" has two readings, "1,5" has one, and a word has none.
+    """
+    parts = _NUMBER.fullmatch(cell.replace("−", "-").replace("–", "-"))
+    if parts is None:
+        return {}, ""
+    negative = parts["bracket"] or "-" in parts.group("sign", "late_sign", "last_sign")
+    values = {}
+    for mark, pattern in _UNDER_MARK.items():
+        if pattern.fullmatch(parts["digits"]):
+            plain = re.sub(rf"[^\de{mark}+-]", "", parts["digits"]).replace(mark, ".")
+            values[mark] = -float(plain) if negative else float(plain)
+    return values, parts["currency"] + (parts["unit"] or parts["word"] or "")
+
+
+def is_date(cell: str) -> bool:
+    return _DATE.fullmatch(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return fold(cell) in MISSING_NUMBER
+
+
+def is_figure(cell: str) -> bool:
+    """Whether a cell is a number or a date, rather than a word."""
+    cell = fold(cell)
+    return bool(readings(cell)[0]) or is_date(cell)

@@ -1,0 +1,90 @@
+"""Which of the first rows of a table is its header, if any."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from curvecast.io.cells import is_figure, is_missing, readings
+from curvecast.io.names import fold
+
+ROWS_NEEDED = 100
+_ROWS_SEARCHED = 30
+# Of a wide table, this many columns at each end are evidence enough.
+_COLUMNS_AT_EACH_END = 20
+_RISE_BEYOND_CHANCE = 7
+
+Row = Sequence[str]
+
+
+def find_start(rows: Sequence[Row], width: int) -> tuple[int, bool]:
+    """The index of the table's first row, past any title, and whether that row is a header."""
+    names = [len({fold(cell) for cell in row} - {""}) for row in rows]
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = sorted(filled)[len(rows) // 2]
+    header = None
+    for index, row in enumerate(rows[:_ROWS_SEARCHED]):
+        is_sparse = 2 * filled[index] <= usual or (len(row) < width and filled[index] < usual - 1)
+        if is_sparse:
+            continue
+        if not _reads_as_header(row, [r for r in rows[index + 1 :] if len(r) == width], header):
+            break
+        # Group names above the header, and units below it, repeat themselves or leave gaps.
+        if header is None or names[index] > names[header]:
+            header = index
+    if header is not None:
+        return header, True
+    is_title = (
+        count == 1 < usual and not any(map(is_figure, row))
+        for count, row in zip(filled, rows, strict=True)
+    )
+    return next((index for index, title in enumerate(is_title) if not title), 0), False
+
+
+def _reads_as_header(row: Row, below: Sequence[Row], earlier_header: int | None) -> bool:
+    """Each column votes on whether the row's cell is unlike those below it."""
+    if not below:
+        return earlier_header is None and not any(map(is_figure, row))
+    width = min(len(row), len(below[0]))
+    numbered = _is_numbered(row, below[0])
+    votes = []
+    for place in range(width):
+        if _COLUMNS_AT_EACH_END <= place < width - _COLUMNS_AT_EACH_END or is_missing(row[place]):
+            continue
+        column = [fold(cells[place]) for cells in below if not is_missing(cells[place])]
+        if 2 * sum(map(is_figure, column)) > len(column):
+            if not is_figure(row[place]):
+                votes.append(1)
+            elif not numbered:
+                votes.append(-1)
+        elif fold(row[place]) in column:
+            votes.append(-1)
+        elif column and 2 * len(set(column)) <= len(column):
+            votes.append(1)
+    if earlier_header is None:
+        return sum(votes) >= 0
+    # Passing over a row of names takes better evidence, since a row of data could be lost.
+    return len(votes) > 1 and min(votes) > 0 and not any(map(is_figure, row))
+
+
+def _is_numbered(row: Row, next_row: Row) -> bool:
+    """Whether the row's numbers rise as names do (0, 1, 2; years; wavelengths), unlike the next."""
+    numbers, following = _numbers(row), _numbers(next_row)
+    if not _rises(numbers):
+        return False
+    steps = {second - first for first, second in pairwise(numbers)}
+    if len(numbers) == 2:
+        # So short a run happens by chance among small whole numbers.
+        is_unlikely = numbers[0] > 1000 or not all(number.is_integer() for number in following)
+        return steps == {1} and is_unlikely and following[1:] != [n + 1 for n in following[:1]]
+    if len(steps) == 1:
+        next_steps = {second - first for first, second in pairwise(following)}
+        return len(next_steps) > 1 or len(following) < len(numbers)
+    return len(numbers) >= _RISE_BEYOND_CHANCE and not _rises(following)
+
+
+def _numbers(row: Row) -> list[float]:
+    values = (readings(fold(cell))[0] for cell in row)
+    return [next(iter(value.values())) for value in values if value]
+
+
+def _rises(numbers: Sequence[float]) -> bool:
+    return len(numbers) > 1 and all(first < second for first, second in pairwise(numbers))

@@ -1,0 +1,97 @@
+"""Columns of numbers, however they are written."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from curvecast.arrays import Floats
+from curvecast.io.cells import MISSING_NUMBER, readings
+from curvecast.io.names import fold
+from curvecast.io.table import Table
+
+_INFINITE = frozenset({"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"})
+_CORRECT_IT = (
+    "Correct or empty the cell, delete the row if it holds units or totals, or --drop the column."
+)
+# A column's notation shows in its first cells, if it shows at all.
+_ROWS_FOR_NOTATION = 200
+
+
+class NumberReader:
+    """Reads the columns of one table, which settle each other's decimal mark."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def read(self, name: str, *, required: bool = False) -> Floats | None:
+        """A column's numbers, NaN where missing; None if most cells are text, unless `required`."""
+        column = self.table.cells[name]
+        if column.dtype.kind in "iuf":
+            numbers = column.to_numpy(dtype=float)
+        elif (parsed := self._from_text(name, required)) is not None:
+            numbers = parsed
+        else:
+            return None
+        if (infinite := np.isinf(numbers)).any():
+            raise self.table.error_at(name, int(infinite.argmax()), "is infinite", _CORRECT_IT)
+        return numbers
+
+    def _from_text(self, name: str, required: bool) -> Floats | None:
+        # Each spelling is parsed once. They come in the order of their first rows.
+        codes, spellings = pd.factorize(self.table.cells[name].astype(str))
+        _, first_rows, counts = np.unique(codes, return_index=True, return_counts=True)
+        values, units, words = {}, {}, []
+        for code, cell in enumerate(map(fold, spellings)):
+            if cell in MISSING_NUMBER:
+                continue
+            value, unit = (dict.fromkeys(".,", np.inf), "") if cell in _INFINITE else readings(cell)
+            if value:
+                values[code], units[code] = value, unit
+            else:
+                words.append(code)
+
+        # One unit throughout is decoration. A second one, or one on a few cells, is not.
+        weights: dict[str, int] = {}
+        for code, unit in units.items():
+            weights[unit] = weights.get(unit, 0) + int(counts[code])
+        usual_unit = max(weights, key=weights.__getitem__, default="")
+        words += [code for code, unit in units.items() if unit != usual_unit]
+        # Levels such as 1st, 2nd and 3rd look like numbers with units, so those need more proof.
+        is_text = counts[words].sum() * (9 if usual_unit else 1) > weights.get(usual_unit, 0)
+        if is_text and not required:
+            return None
+        if words:
+            problem = "is not a number" + (f" in {usual_unit!r}" if usual_unit else "")
+            raise self.table.error_at(name, int(first_rows[min(words)]), problem, _CORRECT_IT)
+
+        proven = (next(iter(value)) for value in values.values() if len(value) == 1)
+        mark = next(proven, None)
+        numbers = np.full(len(spellings), np.nan)
+        for code, value in values.items():
+            if mark is None and value["."] != value[","]:
+                mark = self._mark_of_table or (None if "," in spellings[code] else ".")
+                if mark is None:
+                    raise self.table.error_at(
+                        name,
+                        int(first_rows[code]),
+                        f"could be {value['.']:.15g} or {value[',']:.15g}",
+                        "Save the numbers with a decimal point and no thousands separators.",
+                    )
+            if (mark or ".") not in value:
+                raise self.table.error_at(
+                    name,
+                    int(first_rows[code]),
+                    f"does not fit the decimal mark {mark!r} of the cells above it",
+                    "Use one decimal mark throughout the column.",
+                )
+            numbers[code] = value[mark or "."]
+        return numbers[codes]
+
+    @cached_property
+    def _mark_of_table(self) -> str | None:
+        """The decimal mark, if the table's unambiguous numbers agree on one."""
+        cells = self.table.cells.head(_ROWS_FOR_NOTATION).astype(str).to_numpy().ravel()
+        values = (readings(fold(cell))[0] for cell in set(cells))
+        marks = {mark for value in values if len(value) == 1 for mark in value}
+        return marks.pop() if len(marks) == 1 else None
