@@ -1,0 +1,134 @@
+"""Features and labels as users pass them, checked and coded."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_choice, as_numeric, require_finite
+from curvecast.errors import InputError, warn
+from curvecast.model.matrices import semidefinite_eigenpairs
+
+_MOST_GUESSED_CLASSES = 100
+
+
+@dataclass(frozen=True)
+class Dataset:
+    X: NDArray[Any]
+    """In the dtype that it came in."""
+    labels: Floats
+    """Real numbers; ±1 for two classes; 0, 1, 2, … for more."""
+    task: str
+    classes: tuple[Any, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+
+def as_dataset(X: Any, y: Any, *, task: str, kernel: str | None = None) -> Dataset:
+    task = as_choice("task", task, ["auto", "regression", "classification"])
+    if kernel is None:
+        features = as_features(X)
+    else:
+        as_choice("kernel", kernel, ["precomputed"])
+        features = gram_features("X", X)
+    if len(features) < 3:
+        raise InputError(f"X has {len(features)} row(s). A learning curve needs at least 3.")
+    labels = _as_column(y, len(features), "X")
+    if task == "auto":
+        task = "classification" if str(getattr(y, "dtype", "")) == "category" else _guess(labels)
+    if task == "regression":
+        values = as_real_labels(labels, len(features))
+        if np.ptp(values) == 0:
+            raise InputError(f"y is {values[0]:g} in every row, so there is nothing to learn.")
+        return Dataset(features, values, task)
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) == 1:
+        raise InputError(
+            f"y has a single class, {classes.tolist()[0]!r}. Add rows of at least one other."
+        )
+    coded = 2.0 * codes - 1 if len(classes) == 2 else codes.astype(float)
+    return Dataset(features, coded, task, tuple(classes.tolist()))
+
+
+def as_features(X: Any, name: str = "X") -> NDArray[Any]:
+    if sparse.issparse(X):
+        return _dense_equivalent(name, X)
+    features = as_numeric(name, X)
+    if features.ndim != 2 or features.size == 0:
+        raise InputError(
+            f"{name} must be a matrix with a row for each sample, but its shape is "
+            f"{features.shape}. For a single feature, use {name}.reshape(-1, 1)."
+        )
+    require_finite(name, features)
+    return features
+
+
+def gram_features(name: str, gram: ArrayLike) -> Floats:
+    """Rows with these inner products. A linear model on them is the kernel machine."""
+    eigenvalues, vectors, _ = semidefinite_eigenpairs(name, gram)
+    if not eigenvalues.any():
+        raise InputError(f"{name} is zero throughout, so the features carry nothing to learn.")
+    return vectors[:, eigenvalues > 0] * np.sqrt(eigenvalues[eigenvalues > 0])
+
+
+def as_real_labels(y: Any, rows: int, matrix_name: str = "X") -> Floats:
+    return as_numeric("y", _as_column(y, rows, matrix_name)).astype(float)
+
+
+def _dense_equivalent(name: str, X: Any) -> NDArray[Any]:
+    entries = sparse.coo_array(X, dtype=float)
+    bad = np.flatnonzero(~np.isfinite(entries.data))
+    if len(bad):
+        raise InputError(
+            f"{name} has {len(bad):,} NaN or infinite value(s), one at row {entries.row[bad[0]]}, "
+            f"column {entries.col[bad[0]]}. Remove or replace them."
+        )
+    if X.shape[1] <= X.shape[0]:
+        return as_features(entries.toarray(), name)
+    return gram_features(name, (entries @ entries.T).toarray())
+
+
+def _as_column(y: Any, rows: int, matrix_name: str) -> NDArray[Any]:
+    try:
+        labels = np.asarray(y)
+    except ValueError as error:
+        raise InputError(f"y must hold one label for each row: {error}") from None
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1:
+        raise InputError(f"y must hold one label for each row, but its shape is {labels.shape}.")
+    if len(labels) != rows:
+        raise InputError(f"{matrix_name} has {rows:,} rows, but y has {len(labels):,} labels.")
+    if labels.dtype.kind == "O":
+        import pandas as pd
+
+        missing = np.flatnonzero(pd.isna(labels))
+        if len(missing):
+            raise InputError(
+                f"y has {len(missing):,} missing (NaN) label(s), the first at position "
+                f"{missing[0]}. Remove those rows."
+            )
+        labels = np.array(labels.tolist())
+        labels = labels.astype(str) if labels.dtype.kind == "O" else labels
+    require_finite("y", labels)
+    return labels
+
+
+def _guess(labels: NDArray[Any]) -> str:
+    values = np.unique(labels)
+    if labels.dtype.kind in "bSU" or len(values) <= 2:
+        return "classification"
+    values = as_numeric("y", values)
+    if (values != np.round(values)).any():
+        return "regression"
+    codes = values[0] in (0, 1) and values[-1] < _MOST_GUESSED_CLASSES
+    task, other = ("classification", "regression") if codes else ("regression", "classification")
+    warn(
+        f"The labels are {len(values):,} whole numbers from {values[0]:g} to {values[-1]:g}, so "
+        f'{task} was assumed. Set task to "{task}" to confirm that, or to "{other}".'
+    )
+    return task

@@ -1,0 +1,174 @@
+"""Convex losses of (label, score). Two classes are coded ±1."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, wrightomega
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_choice
+
+Label = Floats | float
+
+
+class Response(NamedTuple):
+    """What happens to a sample's score when the sample joins the training set."""
+
+    score: Floats
+    """h, the score while it is held out."""
+    fitted: Floats
+    """z, the score once it is trained on: the prox of V·loss at h."""
+    force: Floats
+    """f = (z − h)/V, minus the loss's slope at z."""
+    stiffness: Floats
+    """−∂f/∂h."""
+
+
+class Loss(ABC):
+    """V, throughout, is how far a unit of force moves a sample's own score."""
+
+    name: str
+    takes_real_labels: bool = False
+    quadratic: bool = False
+    """Whether this is (label − score)²/2, for which the theory has closed forms."""
+    sharp: bool = False
+    """Whether it has a corner at zero residual, and so can fit noiseless labels exactly."""
+
+    @abstractmethod
+    def value(self, label: Label, score: Floats) -> Floats: ...
+
+    @abstractmethod
+    def respond(self, label: Label, score: Floats, V: Floats) -> Response: ...
+
+    @abstractmethod
+    def knots(self, label: float, scores: Floats, V: Floats) -> Floats:
+        """Where to cut an integral over held-out scores, in the variable that `along` takes.
+
+        They span the same range as each row of `scores`, and add the places where the response
+        bends and where the fitted score changes sign.
+        """
+
+    @abstractmethod
+    def along(self, label: float, position: Floats, V: Floats) -> tuple[Response, Floats | float]:
+        """The response at values of the variable of integration, and d(score)/d(position)."""
+
+
+@dataclass(frozen=True)
+class ClippedLoss(Loss):
+    """A loss whose force is the residual over `softness`, kept between two bounds.
+
+    For a loss on classes the bounds are those of label +1, and are mirrored for −1.
+    """
+
+    name: str
+    softness: float
+    least_force: float
+    most_force: float
+
+    def __post_init__(self) -> None:
+        on_residuals = self.least_force < 0
+        unbounded = -self.least_force == self.most_force == np.inf
+        object.__setattr__(self, "takes_real_labels", on_residuals)
+        object.__setattr__(self, "quadratic", unbounded and self.softness == 1)
+        object.__setattr__(self, "sharp", on_residuals and self.softness == 0)
+
+    def force_bounds(self, label: Label) -> tuple[Label, Label]:
+        if self.takes_real_labels:
+            return self.least_force, self.most_force
+        least, most = label * self.least_force, label * self.most_force
+        return np.minimum(least, most), np.maximum(least, most)
+
+    def value(self, label: Label, score: Floats) -> Floats:
+        residual = label - score
+        least, most = self.force_bounds(label)
+        if self.softness == 0:
+            return np.maximum(least * residual, most * residual)
+        force = np.clip(residual / self.softness, least, most)
+        return force * (residual - self.softness * force / 2)
+
+    def respond(self, label: Label, score: Floats, V: Floats) -> Response:
+        compliance = V + self.softness
+        unclipped = (label - score) / compliance
+        force = np.clip(unclipped, *self.force_bounds(label))
+        free = force == unclipped
+        # Taken from the label, the fitted score is exact even when V is huge or infinite.
+        fitted = np.where(free, label - self.softness * force, score + np.where(free, 0, V) * force)
+        return Response(score, fitted, force, free / compliance)
+
+    def knots(self, label: float, scores: Floats, V: Floats) -> Floats:
+        least, most = self.force_bounds(label)
+        bends = [label - (V + self.softness) * end for end in (least, most) if np.isfinite(end)]
+        if label:
+            force_at_zero = label / self.softness if self.softness else label * np.inf
+            bends.append(-V * np.clip(force_at_zero, least, most))
+        return _with_knots(scores, bends)
+
+    def along(self, label: float, position: Floats, V: Floats) -> tuple[Response, float]:
+        return self.respond(label, position, V), 1.0
+
+
+@dataclass(frozen=True)
+class LogisticLoss(Loss):
+    """log(1 + exp(−label·score)). Integrals run over the fitted score, which needs no prox."""
+
+    name: str = "logistic"
+
+    def value(self, label: Label, score: Floats) -> Floats:
+        return np.logaddexp(0, -label * score)
+
+    def respond(self, label: Label, score: Floats, V: Floats) -> Response:
+        fitted = label * _logistic_prox(label * score, V)
+        return self.along(label, fitted, V)[0]._replace(score=score)
+
+    def knots(self, label: float, scores: Floats, V: Floats) -> Floats:
+        # The stiffness falls off where V·exp(−|z|) passes 1.
+        edge = np.log1p(V)
+        bends = np.hstack([np.minimum([2, 4.5, 8, 13], edge), edge + np.array([0, 3, 9, 25])])
+        fitted = label * _logistic_prox(label * scores, V)
+        return _with_knots(fitted, [bends, -bends, np.zeros_like(V)])
+
+    def along(self, label: Label, position: Floats, V: Floats) -> tuple[Response, Floats]:
+        miss = expit(-label * position)
+        curvature = miss * (1 - miss)
+        stretch = 1 + V * curvature
+        force = label * miss
+        return Response(position - V * force, position, force, curvature / stretch), stretch
+
+
+def _logistic_prox(margin: Floats, V: Floats) -> Floats:
+    """The z with z − V/(1 + exp(z)) = margin."""
+    # z → −z turns the margin u into −u − V, so the root can be taken as positive. There the
+    # equation is concave, and close to z − V·exp(−z) = u, which Wright's omega solves.
+    mirrored = margin < -V / 2
+    u = np.where(mirrored, -margin - V, margin)
+    log_V = np.log(np.maximum(V, 1e-300))
+    omega = wrightomega(log_V - u)
+    z = np.where(omega > 1, log_V - np.log(np.maximum(omega, 1)), u + omega)
+    for _ in range(4):
+        miss = expit(-z)
+        z = z - (z - V * miss - u) / (1 + V * miss * (1 - miss))
+    return np.where(mirrored, -z, z)
+
+
+def _with_knots(cuts: Floats, knots: list[Floats]) -> Floats:
+    low, high = cuts.min(axis=1, keepdims=True), cuts.max(axis=1, keepdims=True)
+    return np.clip(np.hstack([cuts, *knots]), low, high)
+
+
+LOSSES: dict[str, Loss] = {
+    loss.name: loss
+    for loss in (
+        ClippedLoss("square", softness=1, least_force=-np.inf, most_force=np.inf),
+        ClippedLoss("absolute", softness=0, least_force=-1, most_force=1),
+        ClippedLoss("huber", softness=1, least_force=-1, most_force=1),
+        LogisticLoss(),
+        ClippedLoss("hinge", softness=0, least_force=0, most_force=1),
+        ClippedLoss("squared_hinge", softness=0.5, least_force=0, most_force=np.inf),
+    )
+}
+
+
+def as_loss(loss: str | Loss) -> Loss:
+    return loss if isinstance(loss, Loss) else LOSSES[as_choice("loss", loss, LOSSES)]

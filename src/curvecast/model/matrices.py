@@ -1,0 +1,48 @@
+"""Checks on the covariance and Gram matrices that users bring."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import eigh
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_floats, as_numeric
+from curvecast.errors import InputError
+
+
+def precision_of(*arrays: ArrayLike) -> float:
+    """The relative round-off of the coarsest of these."""
+    dtypes = [np.asarray(array).dtype for array in arrays]
+    return max(float(np.finfo(dtype if dtype.kind == "f" else float).eps) for dtype in dtypes)
+
+
+def as_symmetric(name: str, values: ArrayLike) -> tuple[Floats, float]:
+    """A symmetric float64 matrix, and the relative round-off that it came with."""
+    given = as_numeric(name, values)
+    matrix, precision = as_floats(name, given, ndim=2), precision_of(given)
+    if matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"{name} must be a square matrix, but its shape is {matrix.shape}.")
+    gap = np.abs(matrix - matrix.T)
+    if gap.max() > np.sqrt(precision) * np.abs(matrix).max():
+        i, j = np.unravel_index(gap.argmax(), gap.shape)
+        raise InputError(
+            f"{name} must be symmetric, but {name}[{i}, {j}] is {matrix[i, j]:g} and "
+            f"{name}[{j}, {i}] is {matrix[j, i]:g}."
+        )
+    return (matrix + matrix.T) / 2, precision
+
+
+def semidefinite_eigenpairs(name: str, values: ArrayLike) -> tuple[Floats, Floats, float]:
+    """Eigenvalues, largest first and with round-off set to zero; eigenvectors; that round-off."""
+    matrix, precision = as_symmetric(name, values)
+    eigenvalues, vectors = eigh(matrix, driver="evd", check_finite=False)
+    largest = np.abs(eigenvalues).max()
+    if eigenvalues[0] < -min(max(len(matrix) * precision, 1e-10), max(1e-4, precision)) * largest:
+        raise InputError(
+            f"{name} is not positive semidefinite: it has the eigenvalue {eigenvalues[0]:.3g}, "
+            f"against a largest of {eigenvalues[-1]:.3g}. Check how it was computed."
+        )
+    # Round-off is symmetric about zero, so the negative eigenvalues show how far it reaches.
+    floor = max(-2 * eigenvalues[0], 8 * np.finfo(float).eps * largest)
+    if precision > np.finfo(float).eps and eigenvalues[0] < 0:
+        floor = max(floor, precision * np.abs(matrix).max())
+    return np.where(eigenvalues > floor, eigenvalues, 0)[::-1], vectors[:, ::-1], float(floor)

@@ -1,0 +1,116 @@
+"""Measures of performance. Lower is always better."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_choice
+from curvecast.errors import InputError
+from curvecast.model.losses import LOSSES, Loss
+
+MetricArgument: TypeAlias = str | Callable[[Floats, Floats], Any]
+_Costs: TypeAlias = Callable[[Floats, Floats, Floats], Floats]
+
+_EQUAL_SAMPLES = 100_000
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A weighted mean of costs over the last axis, whether of samples or of quadrature nodes."""
+
+    name: str
+    costs: _Costs
+    """(label, score, weight) -> each sample's cost. Only class-wise measures need the weights."""
+    rough: bool = False
+    """Whether it may bend or jump anywhere, and depend on more than the residual or the margin."""
+
+    def __call__(self, label: Floats, score: Floats, weight: Floats | None = None) -> Floats:
+        if weight is None:
+            weight = np.full(label.shape, 1 / label.shape[-1])
+        return (weight * self.costs(label, score, weight)).sum(axis=-1)
+
+
+def as_metric(metric: MetricArgument, task: str, loss: Loss, label_variance: float) -> Metric:
+    if callable(metric):
+        return Metric(getattr(metric, "__name__", "metric"), _user_costs(metric), rough=True)
+    tasks: dict[str, dict[str, _Costs]] = {
+        "regression": {
+            "mse": lambda label, score, _: (label - score) ** 2,
+            "mae": lambda label, score, _: np.abs(label - score),
+            "relative_mse": lambda label, score, _: (label - score) ** 2 / label_variance,
+        },
+        "classification": {
+            "error": _mistakes,
+            "balanced_error": _balanced_mistakes,
+            "auc_error": _misrankings,
+            "log_loss": lambda label, score, _: np.logaddexp(0, -label * score),
+        },
+    }
+    name = as_choice("metric", metric, ["auto", *tasks["classification"], *tasks["regression"]])
+    if name == "auto":
+        name = next(iter(tasks[task]))
+    if name not in tasks[task]:
+        raise InputError(
+            f"The metric {name} does not apply to {task}. Choose from: {', '.join(tasks[task])}."
+        )
+    if name == "log_loss" and loss != LOSSES["logistic"]:
+        raise InputError(
+            f"The metric log_loss needs scores that are log-odds, which the {loss.name} loss does "
+            'not give. Use loss="logistic", or another metric.'
+        )
+    return Metric(name, tasks[task][name], rough=name == "auc_error")
+
+
+def _mistakes(label: Floats, score: Floats, weight: Floats) -> Floats:
+    return (1 - np.sign(label * score)) / 2  # A score of zero is a coin toss.
+
+
+def _balanced_mistakes(label: Floats, score: Floats, weight: Floats) -> Floats:
+    return _mistakes(label, score, weight) / (2 * _class_share(label, weight))
+
+
+def _class_share(label: Floats, weight: Floats) -> Floats:
+    positive = (weight * (label > 0)).sum(axis=-1, keepdims=True)
+    return np.where(label > 0, positive, 1 - positive)
+
+
+def _misrankings(label: Floats, score: Floats, weight: Floats) -> Floats:
+    """The share of the other class that is ranked on the wrong side of each sample."""
+    share = _class_share(label, weight)
+    wrong = np.empty(score.shape)
+    for row in np.ndindex(score.shape[:-1]):
+        level = np.unique(score[row], return_inverse=True)[1]
+        positive, within_class = label[row] > 0, weight[row] / share[row]
+        ups, downs = (np.bincount(level, within_class * side) for side in (positive, ~positive))
+        ups_below = np.cumsum(ups) - ups / 2
+        downs_above = np.cumsum(downs[::-1])[::-1] - downs / 2
+        wrong[row] = np.where(positive, downs_above[level], ups_below[level])
+    return np.where(np.isnan(score), np.nan, wrong / (2 * share))
+
+
+def _user_costs(function: Callable[[Floats, Floats], Any]) -> _Costs:
+    """The function returns a cost for each sample, or one number for them all."""
+
+    def costs(label: Floats, score: Floats, weight: Floats) -> Floats:
+        result = np.full(label.shape, np.nan)
+        for row in np.ndindex(label.shape[:-1]):
+            if not np.isfinite(score[row]).all():
+                continue
+            value = np.asarray(function(label[row], score[row]), dtype=float)
+            if value.shape not in ((), label[row].shape):
+                raise InputError(
+                    f"metric must return one number, or one for each of {len(label[row])} "
+                    f"samples, but it returned the shape {value.shape}."
+                )
+            if value.ndim == 0 and np.ptp(weight[row]) > 0:
+                # It cannot take weights, so repeat each sample in proportion to its own.
+                marks = (np.arange(_EQUAL_SAMPLES) + 0.5) / _EQUAL_SAMPLES * weight[row].sum()
+                picks = np.searchsorted(np.cumsum(weight[row]), marks)
+                value = function(label[row][picks], score[row][picks])
+            result[row] = value
+        return result
+
+    return costs

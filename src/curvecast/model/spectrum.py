@@ -1,0 +1,194 @@
+"""The Gaussian covariate model of a data set, in the eigenbasis of the student's features."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_each
+from curvecast.errors import InputError
+from curvecast.model.dataset import as_features, as_real_labels, gram_features
+from curvecast.model.matrices import as_symmetric, precision_of, semidefinite_eigenpairs
+from curvecast.numerics.principal import principal_axes
+
+_MAX_LEVELS = 100_000_000
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Spectrum:
+    """Uncentred second moments of the features and of the teacher's field ν.
+
+    Args:
+        eigenvalues: The variance of each uncorrelated feature.
+        cross: E[ν·feature] for each. For a level with a multiplicity, its norm over the level.
+        rho: E[ν²].
+        multiplicities: How many features share each eigenvalue. One each by default.
+    """
+
+    eigenvalues: Floats
+    cross: Floats
+    rho: float
+    multiplicities: Floats
+    unseen: float
+    """The part of `rho` that no linear function of the features explains."""
+    basis: Floats | None = field(default=None)
+    """The eigenvectors as columns, when it was built from features or their covariance."""
+
+    def __init__(
+        self,
+        eigenvalues: ArrayLike,
+        cross: ArrayLike,
+        rho: float,
+        multiplicities: ArrayLike | None = None,
+    ) -> None:
+        levels, overlaps = as_floats("eigenvalues", eigenvalues), as_floats("cross", cross)
+        rho = as_number("rho", rho)
+        counts = np.ones_like(levels)
+        if multiplicities is not None:
+            counts = as_floats("multiplicities", multiplicities)
+        for name, values in (("cross", overlaps), ("multiplicities", counts)):
+            if len(values) != len(levels):
+                raise InputError(
+                    f"{name} has {len(values)} entries, but eigenvalues has {len(levels)}. "
+                    "Give one for each eigenvalue."
+                )
+        require_each("multiplicities", counts, counts > 0, "positive")
+        if levels.max() <= 0 <= levels.min():
+            raise InputError("Every eigenvalue is zero, so the features carry nothing to learn.")
+        round_off = 64 * precision_of(eigenvalues) * levels.max()
+        semidefinite = "zero or positive, as a covariance is positive semidefinite"
+        require_each("eigenvalues", levels, levels >= -round_off, semidefinite)
+        null = levels <= 0
+        stray = null & (overlaps**2 > round_off * rho)
+        require_each("cross", overlaps, ~stray, "zero where the eigenvalue is zero")
+        levels[null] = overlaps[null] = 0
+
+        explained = float(np.sum((overlaps[~null] / np.sqrt(levels[~null])) ** 2))
+        if explained > rho * (1 + max(1e-9, 8 * precision_of(eigenvalues, cross))):
+            raise _too_much_explained(explained, rho)
+        unseen = rho - explained if rho - explained > 16 * np.finfo(float).eps * rho else 0.0
+        for array in (levels, overlaps, counts):
+            array.flags.writeable = False
+        vars(self).update(
+            eigenvalues=levels, cross=overlaps, rho=rho, multiplicities=counts, unseen=unseen
+        )
+
+    @classmethod
+    def from_covariances(cls, covariance: ArrayLike, cross: ArrayLike, rho: float) -> Self:
+        """From Ω = E[vvᵀ], the vector E[νv], and E[ν²]."""
+        return cls._diagonalise("covariance", covariance, as_floats("cross", cross), rho)
+
+    @classmethod
+    def from_teacher(
+        cls, omega: ArrayLike, psi: ArrayLike, phi: ArrayLike, theta: ArrayLike
+    ) -> Self:
+        """From Ω = E[vvᵀ], Ψ = E[uuᵀ], Φ = E[uvᵀ] and the teacher's weights, with ν = θ·u."""
+        teacher, _ = as_symmetric("psi", psi)
+        joint, weights = as_floats("phi", phi, ndim=2), as_floats("theta", theta)
+        if len(weights) != len(teacher):
+            raise InputError(f"theta has {len(weights)} entries, but psi is {teacher.shape}.")
+        expected = (len(teacher), len(np.atleast_1d(as_numeric("omega", omega))))
+        if joint.shape != expected:
+            raise InputError(
+                f"phi must have a row for each teacher feature and a column for each student "
+                f"feature, {expected}, but its shape is {joint.shape}."
+            )
+        semidefinite_eigenpairs("psi", psi)
+        rho = max(float(weights @ teacher @ weights), 0.0)
+        return cls._diagonalise("omega", omega, joint.T @ weights, rho)
+
+    @classmethod
+    def from_data(cls, X: ArrayLike, y: ArrayLike) -> Self:
+        """Take the rows as the whole population, with ν = y.
+
+        This is the paper's Theorem 3, which holds for sizes far below len(X). `forecast`
+        corrects for a finite data set.
+        """
+        features = as_features(X)
+        labels = as_real_labels(y, len(features))
+        principal = principal_axes(features, labels[:, None], centre=False)
+        if not len(principal.energies):
+            raise InputError("X is zero throughout, so the features carry nothing to learn.")
+        eigenvalues = principal.energies / len(labels)
+        cross = principal.projections[:, 0] * np.sqrt(principal.energies) / len(labels)
+        rho = float(np.mean(labels**2))
+        # On the rows' own moments, any excess over rho is round-off.
+        return cls._within_rho(eigenvalues, cross, rho, principal.axes, slack=np.inf)
+
+    @classmethod
+    def from_kernel(cls, K: ArrayLike, y: ArrayLike) -> Self:
+        """As `from_data`, for the features whose Gram matrix is K."""
+        features = gram_features("K", K)
+        labels = as_real_labels(y, len(features), "K")
+        cross = features.T @ labels / len(labels)
+        rho = float(np.mean(labels**2))
+        return cls._within_rho(np.mean(features**2, axis=0), cross, rho, None, slack=np.inf)
+
+    @classmethod
+    def power_law(cls, d: int, *, decay: float, target_decay: float) -> Self:
+        """Eigenvalues i^−decay, and a fully learnable target with power i^−target_decay."""
+        if as_count("d", d) > _MAX_LEVELS:
+            raise InputError(f"d is {d:,}; the limit is {_MAX_LEVELS:,}.")
+        rank = np.arange(1.0, d + 1)
+        eigenvalues = rank ** -as_number("decay", decay)
+        power = np.where(eigenvalues > 0, rank ** -as_number("target_decay", target_decay), 0)
+        return cls(eigenvalues, np.sqrt(eigenvalues) * np.sqrt(power), float(power.sum()))
+
+    @classmethod
+    def _diagonalise(cls, name: str, covariance: ArrayLike, cross: Floats, rho: float) -> Self:
+        rho = as_number("rho", rho)
+        eigenvalues, basis, floor = semidefinite_eigenpairs(name, covariance)
+        if len(cross) != len(basis):
+            raise InputError(f"cross has {len(cross)} entries, but {name} is {basis.shape}.")
+        rotated, null = basis.T @ cross, eigenvalues == 0
+        if (rotated[null] ** 2 > 16 * floor * rho).any():
+            raise InputError(
+                f"cross has a part along a direction in which {name} has no variance, which no "
+                "distribution allows. Compute both from the same samples."
+            )
+        rotated[null] = 0
+        # Each eigenvalue is uncertain by `floor`, and so is the power that it explains.
+        blur = float(np.sum((rotated[~null] / eigenvalues[~null]) ** 2)) * floor
+        slack = min(blur, 0.01 * rho) + max(1e-9, 64 * precision_of(covariance)) * rho
+        return cls._within_rho(eigenvalues, rotated, rho, basis, slack, blur=min(blur, 1e-9 * rho))
+
+    @classmethod
+    def _within_rho(
+        cls,
+        eigenvalues: Floats,
+        cross: Floats,
+        rho: float,
+        basis: Floats | None,
+        slack: float,
+        blur: float = 0.0,
+    ) -> Self:
+        """Explain exactly rho, if round-off is all that lies between: `slack` over, `blur` under."""
+        live = eigenvalues > 0
+        explained = float(np.sum(cross[live] ** 2 / eigenvalues[live]))
+        if explained > rho + slack:
+            raise _too_much_explained(explained, rho)
+        if explained > rho - blur:
+            cross = cross * np.sqrt(rho / explained)
+        spectrum = cls(eigenvalues, cross, rho)
+        vars(spectrum)["basis"] = basis
+        return spectrum
+
+    @property
+    def rank(self) -> float:
+        return float(self.multiplicities[self.eigenvalues > 0].sum())
+
+    def __repr__(self) -> str:
+        live = self.eigenvalues[self.eigenvalues > 0]
+        return (
+            f"Spectrum(rank {self.rank:g}, eigenvalues from {live.max():.3g} to {live.min():.3g}, "
+            f"rho {self.rho:.4g}, of which {self.unseen:.4g} unseen)"
+        )
+
+
+def _too_much_explained(explained: float, rho: float) -> InputError:
+    return InputError(
+        f"cross is too large for rho: the features would explain a variance of {explained:.10g} "
+        f"(Σ cross²/eigenvalue), but rho is only {rho:.10g}. Raise rho, or check the scale of cross."
+    )

@@ -1,0 +1,95 @@
+"""A learning curve, whether solved, forecast or measured."""
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curvecast.arrays import Floats, Mask
+from curvecast.errors import ConvergenceWarning, warn
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Curve:
+    """The arrays have one entry a size, and are read-only. Those that do not apply are None."""
+
+    task: str
+    loss: str
+    metric: str
+    baseline: float
+    """The metric of the best prediction that ignores the features."""
+    method: str
+    """"theory", "spectral", "rowwise" or "training"."""
+
+    n: NDArray[Any]
+    lam: Floats
+    test_error: Floats
+    standard_error: Floats | None = None
+    """Of `test_error`, from real training."""
+    low: Floats | None = None
+    """With `high`, a forecast's 90% band for the population's error."""
+    high: Floats | None = None
+    train_error: Floats
+    train_loss: Floats | None = None
+    """The mean loss on the training set, without the penalty."""
+    V: Floats | None = None
+    q: Floats | None = None
+    m: Floats | None = None
+    extrapolated: Mask | None = None
+    converged: Mask
+
+    def __post_init__(self) -> None:
+        for column in self.columns().values():
+            column.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.n)
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """The arrays that this curve has, by name."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.columns())
+
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
+        """Draw the test error against n: a line, or points with error bars for real training."""
+        from curvecast.results.plots import plot_curve
+
+        return plot_curve(self, ax, label)
+
+    def _heading(self) -> str:
+        return (
+            f"Curve ({self.method}): {self.task}, {self.loss} loss, {self.metric} "
+            f"(baseline {self.baseline:.4g})"
+        )
+
+    def __repr__(self) -> str:
+        table = self.to_frame().to_string(index=False, max_rows=30, float_format="{:.5g}".format)
+        return f"{self._heading()}\n{table}"
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        table = self.to_frame().to_html(index=False, max_rows=60, float_format="{:.5g}".format)
+        return f"<p>{escape(self._heading())}</p>{table}"
+
+
+def warn_of_failures(curve: Curve, remedy: str) -> Curve:
+    failed = curve.n[~curve.converged]
+    if len(failed):
+        listed = ", ".join(f"{n:g}" for n in failed[:5]) + (", …" if len(failed) > 5 else "")
+        warn(
+            f"{len(failed)} of {len(curve)} points did not converge (n = {listed}), and are NaN. "
+            + remedy,
+            ConvergenceWarning,
+        )
+    return curve

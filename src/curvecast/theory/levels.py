@@ -1,0 +1,48 @@
+"""A spectrum as the solver sums over it, and the student that an ℓ2 penalty gives."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.model.spectrum import Spectrum
+from curvecast.numerics.compression import compress
+from curvecast.theory.state import State
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The non-zero eigenvalues in units of the largest. Penalties take the same unit."""
+
+    unit: float
+    variances: Floats
+    counts: Floats
+    powers: Floats
+    """cross²/eigenvalue: the variance of the teacher's field that each level explains."""
+    rank: float
+    unseen: float
+    """The variance that none explains, with the label noise."""
+
+    @classmethod
+    def of(cls, spectrum: Spectrum, noise: float) -> Self:
+        live = spectrum.eigenvalues > 0
+        eigenvalues, counts = spectrum.eigenvalues[live], spectrum.multiplicities[live]
+        powers = (spectrum.cross[live] / np.sqrt(eigenvalues)) ** 2
+        unit = float(eigenvalues.max())
+        variances, weights, powers = compress(eigenvalues / unit, counts, powers)
+        return cls(unit, variances, weights, powers, float(counts.sum()), spectrum.unseen + noise)
+
+    def student(
+        self, V: Floats, learnt: Floats, missed: Floats, gain: Floats, scatter: Floats
+    ) -> State:
+        """The state of a score h = gain·Σ learnt·(a level's part of ν) + independent scatter.
+
+        `missed` is 1 − gain·learnt, which the caller has without cancellation.
+        """
+        total = self.powers.sum()
+        overlap = learnt @ self.powers
+        q = scatter + gain**2 * (learnt**2 @ self.powers)
+        unevenness = (learnt - overlap[:, None] / (total or 1)) ** 2 @ self.powers
+        doubt = self.unseen + total * np.where(q > 0, (scatter + gain**2 * unevenness) / q, 1)
+        return State(V, q, gain * overlap, doubt, self.unseen + scatter + missed**2 @ self.powers)

@@ -1,0 +1,44 @@
+"""The square loss, for which the equations reduce to one: n − λ/κ = Σ ω/(ω + κ)."""
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.model.teachers import Teacher
+from curvecast.theory.levels import Levels
+from curvecast.theory.state import State
+
+
+def ridge_state(levels: Levels, teacher: Teacher, n: Floats, lam: Floats) -> State:
+    """At lam = 0 this is the least-norm fit, which has infinite error at n = rank."""
+    slope, leftover = teacher.linear_part(levels.unseen + levels.powers.sum())
+    kappa = effective_penalty(levels, n, lam)[:, None]
+    total = levels.variances + kappa
+    learnt, shrunk = levels.variances / total, kappa / total
+    # n − d₁ and n − d₂ from positive terms, since both vanish at the peak.
+    spare = np.where(kappa[:, 0] > 0, lam / kappa[:, 0], n - levels.rank)
+    slack = spare + (learnt * shrunk) @ levels.counts
+    unfitted = leftover + slope**2 * (levels.unseen + shrunk**2 @ levels.powers)
+    scatter = np.where(unfitted == 0, 0, unfitted * (learnt**2 @ levels.counts) / slack)
+    V = learnt @ levels.counts / spare
+    missed = (1 - slope) + slope * shrunk
+    return levels.student(V, learnt, missed, np.full(len(n), slope), scatter)
+
+
+def effective_penalty(levels: Levels, n: Floats, lam: Floats) -> Floats:
+    """κ = λ/V̂. The equation is convex in κ, so Newton's steps from above never overshoot."""
+    excess = n - levels.rank
+    kappa = np.where((lam == 0) & (excess >= 0), 0, (lam + levels.variances @ levels.counts) / n)
+    for _ in range(500):
+        inverse = 1 / (levels.variances + kappa[:, None])
+        learnt, shrunk = levels.variances * inverse, kappa[:, None] * inverse
+        # n − d₁, from whichever end keeps its digits.
+        spare = np.where(
+            2 * n > levels.rank, excess + shrunk @ levels.counts, n - learnt @ levels.counts
+        )
+        curvature = (learnt * shrunk) @ levels.counts
+        lower = np.where(kappa > 0, (lam + kappa * curvature) / (spare + curvature), 0)
+        settled = ~(np.abs(lower - kappa) > 1e-9 * kappa)
+        kappa = lower
+        if settled.all():
+            break
+    return np.where(settled, kappa, np.nan)

@@ -1,0 +1,86 @@
+"""The joint law of label and score, on new samples and on the training set."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from curvecast.arrays import Floats, Indices
+from curvecast.model.scenario import Scenario
+from curvecast.model.teachers import BinaryTeacher
+from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
+from curvecast.theory.channels import MarginChannel, gaussian_nodes
+from curvecast.theory.state import State
+
+# A metric that may jump anywhere gets panels this many times finer.
+_ROUGH_PIECES = 64
+_LABEL_NODES, _LABEL_WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
+
+
+class Law(NamedTuple):
+    """Weighted nodes, a row for each point."""
+
+    label: Floats
+    score: Floats
+    weight: Floats
+
+
+def held_out_law(scenario: Scenario, state: State) -> Law:
+    pieces = _ROUGH_PIECES if scenario.metric.rough else 1
+    if isinstance(scenario.teacher, BinaryTeacher):
+        channel = MarginChannel(scenario.loss, scenario.teacher)
+        # Both classes get the same nodes, which makes a ranking between them accurate.
+        cuts = channel.cuts(state)
+        x, weight = panels(np.hstack([cuts, -cuts]), pieces)
+        x = (x - np.take_along_axis(x, _mirror(weight), axis=1)) / 2
+        weight = weight * normal_density(x) * channel.likelihood(state, x)[0]
+        # The score of an infinite or a null student still has a sign.
+        return _both_classes(x * np.sqrt(np.clip(state.q, 1e-300, 1e300))[:, None], weight)
+    x, weight = panels(GAUSSIAN_CUTS[None], pieces)
+    miss = x * np.sqrt(state.distance)[:, None]
+    weight = np.broadcast_to(weight * normal_density(x), miss.shape)
+    return _real_labels(scenario, state, miss, miss, weight)
+
+
+def training_law(scenario: Scenario, state: State) -> Law:
+    pieces = _ROUGH_PIECES if scenario.metric.rough else 1
+    if isinstance(scenario.teacher, BinaryTeacher):
+        channel = MarginChannel(scenario.loss, scenario.teacher)
+        state = state._replace(q=np.clip(state.q, 1e-300, 1e300))
+        response, x, weight = channel.nodes(state, pieces)
+        return _both_classes(response.fitted, weight * channel.likelihood(state, x)[0])
+    # The bounds keep exact recovery and the interpolation peak, where both fit exactly, finite.
+    spread, V = np.sqrt(np.clip(state.distance, 1e-300, 1e300)), np.maximum(state.V, 1e-100)
+    response, _, weight = gaussian_nodes(scenario.loss, 0.0, V, spread, GAUSSIAN_CUTS, pieces)
+    return _real_labels(scenario, state, response.score, response.fitted, weight)
+
+
+def null_student_error(scenario: Scenario) -> float:
+    """The metric of scores that are all zero."""
+    zero, variance = np.zeros(1), np.full(1, scenario.field_variance)
+    label, score, weight = held_out_law(scenario, State(zero, zero, zero, variance, variance))
+    return float(scenario.metric(label, score, weight)[0])
+
+
+def _mirror(weight: Floats) -> Indices:
+    """For each node of a symmetric rule, its image. Padding, which has no weight, is its own."""
+    index, filled = np.arange(weight.shape[1]), (weight > 0).sum(axis=1, keepdims=True)
+    return np.where(index < filled, filled - 1 - index, index)
+
+
+def _both_classes(margin: Floats, weight: Floats) -> Law:
+    ones = np.ones_like(margin)
+    return Law(np.hstack([ones, -ones]), np.hstack([margin, -margin]), np.hstack([weight, weight]))
+
+
+def _real_labels(
+    scenario: Scenario, state: State, held_out_miss: Floats, miss: Floats, weight: Floats
+) -> Law:
+    """A miss is score − label. Most metrics see nothing else, so their label can be zero."""
+    if not scenario.metric.rough:
+        return Law(np.zeros_like(miss), miss, weight)
+    covariance = state.m - scenario.field_variance
+    slope = np.where(state.distance > 0, covariance / state.distance, 0)
+    spread = np.sqrt(np.maximum(scenario.field_variance - slope * covariance, 0))
+    label = (slope[:, None] * held_out_miss)[:, None] + np.outer(spread, _LABEL_NODES)[:, :, None]
+    weight = weight[:, None] * (_LABEL_WEIGHTS / _LABEL_WEIGHTS.sum())[:, None]
+    return Law(*(array.reshape(len(miss), -1) for array in (label, label + miss[:, None], weight)))
