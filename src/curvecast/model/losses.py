@@ -99,7 +99,9 @@ class ClippedLoss(Loss):
 
     def knots(self, label: float, scores: Floats, V: Floats) -> Floats:
         least, most = self.force_bounds(label)
-        bends = [label - (V + self.softness) * end for end in (least, most) if np.isfinite(end)]
+        bends: list[Floats] = [
+            label - (V + self.softness) * end for end in (least, most) if np.isfinite(end)
+        ]
         if label:
             force_at_zero = label / self.softness if self.softness else label * np.inf
             bends.append(-V * np.clip(force_at_zero, least, most))
@@ -125,7 +127,7 @@ class LogisticLoss(Loss):
     def knots(self, label: float, scores: Floats, V: Floats) -> Floats:
         # The stiffness falls off where V·exp(−|z|) passes 1.
         edge = np.log1p(V)
-        bends = np.hstack([np.minimum([2, 4.5, 8, 13], edge), edge + np.array([0, 3, 9, 25])])
+        bends = np.hstack([np.minimum([2, 4.5, 8, 13], edge), edge + np.array([0, 3, 9, 25, 45])])
         fitted = label * _logistic_prox(label * scores, V)
         return _with_knots(fitted, [bends, -bends, np.zeros_like(V)])
 

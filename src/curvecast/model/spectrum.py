@@ -164,7 +164,7 @@ class Spectrum:
         slack: float,
         blur: float = 0.0,
     ) -> Self:
-        """Explain exactly rho, if round-off is all that lies between: `slack` over, `blur` under."""
+        """Explain exactly rho if the gap is round-off: up to `slack` over or `blur` under."""
         live = eigenvalues > 0
         explained = float(np.sum(cross[live] ** 2 / eigenvalues[live]))
         if explained > rho + slack:
@@ -190,5 +190,5 @@ class Spectrum:
 def _too_much_explained(explained: float, rho: float) -> InputError:
     return InputError(
         f"cross is too large for rho: the features would explain a variance of {explained:.10g} "
-        f"(Σ cross²/eigenvalue), but rho is only {rho:.10g}. Raise rho, or check the scale of cross."
+        f"(Σ cross²/eigenvalue), but rho is only {rho:.10g}. Raise rho, or scale cross down."
     )

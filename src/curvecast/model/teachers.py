@@ -83,7 +83,9 @@ class LogitTeacher(BinaryTeacher):
     def likelihood(self, mean: Floats, variance: Floats) -> tuple[Floats, ...]:
         total = np.zeros((4, *mean.shape))
         for extra, share in zip(*self._mixture, strict=True):
-            for derivative, term in zip(total, _sign_likelihood(mean, variance + extra), strict=True):
+            for derivative, term in zip(
+                total, _sign_likelihood(mean, variance + extra), strict=True
+            ):
                 derivative += share * term
         return tuple(total)
 

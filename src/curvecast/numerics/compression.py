@@ -19,16 +19,19 @@ def compress(levels: Floats, *weights: Floats) -> tuple[Floats, ...]:
     """
     top = levels.max()
     depth = np.log(top / levels) / _PANEL
-    panel = depth.astype(np.intp)
-    used = np.flatnonzero(np.bincount(panel))
+    panel = depth.astype(np.int16)
+    members = np.bincount(panel)
+    used = np.flatnonzero(members)
     if len(levels) <= _ORDER * len(used):
         return levels, *weights
-    position = 2 * (depth - panel) - 1
+    order, starts = np.argsort(panel, kind="stable"), (np.cumsum(members) - members)[used]
+    twice_position = (4 * (depth - panel) - 2)[order]
+    # The Chebyshev recurrence is linear, so it can carry the weights along.
+    term = np.stack([weight[order] for weight in weights])
+    previous = term * twice_position / 2
     moments = np.empty((len(weights), len(used), _ORDER))
-    previous, polynomial = position, np.ones_like(position)
     for degree in range(_ORDER):
-        for index, weight in enumerate(weights):
-            moments[index, :, degree] = np.bincount(panel, weight * polynomial)[used]
-        previous, polynomial = polynomial, 2 * position * polynomial - previous
+        moments[:, :, degree] = np.add.reduceat(term, starts, axis=1)
+        previous, term = term, twice_position * term - previous
     nodes = top * np.exp(-_PANEL * (used[:, None] + (_NODES + 1) / 2))
     return nodes.ravel(), *(moments @ _MOMENTS_TO_WEIGHTS).reshape(len(weights), -1)

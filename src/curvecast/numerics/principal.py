@@ -27,7 +27,7 @@ class Principal:
     source: NDArray[Any]
     """X, or U·diag(√energies) itself when `axes` is None."""
     axes: Floats | None = None
-    mean: Floats | None = None
+    mean: Floats | float = 0.0
 
     def coordinates(self, rows: Indices | slice = slice(None)) -> Floats:
         """Rows of X along the principal axes."""

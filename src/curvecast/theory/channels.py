@@ -35,10 +35,14 @@ def gaussian_nodes(
     return Nodes(response, standard, weight * stretch * normal_density(standard) / spread)
 
 
-def residual_averages(loss: Loss, V: Floats, distance: Floats, pieces: int) -> tuple[Floats, Floats]:
+def residual_averages(
+    loss: Loss, V: Floats, distance: Floats, pieces: int
+) -> tuple[Floats, Floats]:
     """(V̂, q̂)/n for the linear teacher, and their derivatives in (V, distance)."""
     spread = np.sqrt(distance)
-    (_, _, force, stiffness), x, weight = gaussian_nodes(loss, 0.0, V, spread, GAUSSIAN_CUTS, pieces)
+    (_, _, force, stiffness), x, weight = gaussian_nodes(
+        loss, 0.0, V, spread, GAUSSIAN_CUTS, pieces
+    )
     integrands = np.stack([stiffness, force**2], axis=1) * weight[:, None]
     # ∂f/∂V = −f·stiffness. The stiffness itself can jump, so V̂ is integrated by parts first.
     relaxing = -force * stiffness * weight
@@ -76,8 +80,10 @@ class MarginChannel:
         square_weight = force_weight * force
         widening, ax = x * x - 1, a * x
 
-        def row(weight: Floats, by_V: Floats, value: Floats, first: Floats, second: Floats) -> Floats:
-            # The field's variance falls as a² rises, and a variance acts as half a second derivative.
+        def row(
+            weight: Floats, by_V: Floats, value: Floats, first: Floats, second: Floats
+        ) -> Floats:
+            # The doubt falls as a² rises, and a variance acts as half a second derivative.
             by_spread, by_alignment = widening * value - ax * first, x * first - a * second
             sums = [np.vecdot(weight, term) for term in (value, by_spread, by_alignment)]
             return np.stack([sums[0], by_V, sums[1], sums[2]], axis=1)

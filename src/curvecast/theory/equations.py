@@ -45,7 +45,7 @@ class Equations(ABC):
 
     @property
     def force_per_residual(self) -> float:
-        """The loss's typical stiffness before training, which sets the scale of useful penalties."""
+        """The loss's typical stiffness before training, which sets the scale of penalties."""
         return 1.0
 
     def state(self, unknowns: Floats, lam: Floats) -> State:

@@ -9,8 +9,8 @@ from curvecast.theory.recovery import recovered_state, recovers
 from curvecast.theory.ridge import ridge_state
 from curvecast.theory.state import State
 
-# The quadrature is good to about 1e-11. Points that magnify that more are solved again, finer.
-_SENSITIVE = 300.0
+# The quadrature is good to about 1e-9. Points that magnify that more are solved again, finer.
+_SENSITIVE = 50.0
 _HOPELESS = 1e9
 
 

@@ -30,8 +30,8 @@ class Levels:
         eigenvalues, counts = spectrum.eigenvalues[live], spectrum.multiplicities[live]
         powers = (spectrum.cross[live] / np.sqrt(eigenvalues)) ** 2
         unit = float(eigenvalues.max())
-        variances, weights, powers = compress(eigenvalues / unit, counts, powers)
-        return cls(unit, variances, weights, powers, float(counts.sum()), spectrum.unseen + noise)
+        variances, weights, shares = compress(eigenvalues / unit, counts, powers)
+        return cls(unit, variances, weights, shares, float(counts.sum()), spectrum.unseen + noise)
 
     def student(
         self, V: Floats, learnt: Floats, missed: Floats, gain: Floats, scatter: Floats
@@ -44,5 +44,6 @@ class Levels:
         overlap = learnt @ self.powers
         q = scatter + gain**2 * (learnt**2 @ self.powers)
         unevenness = (learnt - overlap[:, None] / (total or 1)) ** 2 @ self.powers
-        doubt = self.unseen + total * np.where(q > 0, (scatter + gain**2 * unevenness) / q, 1)
+        informative = (q > 0) & (q < np.inf)
+        doubt = self.unseen + total * np.where(informative, (scatter + gain**2 * unevenness) / q, 1)
         return State(V, q, gain * overlap, doubt, self.unseen + scatter + missed**2 @ self.powers)

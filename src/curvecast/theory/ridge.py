@@ -28,14 +28,14 @@ def effective_penalty(levels: Levels, n: Floats, lam: Floats) -> Floats:
     """κ = λ/V̂. The equation is convex in κ, so Newton's steps from above never overshoot."""
     excess = n - levels.rank
     kappa = np.where((lam == 0) & (excess >= 0), 0, (lam + levels.variances @ levels.counts) / n)
+    traces, near_rank = levels.variances * levels.counts, 2 * n > levels.rank
     for _ in range(500):
         inverse = 1 / (levels.variances + kappa[:, None])
-        learnt, shrunk = levels.variances * inverse, kappa[:, None] * inverse
         # n − d₁, from whichever end keeps its digits.
         spare = np.where(
-            2 * n > levels.rank, excess + shrunk @ levels.counts, n - learnt @ levels.counts
+            near_rank, excess + kappa * (inverse @ levels.counts), n - inverse @ traces
         )
-        curvature = (learnt * shrunk) @ levels.counts
+        curvature = kappa * ((inverse * inverse) @ traces)
         lower = np.where(kappa > 0, (lam + kappa * curvature) / (spare + curvature), 0)
         settled = ~(np.abs(lower - kappa) > 1e-9 * kappa)
         kappa = lower

@@ -66,7 +66,7 @@ def solve(
         ]
         baseline = null_student_error(scenario)
     outcomes = np.hstack(parts)
-    converged = ~np.isnan(outcomes[:4]).any(axis=0)
+    converged = np.isnan(outcomes[:4]).sum(axis=0) == 0
     V, q, m, test_error, train_error, train_loss = np.where(converged, outcomes, np.nan)
     curve = Curve(
         task=scenario.teacher.task,

@@ -1,0 +1,39 @@
+"""The curvecast command."""
+
+from typing import Annotated
+
+import typer
+
+from curvecast import __version__
+from curvecast.cli.demo import demo
+from curvecast.cli.forecast import forecast
+from curvecast.cli.solve import solve
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (forecast, solve, demo):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"curvecast {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Predict the learning curve of a linear model without training it."""
+
+
+def main() -> None:
+    app(prog_name="curvecast")

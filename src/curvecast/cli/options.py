@@ -1,0 +1,44 @@
+"""Flags that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from curvecast.errors import InputError
+
+Metric = Annotated[
+    str,
+    Option(help="error, balanced_error, auc_error, log_loss; mse, mae, relative_mse; or auto."),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
+Csv = Annotated[Path | None, Option(help="Write the points to this CSV file.")]
+Plot = Annotated[Path | None, Option(help="Draw the curve to this .png, .pdf or .svg file.")]
+
+LOSSES_HELP = "square, absolute, huber, logistic, hinge or squared_hinge."
+LAM_HELP = 'The penalty: a number, one for each size, or "best".'
+
+
+def parse_numbers(flag: str, text: str, example: str) -> list[float]:
+    words = re.split(r"[,;\s]+", text.strip(" ,[]"))
+    if any(re.fullmatch(r"0\d\d", word) for word in words):
+        raise InputError(
+            f"{flag} {text}: commas separate values, so write plain numbers, as in {example}."
+        )
+    try:
+        return [float(word) for word in words]
+    except ValueError:
+        raise InputError(f"{flag} takes {example}, but it is {text!r}.") from None
+
+
+def parse_sizes(text: str) -> list[float]:
+    return parse_numbers("--sizes", text, "a list such as 100,1000,10000")
+
+
+def parse_lam(text: str) -> list[float] | str:
+    if text.strip().lower() == "best":
+        return "best"
+    if re.fullmatch(r"0,\d+", text.strip()):
+        raise InputError(f"--lam {text} is ambiguous. Write a decimal point, or 0.0 in a list.")
+    return parse_numbers("--lam", text, 'a number such as 0.1, a list of them, or "best"')

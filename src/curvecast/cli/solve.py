@@ -1,0 +1,52 @@
+"""curvecast solve"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import curvecast as cc
+from curvecast.cli import options
+from curvecast.cli.terminal import plain_messages, print_json, say, show
+from curvecast.io.output import check_outputs, write_csv, write_plot
+
+
+def solve(
+    file: Annotated[Path, Argument(help="A .json or .npz file with eigenvalues, cross and rho.")],
+    sizes: Annotated[str, Option(help="Training sizes, as in 100,1000,10000.")],
+    lam: Annotated[str, Option(help=options.LAM_HELP)],
+    loss: Annotated[str, Option(help=options.LOSSES_HELP)] = "square",
+    teacher: Annotated[str, Option(help="linear, sign, logit or auto.")] = "auto",
+    noise: Annotated[float, Option(help="The variance of the label noise.")] = 0.0,
+    metric: options.Metric = "auto",
+    as_json: options.Json = False,
+    csv: options.Csv = None,
+    plot: options.Plot = None,
+) -> None:
+    """Solve for the exact learning curve of a Gaussian model of the data."""
+    from curvecast.io.spectrum_file import read_spectrum_file
+    from curvecast.report.records import curve_record, points
+    from curvecast.report.tables import solved_table
+
+    with plain_messages():
+        check_outputs(csv=csv, plot=plot, inputs=[file])
+        n, penalty = options.parse_sizes(sizes), options.parse_lam(lam)
+        moments = read_spectrum_file(file)
+        build = cc.Spectrum.from_covariances if "covariance" in moments else cc.Spectrum
+        model = build(**moments)
+        curve = cc.solve(
+            model, n, lam=penalty, loss=loss, teacher=teacher, noise=noise, metric=metric
+        )
+        if as_json:
+            print_json(curve_record(curve, features=len(model.eigenvalues)))
+        else:
+            say(
+                f"{model}\n{curve.task.capitalize()}, {curve.loss} loss. Errors are {curve.metric}."
+            )
+            show(solved_table(curve))
+        if csv:
+            write_csv(csv, points(curve))
+        if plot:
+            from curvecast.report.figures import curve_figure
+
+            write_plot(plot, curve_figure(curve, None, f"{file.name}: {curve.loss} loss"))

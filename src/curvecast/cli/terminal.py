@@ -1,0 +1,73 @@
+"""What every command prints: results to standard output, and all else to standard error."""
+
+import json
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import typer
+from rich.console import Console, RenderableType
+
+from curvecast.errors import CurvecastWarning, InputError
+from curvecast.report.text import inert
+
+if TYPE_CHECKING:
+    from curvecast.arrays import Progress
+
+
+def say(text: str = "", *, aside: bool = False) -> None:
+    typer.echo(inert(text), err=aside)
+
+
+def show(table: RenderableType) -> None:
+    # Into a file or a pipe, a table keeps its natural width.
+    Console(highlight=False, width=None if sys.stdout.isatty() else 240).print(table)
+
+
+def print_json(record: dict[str, Any]) -> None:
+    from curvecast.report.records import with_nulls
+
+    typer.echo(json.dumps(with_nulls(record), allow_nan=False))
+
+
+@contextmanager
+def plain_messages() -> Iterator[None]:
+    """Warnings become single lines, each said once, and bad input exits with 2."""
+    said = set()
+
+    def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in said:
+            said.add(str(message))
+            say(f"Warning: {message}", aside=True)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", CurvecastWarning)
+        warnings.showwarning = show_warning
+        try:
+            yield
+        except InputError as error:
+            say(f"Error: {error}", aside=True)
+            raise typer.Exit(2) from None
+        except MemoryError:
+            say(
+                "Error: This needs more memory than is free. Use fewer rows or columns.", aside=True
+            )
+            raise typer.Exit(2) from None
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator["Progress"]:
+    """It appears on a terminal, once the work has taken half a second."""
+    from rich.progress import Progress as Bar
+
+    console, started = Console(stderr=True), time.monotonic()
+    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(description, total=None, visible=False)
+
+        def advance(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total, visible=time.monotonic() - started > 0.5)
+
+        yield advance

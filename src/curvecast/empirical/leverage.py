@@ -1,0 +1,68 @@
+"""How far the rows are from having like leverage, which the spectral method assumes."""
+
+import numpy as np
+
+from curvecast.arrays import Floats, Indices
+from curvecast.numerics.principal import Principal, blocks
+
+_TINY = 1e-14
+_CHEAP_PRODUCT = 2e9
+_SAMPLE, _LONGEST, _OUTLIERS = 2500, 250, 40
+
+
+def spectral_strain(
+    principal: Principal, targets: Floats, n: Floats, penalty: Floats, *, intercept: bool
+) -> Floats:
+    """A rough size, relative to the error, of what the spectral method misses at each n.
+
+    `penalty` is that of the matching fit to all rows.
+    """
+    rows, weight = _representatives(principal)
+    coordinates, total = principal.coordinates(rows), len(targets)
+    inverse = 1 / (principal.energies[:, None] + penalty)
+    leverages = coordinates**2 @ inverse + intercept / total
+    slopes = principal.projections * np.sqrt(principal.energies)[:, None]
+    strain = np.empty(len(n))
+    for point, leverage in enumerate(leverages.T):
+        freedom = principal.energies @ inverse[:, point] + intercept
+        residual = targets[rows] - coordinates @ (inverse[:, point, None] * slopes)
+        squared, room = (residual**2).sum(axis=1), np.maximum(1 - leverage, _TINY)
+        error = weight @ squared / max(1 - freedom / total, _TINY) ** 2 + 1e-20 * targets.var()
+        left_out, spare = 1 - n[point] / total, max(n[point] - freedom, _TINY)
+
+        # Rows of high leverage miss by more when they are held out.
+        held_out = abs(weight @ (squared / room**2) / error - 1)
+
+        # Once trained on, they teach less than their share.
+        slack = left_out * leverage * (total - freedom) / (room * spare)
+        unevenness = abs(weight @ (1 / (1 + slack)) - 1 / (1 + left_out * freedom / spare))
+
+        # Outliers hide one another, and a small training set has none of them.
+        heavy = np.argsort(-leverage)[:_OUTLIERS]
+        heavy = heavy[leverage[heavy] > 5 * freedom / total]
+        shares, mixes = np.linalg.eigh(
+            (coordinates[heavy] * inverse[:, point]) @ coordinates[heavy].T
+        )
+        release = (mixes / np.maximum(1 - shares, _TINY)) @ mixes.T
+        spread = np.sum(np.diag(release) - 1 / room[heavy]) / n[point]
+        bias = np.sum((release @ residual[heavy]) ** 2) - np.sum(squared[heavy] / room[heavy] ** 2)
+        masking = left_out * max(spread + bias / (total * error), 0)
+
+        strain[point] = held_out + unevenness + masking
+    return strain
+
+
+def _representatives(principal: Principal) -> tuple[Indices, Floats]:
+    """All rows if that is cheap; else the longest, which hold the outliers, and a sample."""
+    X = principal.source
+    if principal.axes is None or X.size * X.shape[1] <= _CHEAP_PRODUCT or len(X) <= 2 * _SAMPLE:
+        return np.arange(len(X)), np.full(len(X), 1 / len(X))
+    variances = principal.axes**2 @ principal.energies
+    precisions = 1 / (variances + variances.mean() / 10)
+    lengths = np.concatenate(
+        [np.square(X[rows] - principal.mean) @ precisions for rows in blocks(*X.shape)]
+    )
+    order = np.argsort(-lengths)
+    sample = order[np.linspace(_LONGEST, len(X) - 1, _SAMPLE).astype(int)]
+    weight = np.r_[np.ones(_LONGEST), np.full(_SAMPLE, (len(X) - _LONGEST) / _SAMPLE)]
+    return np.r_[order[:_LONGEST], sample], weight / len(X)

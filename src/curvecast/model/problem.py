@@ -1,0 +1,63 @@
+"""A data set, with a loss and a metric: what `forecast` and `measure` share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from curvecast.errors import InputError
+from curvecast.model.dataset import Dataset, as_dataset
+from curvecast.model.losses import LOSSES, Loss, as_loss
+from curvecast.model.metrics import Metric, MetricArgument, as_metric
+
+
+@dataclass(frozen=True)
+class Problem:
+    data: Dataset
+    loss: Loss
+    metric: Metric
+    intercept: bool
+
+    @property
+    def baseline(self) -> float:
+        """The metric of the best constant score."""
+        labels = self.data.labels
+        if self.data.task == "regression":
+            constants = [labels.mean(), np.median(labels)]
+        else:
+            constants = [np.log(np.sum(labels > 0) / np.sum(labels < 0))]
+        return min(float(self.metric(labels, np.full(len(labels), c))) for c in constants)
+
+
+def as_problem(
+    X: Any,
+    y: Any,
+    *,
+    task: str,
+    loss: str | Loss,
+    metric: MetricArgument,
+    intercept: bool,
+    kernel: str | None,
+    device: str | None,
+) -> Problem:
+    if not isinstance(intercept, bool | np.bool_):
+        raise InputError(f"intercept must be True or False, but it is {intercept!r}.")
+    if device is not None and str(device) != "cpu":
+        raise InputError(f"device is {device!r}, but curvecast runs on the CPU only. Leave it out.")
+    data = as_dataset(X, y, task=task, kernel=kernel)
+    if len(data.classes) > 2:
+        raise InputError(
+            f"y has {len(data.classes)} classes, and at most two are supported. If the labels are "
+            'quantities, set task to "regression".'
+        )
+    if isinstance(loss, str) and loss.lower() == "auto":
+        loss = "logistic" if len(data.classes) == 2 else "square"
+    loss = as_loss(loss)
+    if data.task == "regression" and not loss.takes_real_labels:
+        fitting = ", ".join(name for name, each in LOSSES.items() if each.takes_real_labels)
+        raise InputError(
+            f"The {loss.name} loss needs two classes, but the task is regression. "
+            f"Choose from: {fitting}."
+        )
+    variance = float(data.labels.var())
+    return Problem(data, loss, as_metric(metric, data.task, loss, variance), bool(intercept))

@@ -1,0 +1,23 @@
+"""Numbers and users' words, as a terminal should show them."""
+
+import math
+
+
+def number(value: float, digits: int = 4) -> str:
+    if math.isnan(value):
+        return "n/a"
+    if (
+        10**digits <= abs(rounded := float(f"{value:.{digits}g}")) < 1e7
+        or 1e3 <= abs(rounded) < 1e7
+    ):
+        return f"{rounded:,.0f}"
+    return f"{value:#.{digits}g}".rstrip(".") if value else "0"
+
+
+def size(n: float) -> str:
+    return f"{n:,.0f}" if n == round(n) else f"{n:,.6g}"
+
+
+def inert(text: str) -> str:
+    """Control characters could move the cursor or retitle the window, so they are spelt out."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,151 @@
+"""One real fit of Σ loss + (lam/2)|w|², by scikit-learn where it has this objective."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.linalg import LinAlgWarning
+from scipy.optimize import minimize
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
+
+from curvecast.arrays import Floats
+from curvecast.errors import InputError
+from curvecast.model.losses import LOSSES, Loss
+
+
+class Fit(NamedTuple):
+    weights: Floats
+    offset: Floats | float
+
+
+def require_trainable(loss: Loss, lam: Floats | None) -> None:
+    if LOSSES.get(loss.name) != loss:
+        raise InputError(f"Real training covers these losses only: {', '.join(LOSSES)}.")
+    if lam is not None and not lam.all() and not loss.quadratic:
+        raise InputError(
+            f"With lam=0 the {loss.name} loss has no unique minimum on data that it can fit "
+            "exactly. Use a small positive lam."
+        )
+
+
+def train(loss: Loss, X: Floats, y: Floats, lam: float, *, intercept: bool) -> Fit | None:
+    """None if the optimiser did not converge."""
+    centre = X.mean(axis=0) if intercept else np.zeros(X.shape[1])
+    # Centring and scaling leave the minimiser alone, and free the tolerances from the units.
+    centred = X - centre
+    scale = float(np.linalg.norm(centred) / np.sqrt(len(X))) or 1.0
+    centred /= scale
+    if not loss.takes_real_labels and np.ptp(y) == 0:
+        if intercept:  # The offset runs off towards the only class.
+            return Fit(np.zeros(X.shape[1]), y[0] * np.log(2 * len(y) + 1))
+        # scikit-learn wants both classes. Mirroring a sample leaves its margin as it was.
+        centred[0], y = -centred[0], np.r_[-y[0], y[1:]]
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", ConvergenceWarning)
+        warnings.simplefilter("ignore", LinAlgWarning)
+        try:
+            weights, offset = _TRAINERS[loss.name](centred, y, lam / scale**2, intercept)
+        except ConvergenceWarning:
+            return None
+    return Fit(weights / scale, offset - centre @ weights / scale)
+
+
+def _fitted(estimator: Any, X: Floats, y: Floats) -> Fit:
+    estimator.fit(X, y)
+    return Fit(estimator.coef_.T.reshape(X.shape[1], *y.shape[1:]), estimator.intercept_)
+
+
+def _square(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
+    if lam < 1e-22 * len(X):
+        offset = y.mean(axis=0) * intercept
+        return Fit(np.linalg.lstsq(X, y - offset)[0], offset)
+    solver = "cholesky" if lam > 1e-10 * len(X) else "svd"
+    return _fitted(Ridge(alpha=lam, fit_intercept=intercept, solver=solver), X, y)
+
+
+def _logistic(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
+    if X.shape[1] > 2 * len(X):  # The weights lie in the rows' span, where Newton is cheaper.
+        span, triangle = np.linalg.qr(X.T)
+        weights, offset = _logistic(triangle.T, y, lam, intercept)
+        return Fit(span @ weights, offset)
+    model = LogisticRegression(
+        C=1 / lam, fit_intercept=intercept, solver="newton-cholesky", tol=1e-10, max_iter=500
+    )
+    return _fitted(model, X, y)
+
+
+# liblinear penalises the intercept, so libsvm takes the fits that have one.
+def _hinge(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
+    if intercept:
+        return _fitted(SVC(kernel="linear", C=1 / lam, tol=1e-5, max_iter=10**7), X, y)
+    model = LinearSVC(
+        C=1 / lam, loss="hinge", fit_intercept=False, tol=1e-5, max_iter=10**6, random_state=0
+    )
+    return _fitted(model, X, y)
+
+
+def _absolute(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
+    unit = float(np.std(y)) or 1.0
+    common = {"C": 1 / (lam * unit), "epsilon": 0, "tol": 1e-5}
+    if intercept:
+        model = SVR(kernel="linear", max_iter=10**7, **common)
+    else:
+        model = LinearSVR(fit_intercept=False, max_iter=10**6, random_state=0, **common)
+    weights, offset = _fitted(model, X, y / unit)
+    return Fit(weights * unit, offset * unit)
+
+
+def _huber_terms(y: Floats, score: Floats) -> tuple[Floats, Floats, Floats]:
+    miss = score - y
+    slope = np.clip(miss, -1, 1)
+    return slope * (miss - slope / 2), slope, 1.0 * (np.abs(miss) < 1)
+
+
+def _squared_hinge_terms(y: Floats, score: Floats) -> tuple[Floats, Floats, Floats]:
+    short = np.maximum(1 - y * score, 0)
+    return short**2, -2 * y * short, 2.0 * (short > 0)
+
+
+def _minimise(
+    terms: Callable[[Floats, Floats], tuple[Floats, Floats, Floats]],
+    X: Floats,
+    y: Floats,
+    lam: float,
+    intercept: bool,
+) -> Fit:
+    """`terms` gives each sample's loss, with its slope and curvature in the score."""
+    span, triangle = np.linalg.qr(X.T) if X.shape[1] > len(X) else (np.eye(X.shape[1]), X.T)
+    design = np.column_stack([triangle.T, np.full(len(X), float(intercept))])
+    penalty = np.r_[np.full(span.shape[1], lam), float(not intercept)]
+
+    def objective(w: Floats) -> tuple[float, Floats]:
+        value, slope, _ = terms(y, design @ w)
+        return value.sum() + w @ (penalty * w) / 2, design.T @ slope + penalty * w
+
+    def hessian(w: Floats) -> Floats:
+        return (design.T * terms(y, design @ w)[2]) @ design + np.diag(penalty)
+
+    start = np.append(*_square(triangle.T, y, lam, intercept))
+    size = float(np.linalg.norm(objective(0 * start)[1])) + 1e-300
+    reach = float(np.linalg.norm(start) + np.abs(y).max()) or 1.0
+    options = {"gtol": 1e-12 * size, "initial_trust_radius": reach, "max_trust_radius": 1e6 * reach}
+    found = minimize(
+        objective, start, jac=True, hess=hessian, method="trust-exact", options=options
+    )
+    if np.linalg.norm(found.jac) > 1e-6 * size:
+        raise ConvergenceWarning(found.message)
+    return Fit(span @ found.x[:-1], found.x[-1] * intercept)
+
+
+_TRAINERS: dict[str, Callable[[Floats, Floats, float, bool], Fit]] = {
+    "square": _square,
+    "logistic": _logistic,
+    "hinge": _hinge,
+    "absolute": _absolute,
+    "huber": partial(_minimise, _huber_terms),
+    "squared_hinge": partial(_minimise, _squared_hinge_terms),
+}

@@ -1,0 +1,100 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import curvecast as cc
+from curvecast.cli.app import app
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, regression):
+    monkeypatch.chdir(tmp_path)
+    X, y = regression
+    np.savez("data.npz", X=X, y=y)
+    colour = np.where(X[:, 5] > 2, "red", "blue")
+    pd.DataFrame({"price": y, "a": X[:, 0], "colour": colour}).to_csv("table.csv", index=False)
+    spectrum = {"eigenvalues": [0.05], "cross": [0.05**0.5], "rho": 1, "multiplicities": [20]}
+    (tmp_path / "model.json").write_text(json.dumps(spectrum))
+    return lambda line: CliRunner().invoke(app, line.split() if isinstance(line, str) else line)
+
+
+def test_json_is_one_object_with_the_librarys_numbers(run, regression):
+    result = run("forecast data.npz --sizes 50,600,200 --lam 2 --check --json")
+    record = json.loads(result.stdout)
+    expected = cc.forecast(*regression, [50, 600, 200], lam=2)
+    facts = {"format": 1, "task": "regression", "loss": "square", "rows": 600, "features": 30}
+    assert record.items() >= facts.items()
+    first, whole, last = record["points"]
+    assert first.keys() >= {"n", "lam", "test_error", "low", "high", "extrapolated", "converged"}
+    assert [p["test_error"] for p in record["points"]] == pytest.approx(expected.test_error)
+    assert whole["measured"] is None
+    assert last["measured"] == pytest.approx(last["test_error"], rel=0.05)
+
+
+def test_a_table_with_text_gives_a_table_a_csv_and_a_plot(run, tmp_path):
+    result = run(
+        "forecast table.csv --target PRICE --sizes 20,100 --check --csv o.csv --plot o.png"
+    )
+    assert result.exit_code == 0
+    assert "colour" in result.stdout
+    assert "trained" in result.stdout
+    assert pd.read_csv("o.csv")["n"].tolist() == [20, 100]
+    assert (tmp_path / "o.png").read_bytes().startswith(b"\x89PNG")
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_solve_gives_null_at_the_peak(run):
+    result = run("solve model.json --sizes 10,20,40 --lam 0 --noise 0.25 --json --plot o.svg")
+    errors = [point["test_error"] for point in json.loads(result.stdout)["points"]]
+    assert errors == [pytest.approx(1), None, pytest.approx(0.5)]
+    assert "train loss" in run("solve model.json --sizes 10 --lam best --loss hinge").stdout
+
+
+def test_users_text_stays_text(run, regression):
+    name = "[red]$\\frac$\x1b[2J"
+    pd.DataFrame({"a": regression[0][:, 0], name: regression[1]}).to_csv("odd.csv", index=False)
+    result = run("forecast odd.csv --sizes 50 --plot o.png")
+    assert result.exit_code == 0
+    assert "[red]" in result.stdout
+    assert "\x1b" not in result.output
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("forecast absent.csv", "absent.csv"),
+        ("forecast table.csv --target cost", "price"),
+        ("forecast data.npz --lam -1", "lam must be"),
+        ("forecast data.npz --lam 0,1", "ambiguous"),
+        ("forecast data.npz --sizes ten", "--sizes takes"),
+        ("forecast data.npz --sizes 1,000", "commas separate"),
+        ("forecast data.npz --sizes 0.5", "whole counts"),
+        ("forecast data.npz --plot o.txt", "must end in"),
+        ("forecast data.npz --csv no/o.csv", "does not exist"),
+        ("forecast table.csv --csv table.csv", "overwrite an input"),
+        ("solve model.json --sizes 5 --lam 1 --loss l2", "Unknown loss"),
+        ("solve data.npz --sizes 5 --lam 1", "eigenvalues"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_line(run, line, cause):
+    result = run(line)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert result.stderr.count("\n") == 1
+
+
+def test_the_demo_shows_forecast_and_training(run):
+    result = run("demo")
+    assert result.exit_code == 0
+    assert "trained" in result.stdout
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, curvecast.cli.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numpy", "scipy", "pandas", "sklearn", "matplotlib"} & set(loaded)

@@ -1,0 +1,40 @@
+import matplotlib
+import numpy as np
+import pytest
+
+import curvecast as cc
+from curvecast.model.losses import LOSSES
+from curvecast.model.teachers import TEACHERS
+
+matplotlib.use("agg")
+
+PAIRS = [
+    (teacher.name, loss.name)
+    for teacher in TEACHERS.values()
+    for loss in LOSSES.values()
+    if loss.takes_real_labels or teacher.task == "classification"
+]
+
+
+@pytest.fixture(params=PAIRS, ids="-".join)
+def pair(request):
+    """Every teacher with every loss that it allows. A new loss joins by being in LOSSES."""
+    return dict(zip(("teacher", "loss"), request.param, strict=True))
+
+
+@pytest.fixture
+def model():
+    eigenvalues = 1 / np.arange(5.0, 155)
+    eigenvalues /= eigenvalues.sum()
+    return cc.Spectrum(eigenvalues, np.sqrt(2.7) * eigenvalues, rho=3.0)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def regression(rng):
+    X = rng.standard_normal((600, 30)) / np.sqrt(np.arange(1, 31))
+    return X + 2, X @ rng.standard_normal(30) + 0.7 * rng.standard_normal(600) + 10

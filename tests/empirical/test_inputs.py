@@ -1,0 +1,79 @@
+"""Inputs that people really bring."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import curvecast as cc
+
+
+def errors(X, y, **options):
+    return cc.forecast(X, y, **{"sizes": [40, 300], "lam": 1.0, **options}).test_error
+
+
+def test_a_constant_column_changes_nothing(regression):
+    X, y = regression
+    np.testing.assert_allclose(errors(np.c_[X, np.full(len(X), 0.1)], y), errors(X, y), rtol=1e-4)
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1e12])
+def test_units_change_nothing(regression, unit):
+    X, y = regression
+    np.testing.assert_allclose(errors(X * unit, y, lam=unit**2), errors(X, y), rtol=1e-4)
+    np.testing.assert_allclose(errors(X, y * unit + unit), errors(X, y) * unit**2, rtol=1e-4)
+    np.testing.assert_allclose(errors(X * unit, y, lam="best"), errors(X, y, lam="best"), 1e-3)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float16])
+def test_narrow_dtypes_equal_their_float64_copy(regression, dtype):
+    X, y = (30 * regression[0] + 60).clip(0, 255).astype(dtype), regression[1]
+    np.testing.assert_allclose(errors(X, y), errors(X.astype(float), y), rtol=1e-9)
+
+
+def test_frames_series_columns_and_lists(regression):
+    X, y = regression
+    for same in ((pd.DataFrame(X), pd.Series(y)), (X.tolist(), y[:, None])):
+        np.testing.assert_allclose(errors(*same, sizes=[40.0, 300]), errors(X, y), rtol=1e-6)
+
+
+def test_twins_are_counted(regression):
+    X, y = regression
+    with pytest.warns(cc.CurvecastWarning, match="600 of 1,200 rows are duplicates"):
+        errors(np.r_[X, X], np.r_[y, y])
+
+
+def test_whole_number_labels_name_the_guess(regression):
+    with pytest.warns(cc.CurvecastWarning, match="regression was assumed. Set task"):
+        errors(regression[0], np.round(regression[1]))
+
+
+def spoil(array, where, value):
+    array = array.copy()
+    array[where] = value
+    return array
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda X, y: {"X": spoil(X, np.s_[32:], np.nan)}, "17,040 NaN.*row 32, column 0"),
+        (lambda X, y: {"X": spoil(X, (3, 4), np.inf)}, r"\(inf\) at row 3, column 4"),
+        (lambda X, y: {"y": spoil(y, 7, np.nan)}, "y has 1 NaN.*position 7"),
+        (lambda X, y: {"y": ["a", None] * 300}, "300 missing"),
+        (lambda X, y: {"y": y[1:]}, "600 rows, but y has 599"),
+        (lambda X, y: {"X": X[:, 0]}, "reshape"),
+        (lambda X, y: {"X": X + 1j}, "real numbers"),
+        (lambda X, y: {"X": 0 * X}, "No column of X varies"),
+        (lambda X, y: {"y": ["cat"] * 600}, "single class, 'cat'"),
+        (lambda X, y: {"sizes": [0.5]}, "whole counts"),
+        (lambda X, y: {"sizes": [0]}, "positive"),
+        (lambda X, y: {"lam": -1}, "not negative"),
+        (lambda X, y: {"loss": "hinge"}, "needs two classes"),
+        (lambda X, y: {"task": "ranking"}, "Unknown task"),
+        (lambda X, y: {"kernel": "precomputed"}, "square matrix"),
+    ],
+)
+def test_bad_input_names_its_cause(regression, change, cause):
+    X, y = regression
+    with pytest.raises(cc.InputError, match=cause):
+        errors(**{"X": X, "y": y, **change(X, y)})

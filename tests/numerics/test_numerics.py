@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from curvecast.model.losses import LOSSES
+from curvecast.model.teachers import TEACHERS
+from curvecast.numerics.compression import compress
+from curvecast.numerics.principal import principal_axes
+from curvecast.numerics.search import minimise_on_log_scale
+from curvecast.theory.equations import equations_for
+from curvecast.theory.levels import Levels
+
+
+def test_compression_keeps_the_sums(rng):
+    levels, weights = 10 ** rng.uniform(-12, 0, 5000), rng.random(5000)
+    short, short_weights = compress(levels, weights)
+    assert len(short) < 250
+    for kappa in (1e-14, 1e-6, 10):
+        expected = weights @ (levels / (levels + kappa)) ** 2
+        assert short_weights @ (short / (short + kappa)) ** 2 == pytest.approx(expected, rel=1e-11)
+
+
+def test_the_analytic_jacobians_match_differences(model, pair):
+    equations = equations_for(
+        Levels.of(model, 0.2), LOSSES[pair["loss"]], TEACHERS[pair["teacher"]]
+    )
+    n, lam = np.array([60.0, 700]), np.array([0.5, 3])
+    unknowns = equations.start(n, lam)
+    jacobian = equations.residual(unknowns, n, lam)[1]
+    for index, step in enumerate(1e-5 * np.eye(unknowns.shape[1])):
+        up, down = (equations.residual(unknowns + s, n, lam)[0] for s in (step, -step))
+        np.testing.assert_allclose(jacobian[:, :, index], (up - down) / 2e-5, atol=1e-6)
+
+
+def test_the_search_finds_the_deeper_valley_and_the_edge():
+    def objective(x, point):
+        valleys = np.minimum(np.log(x / 1e-3) ** 2 + 1, np.log(x / 42) ** 2)
+        return np.where(point == 0, valleys, x)
+
+    best = minimise_on_log_scale(objective, np.full(2, 1e-6), np.full(2, 1e6))
+    np.testing.assert_allclose(best, [42, 1e-6], rtol=1e-4)
+
+
+def test_columns_in_wildly_different_units_keep_their_small_axes(rng):
+    X = rng.standard_normal((200, 6)) @ rng.standard_normal((6, 6))
+    y = X @ rng.standard_normal((6, 1))
+    principal = principal_axes(X * np.geomspace(1e-5, 1e6, 6), y, centre=False)
+    assert np.sum(principal.projections**2) == pytest.approx(np.sum(y**2), rel=1e-9)
