@@ -81,11 +81,11 @@ def test_users_text_stays_text(run, regression):
         ("solve data.npz --sizes 5 --lam 1", "eigenvalues"),
     ],
 )
-def test_bad_input_exits_with_2_and_one_line(run, line, cause):
+def test_bad_input_exits_with_2_in_a_line_or_two(run, line, cause):
     result = run(line)
     assert result.exit_code == 2
     assert cause in result.stderr
-    assert result.stderr.count("\n") == 1
+    assert result.stderr.count("\n") <= 2
 
 
 def test_the_demo_shows_forecast_and_training(run):

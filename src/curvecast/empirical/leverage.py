@@ -24,7 +24,7 @@ def spectral_strain(
     slopes = principal.projections * np.sqrt(principal.energies)[:, None]
     strain = np.empty(len(n))
     for point, leverage in enumerate(leverages.T):
-        freedom = principal.energies @ inverse[:, point] + intercept
+        freedom = float(principal.energies @ inverse[:, point]) + intercept
         residual = targets[rows] - coordinates @ (inverse[:, point, None] * slopes)
         squared, room = (residual**2).sum(axis=1), np.maximum(1 - leverage, _TINY)
         error = weight @ squared / max(1 - freedom / total, _TINY) ** 2 + 1e-20 * targets.var()

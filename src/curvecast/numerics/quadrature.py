@@ -1,5 +1,7 @@
 """Fixed quadrature rules, laid out for many integrals at once: one row each."""
 
+from functools import cache
+
 import numpy as np
 
 from curvecast.arrays import Floats
@@ -30,6 +32,13 @@ def panels(cuts: Floats, pieces: int = 1) -> tuple[Floats, Floats]:
     unit_weights = np.tile(_WEIGHTS, pieces) / (2 * pieces)
     shape = (len(cuts), -1)
     return (left + width * unit_nodes).reshape(shape), (width * unit_weights).reshape(shape)
+
+
+@cache
+def normal_rule(pieces: int) -> tuple[Floats, Floats]:
+    """Nodes and weights for a standard normal, with a cut at zero."""
+    (nodes,), (weights,) = panels(GAUSSIAN_CUTS[None], pieces)
+    return nodes, weights * normal_density(nodes)
 
 
 def gauss_rule(points: Floats, masses: Floats, order: int) -> tuple[Floats, Floats]:

@@ -27,8 +27,10 @@ def ridge_state(levels: Levels, teacher: Teacher, n: Floats, lam: Floats) -> Sta
 def effective_penalty(levels: Levels, n: Floats, lam: Floats) -> Floats:
     """κ = λ/V̂. The equation is convex in κ, so Newton's steps from above never overshoot."""
     excess = n - levels.rank
-    kappa = np.where((lam == 0) & (excess >= 0), 0, (lam + levels.variances @ levels.counts) / n)
     traces, near_rank = levels.variances * levels.counts, 2 * n > levels.rank
+    # Two upper bounds: from d₁ ≤ Σω/κ, and from d₁ ≤ rank.
+    kappa = np.fmin((lam + traces.sum()) / n, np.where(excess > 0, lam / excess, np.inf))
+    kappa[(lam == 0) & (excess == 0)] = 0
     for _ in range(500):
         inverse = 1 / (levels.variances + kappa[:, None])
         # n − d₁, from whichever end keeps its digits.
@@ -37,7 +39,7 @@ def effective_penalty(levels: Levels, n: Floats, lam: Floats) -> Floats:
         )
         curvature = kappa * ((inverse * inverse) @ traces)
         lower = np.where(kappa > 0, (lam + kappa * curvature) / (spare + curvature), 0)
-        settled = ~(np.abs(lower - kappa) > 1e-9 * kappa)
+        settled = ~(np.abs(lower - kappa) > 1e-8 * kappa)
         kappa = lower
         if settled.all():
             break

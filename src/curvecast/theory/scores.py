@@ -7,7 +7,7 @@ import numpy as np
 from curvecast.arrays import Floats, Indices
 from curvecast.model.scenario import Scenario
 from curvecast.model.teachers import BinaryTeacher
-from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
+from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, normal_rule, panels
 from curvecast.theory.channels import MarginChannel, gaussian_nodes
 from curvecast.theory.state import State
 
@@ -35,10 +35,9 @@ def held_out_law(scenario: Scenario, state: State) -> Law:
         weight = weight * normal_density(x) * channel.likelihood(state, x)[0]
         # The score of an infinite or a null student still has a sign.
         return _both_classes(x * np.sqrt(np.clip(state.q, 1e-300, 1e300))[:, None], weight)
-    x, weight = panels(GAUSSIAN_CUTS[None], pieces)
+    x, weight = normal_rule(pieces)
     miss = x * np.sqrt(state.distance)[:, None]
-    weight = np.broadcast_to(weight * normal_density(x), miss.shape)
-    return _real_labels(scenario, state, miss, miss, weight)
+    return _real_labels(scenario, state, miss, miss, np.tile(weight, (len(miss), 1)))
 
 
 def training_law(scenario: Scenario, state: State) -> Law:
@@ -50,6 +49,10 @@ def training_law(scenario: Scenario, state: State) -> Law:
         return _both_classes(response.fitted, weight * channel.likelihood(state, x)[0])
     # The bounds keep exact recovery and the interpolation peak, where both fit exactly, finite.
     spread, V = np.sqrt(np.clip(state.distance, 1e-300, 1e300)), np.maximum(state.V, 1e-100)
+    if scenario.loss.quadratic:  # No bends to cut at, and ridge curves are worth the shortcut.
+        x, weight = normal_rule(pieces)
+        miss, weight = x * spread[:, None], np.tile(weight, (len(V), 1))
+        return _real_labels(scenario, state, miss, miss / (1 + V[:, None]), weight)
     response, _, weight = gaussian_nodes(scenario.loss, 0.0, V, spread, GAUSSIAN_CUTS, pieces)
     return _real_labels(scenario, state, response.score, response.fitted, weight)
 
