@@ -1,18 +1,19 @@
 """Features and labels as users pass them, checked and coded."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from curvecast.arrays import Floats
-from curvecast.checks import as_choice, as_numeric, require_finite
+from curvecast.arrays import Floats, Indices
+from curvecast.checks import as_choice, as_floats, as_numeric, require_finite
 from curvecast.errors import InputError, warn
 from curvecast.model.matrices import semidefinite_eigenpairs
 
-_MOST_GUESSED_CLASSES = 100
+_MOST_GUESSED_CLASSES, _MOST_CLASSES = 100, 2000
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,23 @@ class Dataset:
     X: NDArray[Any]
     """In the dtype that it came in."""
     labels: Floats
-    """Real numbers; ±1 for two classes; 0, 1, 2, … for more."""
+    """Real numbers, in columns for several outputs; ±1 for two classes; 0, 1, 2, … for more."""
     task: str
     classes: tuple[Any, ...] = ()
 
     def __len__(self) -> int:
         return len(self.X)
+
+    @cached_property
+    def targets(self) -> Floats:
+        """What the scores are fitted to: the labels, or a column of ±1 for each of many classes."""
+        if len(self.classes) > 2:
+            return 2.0 * (self.labels[:, None] == np.arange(len(self.classes))) - 1
+        return self.labels
+
+    @cached_property
+    def class_counts(self) -> Indices:
+        return np.unique(self.labels, return_counts=True)[1]
 
 
 def as_dataset(X: Any, y: Any, *, task: str, kernel: str | None = None) -> Dataset:
@@ -37,6 +49,8 @@ def as_dataset(X: Any, y: Any, *, task: str, kernel: str | None = None) -> Datas
         features = gram_features("X", X)
     if len(features) < 3:
         raise InputError(f"X has {len(features)} row(s). A learning curve needs at least 3.")
+    if len(getattr(y, "shape", ())) == 2 and y.shape[1] > 1:
+        return Dataset(features, _as_outputs(y, len(features), task), "regression")
     labels = _as_column(y, len(features), "X")
     if task == "auto":
         task = "classification" if str(getattr(y, "dtype", "")) == "category" else _guess(labels)
@@ -49,6 +63,12 @@ def as_dataset(X: Any, y: Any, *, task: str, kernel: str | None = None) -> Datas
     if len(classes) == 1:
         raise InputError(
             f"y has a single class, {classes.tolist()[0]!r}. Add rows of at least one other."
+        )
+    if len(classes) > max(len(labels) // 2, 2) or len(classes) > _MOST_CLASSES:
+        raise InputError(
+            f"y has {len(classes):,} classes in {len(labels):,} rows. The limit is "
+            f"{_MOST_CLASSES:,}, and one for every two rows. If the labels are quantities, set "
+            'task to "regression".'
         )
     coded = 2.0 * codes - 1 if len(classes) == 2 else codes.astype(float)
     return Dataset(features, coded, task, tuple(classes.tolist()))
@@ -77,6 +97,20 @@ def gram_features(name: str, gram: ArrayLike) -> Floats:
 
 def as_real_labels(y: Any, rows: int, matrix_name: str = "X") -> Floats:
     return as_numeric("y", _as_column(y, rows, matrix_name)).astype(float)
+
+
+def _as_outputs(y: Any, rows: int, task: str) -> Floats:
+    outputs = as_floats("y", y, ndim=2)
+    if len(outputs) != rows:
+        raise InputError(f"X has {rows:,} rows, but y has {len(outputs):,}.")
+    if task == "classification" or (task == "auto" and len(np.unique(outputs)) <= 2):
+        raise InputError(
+            f"y has {outputs.shape[1]} columns. For classes, pass one label a row, as "
+            'y.argmax(axis=1) does. For several outputs, set task to "regression".'
+        )
+    if not np.ptp(outputs, axis=0).any():
+        raise InputError("y is the same in every row, so there is nothing to learn.")
+    return outputs
 
 
 def _dense_equivalent(name: str, X: Any) -> NDArray[Any]:

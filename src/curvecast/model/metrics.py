@@ -19,7 +19,10 @@ _EQUAL_SAMPLES = 100_000
 
 @dataclass(frozen=True)
 class Metric:
-    """A weighted mean of costs over the last axis, whether of samples or of quadrature nodes."""
+    """A weighted mean of costs, over samples or over quadrature nodes.
+
+    Those run along the weights' last axis. With many classes or outputs, a score is a vector.
+    """
 
     name: str
     costs: _Costs
@@ -29,7 +32,7 @@ class Metric:
 
     def __call__(self, label: Floats, score: Floats, weight: Floats | None = None) -> Floats:
         if weight is None:
-            weight = np.full(label.shape, 1 / label.shape[-1])
+            weight = np.full(len(label), 1 / len(label))
         return (weight * self.costs(label, score, weight)).sum(axis=-1)
 
 
@@ -38,9 +41,9 @@ def as_metric(metric: MetricArgument, task: str, loss: Loss, label_variance: flo
         return Metric(getattr(metric, "__name__", "metric"), _user_costs(metric), rough=True)
     tasks: dict[str, dict[str, _Costs]] = {
         "regression": {
-            "mse": lambda label, score, _: (label - score) ** 2,
-            "mae": lambda label, score, _: np.abs(label - score),
-            "relative_mse": lambda label, score, _: (label - score) ** 2 / label_variance,
+            "mse": _residual_costs(np.square),
+            "mae": _residual_costs(np.abs),
+            "relative_mse": _residual_costs(lambda miss: miss**2 / label_variance),
         },
         "classification": {
             "error": _mistakes,
@@ -64,21 +67,39 @@ def as_metric(metric: MetricArgument, task: str, loss: Loss, label_variance: flo
     return Metric(name, tasks[task][name], rough=name == "auc_error")
 
 
+def _residual_costs(cost: Callable[[Floats], Floats]) -> _Costs:
+    def costs(label: Floats, score: Floats, weight: Floats) -> Floats:
+        each = cost(label - score)
+        return each.mean(axis=-1) if each.ndim > weight.ndim else each
+
+    return costs
+
+
 def _mistakes(label: Floats, score: Floats, weight: Floats) -> Floats:
+    if score.ndim > label.ndim:
+        return 1.0 * (score.argmax(axis=-1) != label)
     return (1 - np.sign(label * score)) / 2  # A score of zero is a coin toss.
 
 
 def _balanced_mistakes(label: Floats, score: Floats, weight: Floats) -> Floats:
+    if score.ndim > label.ndim:
+        shares = np.bincount(codes := label.astype(int), weight)
+        return _mistakes(label, score, weight) / (np.count_nonzero(shares) * shares[codes])
     return _mistakes(label, score, weight) / (2 * _class_share(label, weight))
 
 
 def _class_share(label: Floats, weight: Floats) -> Floats:
-    positive = (weight * (label > 0)).sum(axis=-1, keepdims=True)
-    return np.where(label > 0, positive, 1 - positive)
+    """NaN if a class is absent, since a comparison between the two then has no meaning."""
+    ups, downs = ((weight * side).sum(axis=-1, keepdims=True) for side in (label > 0, label < 0))
+    return np.where(ups * downs > 0, np.where(label > 0, ups, downs), np.nan)
 
 
 def _misrankings(label: Floats, score: Floats, weight: Floats) -> Floats:
     """The share of the other class that is ranked on the wrong side of each sample."""
+    if score.ndim > label.ndim:  # Each class against the rest.
+        present = np.unique(label).astype(int)
+        sides = [_misrankings(2.0 * (label == k) - 1, score[:, k], weight) for k in present]
+        return np.mean(sides, axis=0)
     share = _class_share(label, weight)
     wrong = np.empty(score.shape)
     for row in np.ndindex(score.shape[:-1]):
@@ -95,12 +116,12 @@ def _user_costs(function: Callable[[Floats, Floats], Any]) -> _Costs:
     """The function returns a cost for each sample, or one number for them all."""
 
     def costs(label: Floats, score: Floats, weight: Floats) -> Floats:
-        result = np.full(label.shape, np.nan)
-        for row in np.ndindex(label.shape[:-1]):
+        result = np.full(weight.shape, np.nan)
+        for row in np.ndindex(weight.shape[:-1]):
             if not np.isfinite(score[row]).all():
                 continue
             value = np.asarray(function(label[row], score[row]), dtype=float)
-            if value.shape not in ((), label[row].shape):
+            if value.shape not in ((), weight[row].shape):
                 raise InputError(
                     f"metric must return one number, or one for each of {len(label[row])} "
                     f"samples, but it returned the shape {value.shape}."

@@ -21,12 +21,11 @@ class Problem:
     @property
     def baseline(self) -> float:
         """The metric of the best constant score."""
-        labels = self.data.labels
-        if self.data.task == "regression":
-            constants = [labels.mean(), np.median(labels)]
-        else:
+        labels, targets = self.data.labels, self.data.targets
+        constants = [targets.mean(axis=0), np.median(targets, axis=0)]
+        if len(self.data.classes) == 2:
             constants = [np.log(np.sum(labels > 0) / np.sum(labels < 0))]
-        return min(float(self.metric(labels, np.full(len(labels), c))) for c in constants)
+        return min(float(self.metric(labels, np.zeros_like(targets) + c)) for c in constants)
 
 
 def as_problem(
@@ -45,19 +44,25 @@ def as_problem(
     if device is not None and str(device) != "cpu":
         raise InputError(f"device is {device!r}, but curvecast runs on the CPU only. Leave it out.")
     data = as_dataset(X, y, task=task, kernel=kernel)
-    if len(data.classes) > 2:
-        raise InputError(
-            f"y has {len(data.classes)} classes, and at most two are supported. If the labels are "
-            'quantities, set task to "regression".'
-        )
     if isinstance(loss, str) and loss.lower() == "auto":
         loss = "logistic" if len(data.classes) == 2 else "square"
     loss = as_loss(loss)
+    if data.targets.ndim > 1 and not loss.quadratic:
+        kind = "classes" if data.classes else "outputs"
+        raise InputError(
+            f"y has {data.targets.shape[1]} {kind}, which only the square loss covers, not the "
+            f"{loss.name} loss. Leave loss out"
+            + (
+                " (that is RidgeClassifier), or group the classes into two."
+                if data.classes
+                else "."
+            )
+        )
     if data.task == "regression" and not loss.takes_real_labels:
         fitting = ", ".join(name for name, each in LOSSES.items() if each.takes_real_labels)
         raise InputError(
             f"The {loss.name} loss needs two classes, but the task is regression. "
             f"Choose from: {fitting}."
         )
-    variance = float(data.labels.var())
+    variance = float(data.labels.var(axis=0).mean())
     return Problem(data, loss, as_metric(metric, data.task, loss, variance), bool(intercept))

@@ -72,10 +72,10 @@ def measure(
 def _trial(
     problem: Problem, n: int, lam: float, rng: np.random.Generator
 ) -> dict[str, float] | None:
-    X, labels = problem.data.X, problem.data.labels
+    X, labels, targets = problem.data.X, problem.data.labels, problem.data.targets
     chosen, others = np.split(rng.permutation(len(X)), [n])
     fit = train(
-        problem.loss, X[chosen].astype(float), labels[chosen], lam, intercept=problem.intercept
+        problem.loss, X[chosen].astype(float), targets[chosen], lam, intercept=problem.intercept
     )
     if fit is None:
         return None

@@ -1,0 +1,1 @@
+"""Forecasts against real training, inside a data set and beyond a pilot."""
