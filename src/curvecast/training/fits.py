@@ -1,4 +1,4 @@
-"""One real fit of Σ loss + (lam/2)|w|², by scikit-learn where it has this objective."""
+"""One real fit of Σ loss + (lam/2)|w|², by scikit-learn where it solves this dependably."""
 
 import warnings
 from collections.abc import Callable
@@ -10,11 +10,11 @@ from scipy.linalg import LinAlgWarning
 from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
 from curvecast.arrays import Floats
 from curvecast.errors import InputError
 from curvecast.model.losses import LOSSES, Loss
+from curvecast.training.interior import minimise_kinked
 
 
 class Fit(NamedTuple):
@@ -34,9 +34,12 @@ def require_trainable(loss: Loss, lam: Floats | None) -> None:
 
 def train(loss: Loss, X: Floats, y: Floats, lam: float, *, intercept: bool) -> Fit | None:
     """None if the optimiser did not converge."""
-    centre = X.mean(axis=0) if intercept else np.zeros(X.shape[1])
     # Centring and scaling leave the minimiser alone, and free the tolerances from the units.
-    centred = X - centre
+    # Measured from the first row, an offset leaves no round-off that could pass for a direction.
+    origin = X[0] * intercept
+    centred = X - origin
+    shift = centred.mean(axis=0) * intercept
+    centred -= shift
     scale = float(np.linalg.norm(centred) / np.sqrt(len(X))) or 1.0
     centred /= scale
     if not loss.takes_real_labels and np.ptp(y) == 0:
@@ -51,7 +54,7 @@ def train(loss: Loss, X: Floats, y: Floats, lam: float, *, intercept: bool) -> F
             weights, offset = _TRAINERS[loss.name](centred, y, lam / scale**2, intercept)
         except ConvergenceWarning:
             return None
-    return Fit(weights / scale, offset - centre @ weights / scale)
+    return Fit(weights / scale, offset - (origin + shift) @ weights / scale)
 
 
 def _fitted(estimator: Any, X: Floats, y: Floats) -> Fit:
@@ -59,12 +62,19 @@ def _fitted(estimator: Any, X: Floats, y: Floats) -> Fit:
     return Fit(estimator.coef_.T.reshape(X.shape[1], *y.shape[1:]), estimator.intercept_)
 
 
+def _singular(X: Floats) -> tuple[Floats, Floats, Floats]:
+    """X = left·diag(values)·right, without the directions that are round-off."""
+    left, values, right = np.linalg.svd(X, full_matrices=False)
+    real = values > max(*X.shape, 16) * np.finfo(float).eps * values[0]
+    return left[:, real], values[real], right[real]
+
+
 def _square(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
-    if lam < 1e-22 * len(X):
-        offset = y.mean(axis=0) * intercept
-        return Fit(np.linalg.lstsq(X, y - offset)[0], offset)
-    solver = "cholesky" if lam > 1e-10 * len(X) else "svd"
-    return _fitted(Ridge(alpha=lam, fit_intercept=intercept, solver=solver), X, y)
+    if lam > 1e-10 * len(X):
+        return _fitted(Ridge(alpha=lam, fit_intercept=intercept, solver="cholesky"), X, y)
+    left, values, right = _singular(X)
+    offset = y.mean(axis=0) * intercept
+    return Fit((right.T * (values / (values**2 + lam))) @ (left.T @ (y - offset)), offset)
 
 
 def _logistic(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
@@ -78,25 +88,24 @@ def _logistic(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
     return _fitted(model, X, y)
 
 
-# liblinear penalises the intercept, so libsvm takes the fits that have one.
 def _hinge(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
-    if intercept:
-        return _fitted(SVC(kernel="linear", C=1 / lam, tol=1e-5, max_iter=10**7), X, y)
-    model = LinearSVC(
-        C=1 / lam, loss="hinge", fit_intercept=False, tol=1e-5, max_iter=10**6, random_state=0
-    )
-    return _fitted(model, X, y)
+    return _kinked(X, y, lam, intercept, np.stack([np.minimum(y, 0), np.maximum(y, 0)]))
 
 
 def _absolute(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
-    unit = float(np.std(y)) or 1.0
-    common = {"C": 1 / (lam * unit), "epsilon": 0, "tol": 1e-5}
-    if intercept:
-        model = SVR(kernel="linear", max_iter=10**7, **common)
-    else:
-        model = LinearSVR(fit_intercept=False, max_iter=10**6, random_state=0, **common)
-    weights, offset = _fitted(model, X, y / unit)
-    return Fit(weights * unit, offset * unit)
+    middle = float(np.median(y)) * intercept
+    unit = float(np.abs(y - middle).mean()) or 1.0
+    bounds = np.outer([-1, 1], np.ones(len(y)))
+    weights, offset = _kinked(X, (y - middle) / unit, lam * unit, intercept, bounds)
+    return Fit(weights * unit, offset * unit + middle)
+
+
+def _kinked(X: Floats, y: Floats, lam: float, intercept: bool, bounds: Floats) -> Fit:
+    left, values, right = _singular(X)
+    design = np.column_stack([left * values, np.full(len(X), float(intercept))])
+    penalty = np.r_[np.full(len(values), lam), float(not intercept)]
+    found = minimise_kinked(design, y, penalty, bounds)
+    return Fit(found[:-1] @ right, found[-1] * intercept)
 
 
 def _huber_terms(y: Floats, score: Floats) -> tuple[Floats, Floats, Floats]:

@@ -38,7 +38,8 @@ def measure(
     """What `forecast` predicts, found by training on random subsets and testing on the other rows.
 
     It takes `forecast`'s arguments, so that one set of options serves both; `unlabelled` and
-    `method` play no part in training. The sizes must be below the number of rows.
+    `method` play no part in training. The sizes must be below the number of rows. A trial is
+    skipped if its test rows lack a class that the metric needs.
     """
     problem = as_problem(
         X, y, task=task, loss=loss, metric=metric, intercept=intercept, kernel=kernel, device=device
@@ -53,7 +54,7 @@ def measure(
         ("test_error", "train_error"),
         n,
         penalties,
-        typical_lam=float(spaced.var(axis=0).sum()) or 1.0,
+        variances=(spaced - spaced[0]).var(axis=0),
         trials=as_count("trials", trials),
         seed=as_count("seed", seed, minimum=0),
         progress=progress,
@@ -81,7 +82,8 @@ def _trial(
         return None
     scores = np.concatenate([X[rows] @ fit.weights for rows in blocks(*X.shape)]) + fit.offset
     with np.errstate(divide="ignore", invalid="ignore"):  # A class-wise metric may lack a class.
-        return {
-            "test_error": float(problem.metric(labels[others], scores[others])),
-            "train_error": float(problem.metric(labels[chosen], scores[chosen])),
-        }
+        test_error = float(problem.metric(labels[others], scores[others]))
+        train_error = float(problem.metric(labels[chosen], scores[chosen]))
+    if np.isnan(test_error) and len(np.unique(labels[others])) < len(problem.data.classes):
+        return {}
+    return {"test_error": test_error, "train_error": train_error}

@@ -54,7 +54,7 @@ def simulate(
         ("test_error", "train_error", "train_loss", "q", "m"),
         n,
         penalties,
-        typical_lam=float(spread @ spread),
+        variances=spread**2,
         trials=as_count("trials", trials),
         seed=seed,
         progress=progress,

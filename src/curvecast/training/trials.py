@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 from curvecast.arrays import Floats, Progress
 
 Trial: TypeAlias = Callable[[int, float, np.random.Generator], dict[str, float] | None]
-"""(n, lam, random source) -> `Curve` fields by name, or None if the fit did not converge."""
+"""(n, lam, random source) -> `Curve` fields by name, the test error first.
 
-FAILURE_REMEDY = "The optimiser needs a larger lam there, or a test set lacked a class."
-_FARTHEST_DECADE = 12
+It gives no fields if its samples cannot be scored, and None if the fit did not converge.
+"""
+
+FAILURE_REMEDY = "The optimiser needs a larger lam there, or too few test sets held every class."
+_DECADES_PAST_GRID, _DEEPEST_GRID = 10, 40
 
 
 def run_trials(
@@ -22,61 +25,76 @@ def run_trials(
     sizes: NDArray[np.int64],
     lam: Floats | None,
     *,
-    typical_lam: float,
+    variances: Floats,
     trials: int,
     seed: int,
     progress: Progress | None,
 ) -> dict[str, Any]:
-    """The arrays of a `Curve`. With `lam` None, each size searches from `typical_lam`."""
+    """The arrays of a `Curve`. With `lam` None, the features' `variances` guide a search."""
 
     def outcomes(index: int, penalty: float) -> Floats:
-        table = np.full((trials, len(fields)), np.nan)
+        """A row for each trial that was scored, or a row of NaN."""
+        rows, failure = [], np.full((1, len(fields)), np.nan)
         for repeat in range(trials):
             # Seeded by size and repeat alone: penalties are compared on the same samples.
             n = int(sizes[index])
             found = trial(n, penalty, np.random.default_rng([seed, n, repeat]))
             if found is None:
-                break
-            table[repeat] = [found[name] for name in fields]
+                return failure
+            if found:
+                rows.append([found[name] for name in fields])
             if progress and lam is not None:
                 progress(index * trials + repeat + 1, len(sizes) * trials)
-        return table
+        # A standard error takes two.
+        return np.array(rows) if len(rows) >= min(trials, 2) else failure
 
     penalties, tables = np.empty(len(sizes)), []
     for index in range(len(sizes)):
         if lam is None:
-            penalties[index], table = _best(partial(outcomes, index), typical_lam)
+            penalties[index], table = _best(partial(outcomes, index), variances)
         else:
             penalties[index], table = lam[index], outcomes(index, lam[index])
         tables.append(table)
         if progress:
             progress((index + 1) * trials, len(sizes) * trials)
-    results = np.stack(tables)
-    converged = ~np.isnan(results[:, :, 0]).any(axis=1)
-    spread = results[:, :, 0].std(axis=1, ddof=1) if trials > 1 else np.full(len(sizes), np.nan)
+    means = np.array([_means(table) for table in tables])
     return {
         "n": sizes,
         "lam": penalties,
-        "converged": converged,
-        "standard_error": spread / np.sqrt(trials),
-        **dict(zip(fields, results.mean(axis=1).T, strict=True)),
+        "converged": ~np.isnan(means[:, 0]),
+        "standard_error": np.array([_standard_error(table[:, 0]) for table in tables]),
+        **dict(zip(fields, means.T, strict=True)),
     }
 
 
-def _best(outcomes: Callable[[float], Floats], typical: float) -> tuple[float, Floats]:
+def _means(table: Floats) -> Floats:
+    """A training set that lacks a class has no class-wise error, though its test error counts."""
+    known = np.ma.masked_where(np.isnan(table), table).mean(axis=0).filled(np.nan)
+    return np.where(np.isnan(table[:, 0]).any(), np.nan, known)
+
+
+def _standard_error(values: Floats) -> float:
+    return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else np.nan
+
+
+def _best(outcomes: Callable[[float], Floats], variances: Floats) -> tuple[float, Floats]:
     """The penalty with the least mean of the first field, to a quarter of a decade."""
+    total = float(variances.sum()) or 1.0
     tables: dict[float, Floats] = {}
 
     def error(decade: float) -> float:
         if decade not in tables:
-            tables[decade] = outcomes(typical * 10**decade)
+            tables[decade] = outcomes(total * 10**decade)
         return float(np.nan_to_num(tables[decade][:, 0].mean(), nan=np.inf))
 
-    best = min((2.0, 1.0, 0.0, -1.0, -2.0), key=error)
+    # The error is flat between the scales of unequal columns, so the grid reaches below them all.
+    depth = np.log10(total / variances[variances > 0].min(initial=total))
+    grid = [2.0, 1.0, 0.0, -1.0, -2.0, *-np.arange(4.0, min(depth, _DEEPEST_GRID) + 2, 2)]
+    best = min(grid, key=error)
     for step in (1.0, 0.5, 0.25):
-        while abs(best) < _FARTHEST_DECADE:
+        while grid[-1] - _DECADES_PAST_GRID < best < grid[0] + _DECADES_PAST_GRID:
             neighbour = min((best + step, best - step), key=error)
             if not error(neighbour) < error(best) - 1e-5 * abs(error(neighbour)):
                 break
             best = neighbour
-    return typical * 10**best, tables[best]
+    return total * 10**best, tables[best]
