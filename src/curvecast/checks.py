@@ -19,6 +19,11 @@ def as_numeric(name: str, values: Any) -> NDArray[Any]:
     """An array of real numbers. Its dtype is kept, so that a large input is not copied."""
     try:
         array = np.asarray(values)
+        if array.dtype.kind == "O":
+            import pandas as pd
+
+            # As a NaN, pandas' NA is reported with its position.
+            array = np.where(pd.isna(array), np.nan, array)
         if array.dtype.kind in "OSU":
             array = array.astype(float)
     except (TypeError, ValueError) as error:

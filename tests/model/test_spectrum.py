@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import curvecast as cc
@@ -89,3 +90,50 @@ def test_the_callers_arrays_are_left_alone():
 def test_bad_input_names_its_cause(build, arguments, cause):
     with pytest.raises(cc.InputError, match=cause):
         build(*arguments)
+
+
+def moments(X, y):
+    return X.T @ X / len(X), X.T @ y / len(X), y @ y / len(X)
+
+
+@pytest.mark.parametrize("unit", [1e3, 1e9])
+@pytest.mark.parametrize(("dtype", "rtol"), [(np.float64, 1e-9), (np.float32, 1e-4)])
+def test_a_covariance_in_mixed_units_keeps_its_signal(unit, dtype, rtol, rng):
+    X = rng.standard_normal((300, 8)) * [1, 1, unit, 1, 0, 1, 1, 1]
+    X[:, 7] = X[:, 0] + X[:, 1]
+    y = X[:, 0] + 0.1 * rng.standard_normal(300)
+    omega, cross, rho = moments(X, y)
+    model = cc.Spectrum.from_covariances(omega.astype(dtype), cross, rho)
+    assert model.rank == 6
+    np.testing.assert_allclose(errors(model), errors(cc.Spectrum.from_data(X, y)), rtol=rtol)
+    np.testing.assert_allclose(model.basis.T @ model.basis, np.eye(8), atol=1e-12)
+    np.testing.assert_allclose(model.basis @ model.cross, cross, rtol=rtol, atol=1e-12)
+
+
+def test_a_huge_column_hides_no_impossible_correlation():
+    with pytest.raises(cc.InputError, match=r"eigenvalue -0\.8"):
+        cc.Spectrum.from_covariances([[1e16, 0, 0], [0, 1, 1.8], [0, 1.8, 1]], [0, 0, 0], 1)
+
+
+def test_round_off_is_not_rank(rng):
+    for _ in range(20):
+        omega, cross, rho = moments(rng.standard_normal((30, 60)), rng.standard_normal(30))
+        eigenvalues, basis = np.linalg.eigh(omega)
+        assert cc.Spectrum(eigenvalues, basis.T @ cross, rho).rank == 30
+
+        X = rng.standard_normal((500, 11), dtype=np.float32)
+        X[:, 10] = X[:, 0] + X[:, 1]
+        assert cc.Spectrum.from_covariances(*moments(X, X[:, 0] ** 3)).rank == 10
+
+
+def test_a_gram_matrix_may_have_been_rounded_on_its_way(rng):
+    X, y = rng.standard_normal((200, 20), dtype=np.float32), rng.standard_normal(200)
+    lopsided = (X / 3) @ (X.T * 3)
+    for K in (lopsided.astype(float), np.round(X.astype(float) @ X.T, 5)):
+        assert cc.Spectrum.from_kernel(K, y).rank == 20
+
+
+def test_pandas_na_is_reported_with_its_position():
+    X = pd.DataFrame({"a": [1, 2, 3], "b": [0.5, None, 2]}).convert_dtypes()
+    with pytest.raises(cc.InputError, match=r"1 NaN.*row 1, column 1"):
+        cc.Spectrum.from_data(X, [1, 2, 4])

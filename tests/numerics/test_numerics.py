@@ -45,3 +45,18 @@ def test_columns_in_wildly_different_units_keep_their_small_axes(rng):
     y = X @ rng.standard_normal((6, 1))
     principal = principal_axes(X * np.geomspace(1e-5, 1e6, 6), y, centre=False)
     assert np.sum(principal.projections**2) == pytest.approx(np.sum(y**2), rel=1e-9)
+
+
+@pytest.mark.parametrize("unit", [1e5, 1e8, 1e16])
+@pytest.mark.parametrize("centre", [False, True])
+def test_wide_data_keeps_its_axes_beside_a_column_in_huge_units(unit, centre, rng):
+    X = rng.standard_normal((20, 600))
+    X[1] = X[0]
+    small = X - centre * X.mean(axis=0)
+    # The huge column takes one axis for itself, and leaves the rest to the others.
+    axis = small[:, 400] / np.linalg.norm(small[:, 400])
+    expected = np.linalg.svd(small - np.outer(axis, axis @ small))[1][: 18 - centre] ** 2
+    X[:, 400] *= unit
+    principal = principal_axes(X, small[:, :1], centre=centre)
+    np.testing.assert_allclose(principal.energies[1:], expected, rtol=1e-7)
+    assert np.sum(principal.projections**2) == pytest.approx(np.sum(small[:, 0] ** 2))

@@ -10,8 +10,13 @@ from curvecast.arrays import Floats
 from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_each
 from curvecast.errors import InputError
 from curvecast.model.dataset import as_features, as_real_labels, gram_features
-from curvecast.model.matrices import as_symmetric, precision_of, semidefinite_eigenpairs
-from curvecast.numerics.principal import principal_axes
+from curvecast.model.matrices import (
+    as_symmetric,
+    precision_of,
+    rescaled_eigenpairs,
+    semidefinite_eigenpairs,
+)
+from curvecast.numerics.principal import graded_svd, principal_axes
 
 _MAX_LEVELS = 100_000_000
 
@@ -60,8 +65,11 @@ class Spectrum:
         round_off = 64 * precision_of(eigenvalues) * levels.max()
         semidefinite = "zero or positive, as a covariance is positive semidefinite"
         require_each("eigenvalues", levels, levels >= -round_off, semidefinite)
-        null = levels <= 0
-        stray = null & (overlaps**2 > round_off * rho)
+        # Round-off is symmetric about zero, so the negative eigenvalues show how far it reaches.
+        # A few of them can understate it, but only within what an eigensolver resolves.
+        reach, resolution = max(-levels.min(), 0), 8 * np.finfo(float).eps * levels.max()
+        null = levels <= np.clip(resolution, 2 * reach, 16 * reach)
+        stray = null & (overlaps**2 > np.maximum(levels, round_off) * rho)
         require_each("cross", overlaps, ~stray, "zero where the eigenvalue is zero")
         levels[null] = overlaps[null] = 0
 
@@ -139,10 +147,11 @@ class Spectrum:
     @classmethod
     def _diagonalise(cls, name: str, covariance: ArrayLike, cross: Floats, rho: float) -> Self:
         rho = as_number("rho", rho)
-        eigenvalues, basis, floor = semidefinite_eigenpairs(name, covariance)
+        eigenvalues, basis, floor, scale = rescaled_eigenpairs(name, covariance)
         if len(cross) != len(basis):
             raise InputError(f"cross has {len(cross)} entries, but {name} is {basis.shape}.")
-        rotated, null = basis.T @ cross, eigenvalues == 0
+        rotated: Floats = basis.T @ (cross / scale)
+        null = eigenvalues == 0
         if (rotated[null] ** 2 > 16 * floor * rho).any():
             raise InputError(
                 f"cross has a part along a direction in which {name} has no variance, which no "
@@ -152,6 +161,8 @@ class Spectrum:
         # Each eigenvalue is uncertain by `floor`, and so is the power that it explains.
         blur = float(np.sum((rotated[~null] / eigenvalues[~null]) ** 2)) * floor
         slack = min(blur, 0.01 * rho) + max(1e-9, 64 * precision_of(covariance)) * rho
+        if np.ptp(scale) > 0:
+            eigenvalues, rotated, basis = _in_units(scale, eigenvalues, rotated, basis)
         return cls._within_rho(eigenvalues, rotated, rho, basis, slack, blur=min(blur, 1e-9 * rho))
 
     @classmethod
@@ -185,6 +196,17 @@ class Spectrum:
             f"Spectrum(rank {self.rank:g}, eigenvalues from {live.max():.3g} to {live.min():.3g}, "
             f"rho {self.rho:.4g}, of which {self.unseen:.4g} unseen)"
         )
+
+
+def _in_units(
+    scale: Floats, eigenvalues: Floats, cross: Floats, basis: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The eigenvalues, cross and basis once each feature is multiplied by its scale."""
+    live = eigenvalues > 0
+    spread, padding = np.sqrt(eigenvalues[live]), (0, int(np.sum(~live)))
+    axes, singular, rotation = graded_svd(scale[:, None] * basis[:, live] * spread)
+    rotated = singular * (rotation @ (cross[live] / spread))
+    return np.pad(singular**2, padding), np.pad(rotated, padding), axes
 
 
 def _too_much_explained(explained: float, rho: float) -> InputError:

@@ -13,6 +13,7 @@ from curvecast.arrays import Floats, Indices
 from curvecast.errors import InputError
 
 _BLOCK_VALUES = 2**21
+_WILD_SPREAD = 1e4
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -39,7 +40,7 @@ class Principal:
 def principal_axes(X: NDArray[Any], y: Floats, *, centre: bool) -> Principal:
     """X is read in blocks, in float64 whatever its dtype. y is a matrix, and already centred."""
     if X.shape[1] > X.shape[0]:
-        return principal_of_gram(row_gram(X, centre=centre), y)
+        return _principal_of_wide(X, y, centre)
     # Measured from the first row, a constant column is exactly zero and an offset costs no digits.
     origin = X[0].astype(float) if centre else np.zeros(X.shape[1])
     scatter = np.zeros((X.shape[1],) * 2, order="F")
@@ -64,18 +65,61 @@ def principal_of_gram(gram: Floats, y: Floats, *, floor: float = 0.0) -> Princip
 def row_gram(X: NDArray[Any], *, centre: bool) -> Floats:
     gram = np.zeros((len(X), len(X)))
     for columns in blocks(X.shape[1], len(X)):
-        block = X[:, columns].astype(float)
-        if centre:
-            block -= block[0].copy()
-            block -= block.mean(axis=0)
+        block = _columns(X, columns, centre)
         gram += block @ block.T
     return gram
+
+
+def graded_svd(root: Floats) -> tuple[Floats, Floats, Floats]:
+    """The full SVD of a matrix with rows of any scale, accurate in its small values too."""
+    scale = np.linalg.norm(root, axis=1)
+    order = np.argsort(-scale)
+    # Divide and conquer is much faster, but accurate only relative to the largest value.
+    driver = "gesdd" if _spread(scale) < 1e6 else "gesvd"
+    left, singular, right = svd(root[order], lapack_driver=driver)
+    return left[np.argsort(order)], singular, right
 
 
 def blocks(length: int, width: int) -> Iterator[slice]:
     """Slices of at most a quarter of a large matrix, and small enough to stay near the cache."""
     step = max(min(_BLOCK_VALUES // width, length // 4), 256)
     return (slice(start, start + step) for start in range(0, length, step))
+
+
+def _columns(X: NDArray[Any], columns: Indices | slice, centre: bool) -> Floats:
+    block = X[:, columns].astype(float)
+    if centre:
+        block -= block[0].copy()
+        block -= block.mean(axis=0)
+    return block
+
+
+def _spread(scale: Floats) -> float:
+    """The largest scale over the smallest that is not zero."""
+    return float(scale.max() / scale[scale > 0].min(initial=np.inf))
+
+
+def _principal_of_wide(X: NDArray[Any], y: Floats, centre: bool) -> Principal:
+    plain = principal_of_gram(row_gram(X, centre=centre), y)
+    if np.sum(plain.energies > 1e-8 * plain.energies.max(initial=0)) >= len(X) - centre:
+        return plain
+    parts = list(blocks(X.shape[1], len(X)))
+    scale = np.hstack([np.linalg.norm(_columns(X, part, centre), axis=0) for part in parts])
+    if _spread(scale) < _WILD_SPREAD:
+        return plain
+    # XXᵀ has rounded the small columns away. Find the rank with all columns in one unit, and the
+    # axes by a QR that takes the largest first.
+    gram = np.zeros((len(X), len(X)))
+    for part in parts:
+        block = _columns(X, part, centre) / np.where(scale > 0, scale, 1)[part]
+        gram += block @ block.T
+    span, order = _eigenpairs(gram)[1], np.argsort(-scale)
+    root: Any = np.empty((0, span.shape[1]))
+    for part in parts:
+        root = np.linalg.qr(np.vstack([root, _columns(X, order[part], centre).T @ span]), mode="r")
+    _, singular, right = graded_svd(root)
+    vectors = span @ right.T
+    return Principal(singular**2, vectors.T @ y, vectors * singular)
 
 
 def _eigenpairs(matrix: Floats, floor: float = 0.0) -> tuple[Floats, Floats]:
@@ -89,13 +133,11 @@ def _eigenpairs(matrix: Floats, floor: float = 0.0) -> tuple[Floats, Floats]:
 def _graded_eigenpairs(scatter: Floats) -> tuple[Floats, Floats]:
     """Eigenpairs that stay accurate when the columns are in wildly different units."""
     scale = np.sqrt(np.maximum(np.diag(scatter), 0))
-    if scale.max() == 0 or scale[scale > 0].min() > 1e-4 * scale.max():
+    if _spread(scale) < _WILD_SPREAD:
         return _eigenpairs(scatter)
     # Find the rank on the correlations. An SVD of the root then loses half as many digits.
     divisor = np.where(scale > 0, scale, 1)
     values, vectors = _eigenpairs(scatter / np.outer(divisor, divisor))
-    order = np.argsort(-scale)
-    root = (scale[:, None] * vectors * np.sqrt(values))[order]
-    axes, singular, _ = svd(root, full_matrices=False, lapack_driver="gesvd")
-    keep = singular > 0
-    return singular[keep] ** 2, axes[np.argsort(order)][:, keep]
+    axes, singular, _ = graded_svd(scale[:, None] * vectors * np.sqrt(values))
+    keep = np.flatnonzero(singular > 0)
+    return singular[keep] ** 2, axes[:, keep]
