@@ -3,8 +3,11 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.special import ndtr
+from scipy.stats import multivariate_normal
 
 import curvecast as cc
+from curvecast.errors import ConvergenceWarning
 from curvecast.model.losses import ClippedLoss
 
 ISOTROPIC = cc.Spectrum([1 / 20], [20**-0.5], 1.0, multiplicities=[20])
@@ -104,3 +107,21 @@ def test_a_curve_is_frozen_readable_and_picklable():
     ax = curve.plot()
     assert ax.get_xscale() == "log"
     assert ax.lines[0].get_xdata().tolist() == [2.5, 40]
+
+
+@pytest.mark.parametrize("threshold", [0, 0.37])
+@pytest.mark.parametrize("summary", [np.asarray, np.mean])
+def test_a_metric_that_thresholds_a_real_label(threshold, summary):
+    def disagreement(label, score):
+        return summary((label > threshold) != (score > threshold))
+
+    curve = cc.solve(ISOTROPIC, [10, 600], lam=0.05, noise=0.01, metric=disagreement)
+    for found, q, m in zip(curve.test_error, curve.q, curve.m, strict=True):
+        both = multivariate_normal(cov=[[1.01, m], [m, q]]).cdf([threshold, threshold])
+        expected = ndtr(threshold / np.sqrt([1.01, q])).sum() - 2 * both
+        assert found == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_warning_names_very_large_sizes_as_a_cause():
+    with pytest.warns(ConvergenceWarning, match="10,000 samples a feature"):
+        cc.solve(ISOTROPIC, [1e12], lam=1e-8, loss="hinge")

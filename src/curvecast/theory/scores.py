@@ -12,8 +12,9 @@ from curvecast.theory.channels import MarginChannel, gaussian_nodes
 from curvecast.theory.state import State
 
 # A metric that may jump anywhere gets panels this many times finer.
-_ROUGH_PIECES = 64
-_LABEL_NODES, _LABEL_WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
+_ROUGH_PIECES = {"classification": 64, "regression": 256}
+_LABEL_NODES = 24
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class Law(NamedTuple):
@@ -25,7 +26,7 @@ class Law(NamedTuple):
 
 
 def held_out_law(scenario: Scenario, state: State) -> Law:
-    pieces = _ROUGH_PIECES if scenario.metric.rough else 1
+    pieces = _ROUGH_PIECES[scenario.teacher.task] if scenario.metric.rough else 1
     if isinstance(scenario.teacher, BinaryTeacher):
         channel = MarginChannel(scenario.loss, scenario.teacher)
         # Both classes get the same nodes, which makes a ranking between them accurate.
@@ -41,7 +42,7 @@ def held_out_law(scenario: Scenario, state: State) -> Law:
 
 
 def training_law(scenario: Scenario, state: State) -> Law:
-    pieces = _ROUGH_PIECES if scenario.metric.rough else 1
+    pieces = _ROUGH_PIECES[scenario.teacher.task] if scenario.metric.rough else 1
     if isinstance(scenario.teacher, BinaryTeacher):
         channel = MarginChannel(scenario.loss, scenario.teacher)
         state = state._replace(q=np.clip(state.q, 1e-300, 1e300))
@@ -84,6 +85,18 @@ def _real_labels(
     covariance = state.m - scenario.field_variance
     slope = np.where(state.distance > 0, covariance / state.distance, 0)
     spread = np.sqrt(np.maximum(scenario.field_variance - slope * covariance, 0))
-    label = (slope[:, None] * held_out_miss)[:, None] + np.outer(spread, _LABEL_NODES)[:, :, None]
-    weight = weight[:, None] * (_LABEL_WEIGHTS / _LABEL_WEIGHTS.sum())[:, None]
-    return Law(*(array.reshape(len(miss), -1) for array in (label, label + miss[:, None], weight)))
+    x, share = _sliding_rule(miss.shape[1])
+    label = (slope[:, None] * held_out_miss)[..., None] + spread[:, None, None] * x
+    arrays = label, label + miss[..., None], weight[..., None] * share
+    return Law(*(array.reshape(len(miss), -1) for array in arrays))
+
+
+def _sliding_rule(count: int) -> tuple[Floats, Floats]:
+    """Trapezoid rules for a standard normal, a row each, and all at different offsets.
+
+    Each is exact for a smooth metric. Together they resolve a jump at any label or score.
+    """
+    offset = np.arange(count)[:, None] * _GOLDEN_RATIO % 1
+    step = np.ptp(GAUSSIAN_CUTS) / _LABEL_NODES
+    x = GAUSSIAN_CUTS[0] + step * (np.arange(_LABEL_NODES) + offset)
+    return x, step * normal_density(x)

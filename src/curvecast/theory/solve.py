@@ -21,6 +21,11 @@ from curvecast.theory.levels import Levels
 from curvecast.theory.scores import held_out_law, null_student_error, training_law
 from curvecast.theory.state import State
 
+_FAILURE_REMEDY = (
+    "Try a larger lam, or a size that is off the interpolation peak and below 10,000 samples a "
+    "feature."
+)
+
 
 def solve(
     model: Spectrum,
@@ -84,7 +89,7 @@ def solve(
         m=m,
         converged=converged,
     )
-    return warn_of_failures(curve, "A larger lam, or a size off the peak, is better conditioned.")
+    return warn_of_failures(curve, _FAILURE_REMEDY)
 
 
 def _batches(scenario: Scenario, count: int) -> Iterator[slice]:
