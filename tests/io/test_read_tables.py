@@ -68,6 +68,10 @@ SAME = {
     "totals": CLEAN + "Total,,210.75\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators in rows": LINES[0] + "\n" + ",\n".join(LINES[1:]) + ",\n",
+    "closing comments": CLEAN + "# end\n# rows, columns, done\n",
+    "opening comments": "# made by x, on y\n# area, town, price, all rounded\n" + CLEAN,
+    "R row names": "\n".join([LINES[0], *(f'"{n}",{LINES[n]}' for n in range(1, 7))]),
+    "very long field": with_column("remark", ["x" * 140_000, *"abcde"]),
     "no header": "\n".join(LINES[1:]),
     "title and no header": "\n".join(["Sales", *LINES[1:]]),
     "numbered header": "\n".join(["0,1,2", *LINES[1:]]),
@@ -98,6 +102,7 @@ REFUSED = {
     "line 6: 'about 40' in column 'area' is not a number": "Sales\n\n"
     + CLEAN.replace("40,Z", "about 40,Z"),
     "line 2: 'oops' in column 'area'": CLEAN.replace("1200.5", "oops"),
+    "line 1: 'oops' in column '1'": "oops,2.5,3\n1.5,4.5,2\n2.5,1.5,7\n3.5,0.5,1\n",
     "line 2: 'CHF' in column 'price'": "\n".join([LINES[0], "m2,,CHF", *LINES[1:]]),
     "line 4: '40 kg' in column 'area'": CLEAN.replace("40,Z", "40 kg,Z"),
     "line 5: 'inf' in column 'area' is infinite": CLEAN.replace("5000", "inf"),
@@ -148,7 +153,11 @@ def test_a_table_of_words_keeps_every_row(read, header, target):
 
 
 @pytest.mark.parametrize(
-    "header", ["0,1,y", ",0,1", "y,2019,2020", "400,450,500", "400.5,410,422,437,441,460,478,y"]
+    "header",
+    [
+        *("0,1,y", ",0,1", "y,2019,2020", "400,450,500", "400.5,410,422,437,441,460,478,y"),
+        *("450,550,650,700,y", "450.5,550,650,700,y", "7157,1956,4609,y"),
+    ],
 )
 def test_numbers_can_name_columns(read, header):
     rows = np.random.default_rng(0).normal(size=(9, header.count(",") + 1))
@@ -203,3 +212,42 @@ def test_duplicates_are_judged_without_the_row_number(read):
     table = "id,x,y\n1,5,1\n2,5,1\n3,5,2\n4,7,1\n"
     assert len(read(table).y) == 4
     assert_array_equal(read(table, drop_duplicates=True).y, [1, 2, 1])
+
+
+def beside_labels(cells):
+    return "x,y\n" + "".join(f"{cell},{n * n}\n" for n, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize("last", ["3+", "5more", "3 or more", ">2"])
+def test_counts_with_an_open_end_are_categories(read, last):
+    assert_array_equal(read(beside_labels(["0", "1", "2", last] * 3)).X.sum(axis=0), [3] * 4)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.2%", "0", "3%", "0", "0"], [1.2, 0, 3, 0, 0]),
+        (["$12.30", "0", "$4.00", "7", "$1"], [12.3, 0, 4, 7, 1]),
+        (["12 kg", "13", "9 kg"], [12, 13, 9]),
+        (['"2,260"', "17", '"11,000"'], [2260, 17, 11000]),
+    ],
+)
+def test_numbers_that_are_not_all_written_alike(read, cells, values):
+    assert_allclose(read(beside_labels(cells)).X[:, 0], standardised(values))
+
+
+@pytest.mark.parametrize(("usual", "bare"), [("1.2k", "950"), ("45%", "0.45")])
+def test_a_bare_number_that_may_be_in_another_unit_is_refused(read, usual, bare):
+    with pytest.raises(InputError, match=f"line 12: '{bare}'"):
+        read(beside_labels([usual] * 10 + [bare]))
+
+
+def test_guesses_are_noted(read):
+    assert "Read 2,260 in 'x' as 2260." in read(beside_labels(['"2,260"', "17", "5"])).notes
+    merged = "Merged levels that differ only in letter case, in x."
+    assert merged in read(beside_labels(["AA", "Aa", "b", "b"])).notes
+    assert merged not in read(beside_labels(["AA", "AA ", "b", "b", "NA", "na"])).notes
+
+
+def test_a_last_row_that_starts_with_a_hash_is_data(read):
+    assert len(read(beside_labels(["red", "red", "#f00", "#f00"])).y) == 4

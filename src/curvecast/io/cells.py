@@ -30,6 +30,9 @@ _DATE = re.compile(
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}"
     rf"|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[t ]{_TIME})?|{_TIME}"
 )
+_OPEN_ENDED = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?\+|(?:\d+[ -]?(?:or |and )?)?(?:more|plus|over|less)")
+# Units that may stand for a factor (1.2k, $3bn) or a level (2a).
+_NOT_ONLY_A_UNIT = re.compile(r"[$€£¥₹]?(?:[a-z]|[bmt]n|mio|mln|thousand|[bm]illion)")
 
 
 def readings(cell: str) -> tuple[dict[str, float], str]:
@@ -47,6 +50,17 @@ def readings(cell: str) -> tuple[dict[str, float], str]:
             plain = re.sub(rf"[^\de{mark}+-]", "", parts["digits"]).replace(mark, ".")
             values[mark] = -float(plain) if negative else float(plain)
     return values, parts["currency"] + (parts["unit"] or parts["word"] or "")
+
+
+def may_omit(unit: str, value: float) -> bool:
+    """Whether a bare number means the same as with the unit. Beside 45%, 0.45 may not."""
+    is_doubtful = _NOT_ONLY_A_UNIT.fullmatch(unit) or (unit == "%" and abs(value) <= 1)
+    return value == 0 or not is_doubtful
+
+
+def is_open_ended(cell: str) -> bool:
+    """Whether a folded cell is the end of a scale of counts, such as 3+, >5 or 5more."""
+    return _OPEN_ENDED.fullmatch(cell) is not None
 
 
 def is_date(cell: str) -> bool:

@@ -43,6 +43,13 @@ def usual_spellings(table: Table, name: str) -> dict[str, str]:
     return {fold(spelling): tidy(spelling) for spelling in rarest_first}
 
 
+def differs_by_case(table: Table, name: str) -> bool:
+    """Whether `read_words` merges spellings by letter case, which may matter, as in AA and Aa."""
+    spellings = {tidy(cell) for cell in table.cells[name].astype(str).unique()}
+    levels = [level for level in map(fold, spellings) if level not in MISSING]
+    return len(set(levels)) < len(levels)
+
+
 def kind_of_numbers(name: str, numbers: Floats, *, is_only_feature: bool) -> Kind:
     if np.isnan(numbers).all():
         return Kind.EMPTY

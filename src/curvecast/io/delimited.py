@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from io import StringIO
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,6 +35,7 @@ def read_delimited(path: Path) -> Table:
     # Fixed-width exports pad with NULs, and a pasted table may keep its code fence.
     text = read_text(path).replace("\0", "")
     lines = ["" if line.startswith("```") else line.strip(" ") for line in text.split("\n")]
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
     dialect = _sniff(path, lines)
     rows = _locate_rows(path, lines, dialect)
     # On a tie the wider rows win, since titles are narrower than their tables.
@@ -48,6 +50,9 @@ def read_delimited(path: Path) -> Table:
         notes.append(f"Skipped the text above line {rows[start].line}.")
     if not has_header:
         notes.append("Found no header, so the columns are named 1, 2, 3 and so on.")
+    if comments := _closing_comments(body, width):
+        notes.append(f"Skipped the comment from line {body[-comments].line} on.")
+        del body[-comments:]
     if body and _ends_in_totals(body, dialect):
         notes.append(f"Skipped the totals on line {body.pop().line}.")
     if not body:
@@ -67,8 +72,11 @@ def read_delimited(path: Path) -> Table:
     header = [name.strip() for name in head[start]] if has_header else []
     if header[:1] == ["#"] and len(header) > width:  # as numpy.savetxt writes it
         del header[0]
+    if header and len(header) == width - 1 and _labels_rows(cells):  # as R's write.table does
+        header.insert(0, "")
+        notes.append("The header is one name short, so the first column counts as row labels.")
     cells = _named(cells, header, f"{path}, line {rows[start].line}")
-    return Table(path, cells, has_header, tuple(notes))
+    return Table(path, cells, has_header, tuple(notes), dialect["delimiter"])
 
 
 def _sniff(path: Path, lines: Sequence[str]) -> dict[str, Any]:
@@ -113,6 +121,21 @@ def _locate_rows(path: Path, lines: Sequence[str], dialect: dict[str, Any]) -> l
 
 def _open_quote(path: Path, line: int) -> InputError:
     return InputError(f"{path}, line {line}: a quote opens but does not close. Close or remove it.")
+
+
+def _closing_comments(body: Sequence[_Row], width: int) -> int:
+    """How many of the last rows are comments. Data may start with # too, as in #1 or #ff0000."""
+    comments = takewhile(
+        lambda row: row.text.startswith("# " if row.width == width else "#"), reversed(body)
+    )
+    return sum(1 for _ in comments) if body and not body[0].text.startswith("#") else 0
+
+
+def _labels_rows(cells: pd.DataFrame) -> bool:
+    """Whether the first column holds distinct names or integers, and the last is no mere gap."""
+    first = cells.iloc[:, 0].astype(str)
+    is_measured = first.str.fullmatch(r"-?\d*[.,]\d+").any()
+    return first.is_unique and not is_measured and not (cells.iloc[:, -1] == "").all()
 
 
 def _ends_in_totals(body: Sequence[_Row], dialect: dict[str, Any]) -> bool:

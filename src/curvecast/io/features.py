@@ -13,7 +13,14 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from curvecast.arrays import Floats, Mask
 from curvecast.errors import InputError
-from curvecast.io.columns import Kind, kind_of_numbers, kind_of_words, read_words, usual_spellings
+from curvecast.io.columns import (
+    Kind,
+    differs_by_case,
+    kind_of_numbers,
+    kind_of_words,
+    read_words,
+    usual_spellings,
+)
 from curvecast.io.labelled import LabelledFile
 from curvecast.io.names import counted, find_column, listed
 from curvecast.io.numerals import NumberReader
@@ -49,7 +56,10 @@ def prepare_table(
             + "\nGive it a column of numbers or categories, set off by a comma, semicolon or tab."
         )
     shape = f"{counted(len(has_label), 'row')} and {counted(len(names), 'column')}"
-    notes = [f"Read {shape}; the target is {target!r}.", *table.notes, *left_out]
+    notes = [f"Read {shape}; the target is {target!r}.", *table.notes, *reader.notes, *left_out]
+    worded = [*categories, *groups.get(Kind.CONSTANT, {}), *([target] * (y.dtype.kind == "U"))]
+    if merged := [name for name in worded if differs_by_case(table, name)]:
+        notes.append(f"Merged levels that differ only in letter case, in {listed(merged)}.")
     if not has_label.all():
         count = counted(int((~has_label).sum()), "row")
         notes.append(f"Set aside {count} without a label as unlabelled.")
@@ -63,6 +73,7 @@ def prepare_table(
             categories[name] = np.hstack([values, read_words(extra, name)])
         has_label = np.pad(has_label, (0, len(extra.cells)))
         notes.append(f"Read {counted(len(extra.cells), 'unlabelled row')} from {extra.path.name}.")
+        notes += extra_reader.notes
 
     blocks = []
     for encode, columns in ((_standardise, numbers), (_one_hot, categories)):

@@ -10,7 +10,7 @@ ROWS_NEEDED = 100
 _ROWS_SEARCHED = 30
 # Of a wide table, this many columns at each end are evidence enough.
 _COLUMNS_AT_EACH_END = 20
-_RISE_BEYOND_CHANCE = 7
+_RISE_BEYOND_CHANCE, _RISE_BESIDE_A_NAME = 7, 4
 
 Row = Sequence[str]
 
@@ -26,9 +26,11 @@ def find_start(rows: Sequence[Row], width: int) -> tuple[int, bool]:
         if is_sparse:
             continue
         if not _reads_as_header(row, [r for r in rows[index + 1 :] if len(r) == width], header):
+            if _is_comment(row, width):
+                continue
             break
         # Group names above the header, and units below it, repeat themselves or leave gaps.
-        if header is None or names[index] > names[header]:
+        if header is None or names[index] > names[header] or _is_comment(rows[header], width):
             header = index
     if header is not None:
         return header, True
@@ -39,12 +41,16 @@ def find_start(rows: Sequence[Row], width: int) -> tuple[int, bool]:
     return next((index for index, title in enumerate(is_title) if not title), 0), False
 
 
+def _is_comment(row: Row, width: int) -> bool:
+    return row[0].startswith("# ") and len(row) != width
+
+
 def _reads_as_header(row: Row, below: Sequence[Row], earlier_header: int | None) -> bool:
     """Each column votes on whether the row's cell is unlike those below it."""
     if not below:
         return earlier_header is None and not any(map(is_figure, row))
     width = min(len(row), len(below[0]))
-    numbered = _is_numbered(row, below[0])
+    numbered = _is_numbered(row, below[0]) or _mixes_codes_and_names(row, below[0])
     votes = []
     for place in range(width):
         if _COLUMNS_AT_EACH_END <= place < width - _COLUMNS_AT_EACH_END or is_missing(row[place]):
@@ -79,6 +85,18 @@ def _is_numbered(row: Row, next_row: Row) -> bool:
         next_steps = {second - first for first, second in pairwise(following)}
         return len(next_steps) > 1 or len(following) < len(numbers)
     return len(numbers) >= _RISE_BEYOND_CHANCE and not _rises(following)
+
+
+def _mixes_codes_and_names(row: Row, next_row: Row) -> bool:
+    """Whether a word stands above a number, beside numbers unlike those below: 450, 550, y."""
+    above = [(cell, under) for cell, under in zip(row, next_row, strict=False) if is_figure(under)]
+    if all(is_figure(cell) or is_missing(cell) for cell, _ in above):
+        return False
+    numbers, following = _numbers(row), _numbers([under for c, under in above if is_figure(c)])
+    if len(numbers) >= _RISE_BESIDE_A_NAME and _rises(numbers):
+        return not _rises(following)
+    are_codes = len(set(numbers)) == len(numbers) and all(n.is_integer() for n in numbers)
+    return are_codes and 2 * sum(n.is_integer() for n in following) < len(following)
 
 
 def _numbers(row: Row) -> list[float]:

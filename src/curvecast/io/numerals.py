@@ -1,12 +1,13 @@
 """Columns of numbers, however they are written."""
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from curvecast.arrays import Floats
-from curvecast.io.cells import MISSING_NUMBER, readings
+from curvecast.io.cells import MISSING_NUMBER, is_open_ended, may_omit, readings
 from curvecast.io.names import fold
 from curvecast.io.table import Table
 
@@ -16,6 +17,7 @@ _CORRECT_IT = (
 )
 # A column's notation shows in its first cells, if it shows at all.
 _ROWS_FOR_NOTATION = 200
+_MOST_COUNTS_AS_LEVELS = 30
 
 
 class NumberReader:
@@ -23,6 +25,7 @@ class NumberReader:
 
     def __init__(self, table: Table) -> None:
         self.table = table
+        self.notes: list[str] = []
 
     def read(self, name: str, *, required: bool = False) -> Floats | None:
         """A column's numbers, NaN where missing; None if most cells are text, unless `required`."""
@@ -42,7 +45,8 @@ class NumberReader:
         codes, spellings = pd.factorize(self.table.cells[name].astype(str))
         _, first_rows, counts = np.unique(codes, return_index=True, return_counts=True)
         values, units, words = {}, {}, []
-        for code, cell in enumerate(map(fold, spellings)):
+        cells = [fold(spelling) for spelling in spellings]
+        for code, cell in enumerate(cells):
             if cell in MISSING_NUMBER:
                 continue
             value, unit = (dict.fromkeys(".,", np.inf), "") if cell in _INFINITE else readings(cell)
@@ -51,15 +55,18 @@ class NumberReader:
             else:
                 words.append(code)
 
-        # One unit throughout is decoration. A second one, or one on a few cells, is not.
-        weights: dict[str, int] = {}
+        # One unit on most cells is decoration. A second one, or one on a few cells, is not.
+        sizes = {code: min(map(abs, value.values())) for code, value in values.items()}
+        weights: Counter[str] = Counter()
         for code, unit in units.items():
-            weights[unit] = weights.get(unit, 0) + int(counts[code])
+            weights[unit] += int(counts[code]) if unit or sizes[code] else 0  # Zero needs no unit.
         usual_unit = max(weights, key=weights.__getitem__, default="")
-        words += [code for code, unit in units.items() if unit != usual_unit]
+        bare = {code for code in units if not units[code] and may_omit(usual_unit, sizes[code])}
+        odd = [code for code, unit in units.items() if unit != usual_unit and code not in bare]
+        words, numeric = words + odd, counts[list(units)].sum() - counts[odd].sum()
         # Levels such as 1st, 2nd and 3rd look like numbers with units, so those need more proof.
-        is_text = counts[words].sum() * (9 if usual_unit else 1) > weights.get(usual_unit, 0)
-        if is_text and not required:
+        is_text = counts[words].sum() * (9 if usual_unit else 1) > numeric
+        if not required and (is_text or _is_capped_count(cells)):
             return None
         if words:
             problem = "is not a number" + (f" in {usual_unit!r}" if usual_unit else "")
@@ -70,14 +77,7 @@ class NumberReader:
         numbers = np.full(len(spellings), np.nan)
         for code, value in values.items():
             if mark is None and value["."] != value[","]:
-                mark = self._mark_of_table or (None if "," in spellings[code] else ".")
-                if mark is None:
-                    raise self.table.error_at(
-                        name,
-                        int(first_rows[code]),
-                        f"could be {value['.']:.15g} or {value[',']:.15g}",
-                        "Save the numbers with a decimal point and no thousands separators.",
-                    )
+                mark = self._mark_of_table or self._likely_mark(name, int(first_rows[code]), value)
             if (mark or ".") not in value:
                 raise self.table.error_at(
                     name,
@@ -88,6 +88,22 @@ class NumberReader:
             numbers[code] = value[mark or "."]
         return numbers[codes]
 
+    def _likely_mark(self, name: str, row: int, value: dict[str, float]) -> str:
+        """The decimal mark, for a cell that reads both ways in a table that proves neither."""
+        cell = str(self.table.cells[name].iloc[row]).strip()
+        if "," not in cell:
+            return "."
+        # Where the comma is the decimal mark, spreadsheets separate by something else.
+        if self.table.separator == ",":
+            self.notes.append(f"Read {cell} in {name!r} as {value['.']:.15g}.")
+            return "."
+        raise self.table.error_at(
+            name,
+            row,
+            f"could be {value['.']:.15g} or {value[',']:.15g}",
+            "Save the numbers with a decimal point and no thousands separators.",
+        )
+
     @cached_property
     def _mark_of_table(self) -> str | None:
         """The decimal mark, if the table's unambiguous numbers agree on one."""
@@ -95,3 +111,9 @@ class NumberReader:
         values = (readings(fold(cell))[0] for cell in set(cells))
         marks = {mark for value in values if len(value) == 1 for mark in value}
         return marks.pop() if len(marks) == 1 else None
+
+
+def _is_capped_count(cells: list[str]) -> bool:
+    """Whether a column's distinct cells are levels such as 0, 1, 2 and 3+."""
+    others = [cell for cell in cells if not cell.isdigit() and cell not in MISSING_NUMBER]
+    return bool(others) and len(cells) <= _MOST_COUNTS_AS_LEVELS and all(map(is_open_ended, others))

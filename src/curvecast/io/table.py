@@ -15,6 +15,7 @@ class Table:
     """Columns of numbers or of text, with distinct names. The index holds the line numbers."""
     has_header: bool
     notes: tuple[str, ...] = ()
+    separator: str = ""
 
     def error_at(self, name: str, row: int, problem: str, remedy: str) -> InputError:
         value = str(self.cells[name].iloc[row]).strip()[:60]
