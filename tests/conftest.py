@@ -38,3 +38,18 @@ def rng():
 def regression(rng):
     X = rng.standard_normal((600, 30)) / np.sqrt(np.arange(1, 31))
     return X + 2, X @ rng.standard_normal(30) + 0.7 * rng.standard_normal(600) + 10
+
+
+@pytest.fixture
+def population(rng):
+    """Draws rows with a power-law spectrum: real labels, or that many classes."""
+
+    def draw(rows, columns, classes=0, noise=0.5, shift=0.0):
+        X = rng.standard_normal((rows, columns)) / np.sqrt(np.arange(3, columns + 3))
+        field = X @ rng.standard_normal((columns, classes if classes > 2 else 1))
+        field = field / field.std() + np.sqrt(noise) * rng.standard_normal(field.shape) + shift
+        if classes:
+            return X, field.argmax(axis=1) if classes > 2 else field[:, 0] > 0
+        return X, field[:, 0]
+
+    return draw

@@ -6,32 +6,44 @@ from typing import TYPE_CHECKING, Any
 from curvecast.errors import ConvergenceWarning, CurvecastWarning, InputError
 
 if TYPE_CHECKING:
+    from curvecast.empirical.comparing import compare
     from curvecast.empirical.forecast import forecast
+    from curvecast.empirical.planning import samples_needed
     from curvecast.model.spectrum import Spectrum
+    from curvecast.results.comparison import Comparison
     from curvecast.results.curve import Curve
+    from curvecast.results.plan import Plan
     from curvecast.theory.solve import solve
     from curvecast.training.measure import measure
     from curvecast.training.simulate import simulate
 
 __version__ = "0.1.0"
 __all__ = [
+    "Comparison",
     "ConvergenceWarning",
     "Curve",
     "CurvecastWarning",
     "InputError",
+    "Plan",
     "Spectrum",
+    "compare",
     "forecast",
     "measure",
+    "samples_needed",
     "simulate",
     "solve",
 ]
 
 # Loaded at first use, so that `curvecast --help` does not wait for SciPy.
 _HOMES = {
+    "Comparison": "results.comparison",
     "Curve": "results.curve",
+    "Plan": "results.plan",
     "Spectrum": "model.spectrum",
+    "compare": "empirical.comparing",
     "forecast": "empirical.forecast",
     "measure": "training.measure",
+    "samples_needed": "empirical.planning",
     "simulate": "training.simulate",
     "solve": "theory.solve",
 }

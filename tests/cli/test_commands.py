@@ -5,10 +5,14 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import linear_model, svm
 from typer.testing import CliRunner
 
 import curvecast as cc
 from curvecast.cli.app import app
+from curvecast.model.losses import LOSSES
+from curvecast.report.advice import training_call
+from curvecast.training.fits import train
 
 
 @pytest.fixture
@@ -48,6 +52,42 @@ def test_a_table_with_text_gives_a_table_a_csv_and_a_plot(run, tmp_path):
     assert not list(tmp_path.glob(".*"))
 
 
+def test_a_goal_gives_a_plan_and_the_call_that_trains(run, regression):
+    X, y = regression
+    np.savez("classes.npz", X=X[:300], y=y[:300] > 10)
+    np.savez("more.npz", X=X[300:])
+    line = "forecast classes.npz --unlabelled more.npz --goal 25% --plot o.png"
+    expected = cc.samples_needed(X[:300], y[:300] > 10, 0.25, unlabelled=X[300:])
+    assert json.loads(run(f"{line} --json").stdout)["plan"]["n"] == expected.n
+    text = run(line).stdout
+    assert all(part in text for part in (str(expected), "majority class", "LogisticRegression(C="))
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_recommended_call_trains_the_forecast_model(loss, population):
+    X, y = population(200, 5, classes=2)
+    y = 2.0 * y - 1
+    curve = cc.forecast(X, y, [200], lam=10, loss=loss)
+    model = eval(training_call(curve, 200, 10), vars(linear_model) | vars(svm))
+    if loss == "huber":
+        model.set_params(tol=None, max_iter=3000, random_state=0)
+    exact = train(LOSSES[loss], X, y, 10, intercept=True).weights
+    np.testing.assert_allclose(model.fit(X, y).coef_.ravel(), exact, atol=0.02)
+
+
+def test_compare_gives_one_table_and_one_object(run):
+    line = "compare data.npz table.csv --sizes 50,2000 --goal 1"
+    pd.read_csv("table.csv")[["a", "colour", "price"]].to_csv("table.csv", index=False)
+    record = json.loads(run(f"{line} --json --check").stdout)
+    assert [each["plan"]["status"] for each in record["curves"].values()] == [
+        "reachable",
+        "below_floor",
+    ]
+    assert record["best"][1] == {"n": 2000, "name": "data", "clear": True}
+    assert "data wins" in run(f"{line} --check --csv o.csv --plot o.png").stdout
+    assert pd.read_csv("o.csv")["name"].tolist() == ["data"] * 2 + ["table"] * 2
+
+
 def test_solve_gives_null_at_the_peak(run):
     result = run("solve model.json --sizes 10,20,40 --lam 0 --noise 0.25 --json --plot o.svg")
     errors = [point["test_error"] for point in json.loads(result.stdout)["points"]]
@@ -77,6 +117,10 @@ def test_users_text_stays_text(run, regression):
         ("forecast data.npz --plot o.txt", "must end in"),
         ("forecast data.npz --csv no/o.csv", "does not exist"),
         ("forecast table.csv --csv table.csv", "overwrite an input"),
+        ("forecast data.npz --goal low", "--goal takes"),
+        ("compare data.npz table.csv", "same order"),
+        ("compare data.npz data.npz", "named twice"),
+        ("compare data.npz table.csv --unlabelled data.npz", "once for each"),
         ("solve model.json --sizes 5 --lam 1 --loss l2", "Unknown loss"),
         ("solve data.npz --sizes 5 --lam 1", "eigenvalues"),
     ],

@@ -77,3 +77,58 @@ def test_bad_input_names_its_cause(regression, change, cause):
     X, y = regression
     with pytest.raises(cc.InputError, match=cause):
         errors(**{"X": X, "y": y, **change(X, y)})
+
+
+def test_label_names_and_row_order_change_nothing(population):
+    X, y = population(200, 20, classes=2)
+    expected = errors(X, y, lam="best")
+    for labels in (np.where(y, "no", "yes"), y + 1, 2 * y - 1, pd.Series(y, dtype="category")):
+        np.testing.assert_allclose(errors(X, labels, lam="best"), expected, rtol=1e-6)
+    order = np.argsort(y)
+    np.testing.assert_allclose(errors(X[order], y[order], lam="best"), expected, rtol=0.01)
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1e12])
+@pytest.mark.parametrize("loss", ["logistic", "hinge"])
+def test_units_change_no_classification(loss, unit, population):
+    X, y = population(200, 20, classes=2)
+    for scaled, lam in ((unit**2, 1.0), ("best", "best")):
+        found = errors(X * unit, y, lam=scaled, loss=loss)
+        np.testing.assert_allclose(found, errors(X, y, lam=lam, loss=loss), rtol=1e-3)
+
+
+def test_a_rare_class_is_counted(rng):
+    with pytest.warns(cc.CurvecastWarning, match="1: 4, 0: 196.*baseline's error is 0.02"):
+        curve = cc.forecast(rng.standard_normal((200, 5)), 1 * (np.arange(200) < 4), [20])
+    assert curve.baseline == pytest.approx(0.02)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_noise_on_rows_that_are_already_centred_is_not_learnt(intercept, rng):
+    X, y = rng.standard_normal((30, 100)), rng.standard_normal(30)
+    options = {"sizes": [29, 30], "lam": 1e-3, "intercept": intercept, "method": "rowwise"}
+    assert (errors(X - X.mean(axis=0), y - y.mean(), **options) > 0.7 * y.var()).all()
+
+
+@pytest.mark.parametrize("columns", [10, 300])
+def test_rowwise_is_continuous_at_zero_lam(columns, population):
+    X, y = population(100, columns)
+    zero, *small = (
+        errors(X, y, lam=lam, sizes=[50, 100, 900], method="rowwise") for lam in (0, 1e-15, 1e-8)
+    )
+    np.testing.assert_allclose(small, [zero] * 2, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("classes", "options", "cause"),
+    [
+        (2, {"lam": 0}, "no unique minimum"),
+        (2, {"method": "spectral"}, "spectral method covers regression"),
+        (2, {"metric": lambda label, score: -np.mean(label * score > 0)}, "never negative"),
+        (4, {"loss": "logistic"}, "RidgeClassifier"),
+        (4, {"unlabelled": np.full((3, 5), np.nan)}, "unlabelled has 15 NaN"),
+    ],
+)
+def test_what_is_not_covered_is_refused(classes, options, cause, population):
+    with pytest.raises(cc.InputError, match=cause):
+        errors(*population(100, 5, classes), task="classification", **options)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from curvecast import __version__
+from curvecast.cli.compare import compare
 from curvecast.cli.demo import demo
 from curvecast.cli.forecast import forecast
 from curvecast.cli.solve import solve
@@ -16,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (forecast, solve, demo):
+for command in (forecast, compare, solve, demo):
     app.command()(command)
 
 

@@ -30,7 +30,7 @@ def solve(
 
     with plain_messages():
         check_outputs(csv=csv, plot=plot, inputs=[file])
-        n, penalty = options.parse_sizes(sizes), options.parse_lam(lam)
+        n, penalty = options.parse_sizes(sizes) or [], options.parse_lam(lam)
         moments = read_spectrum_file(file)
         build = cc.Spectrum.from_covariances if "covariance" in moments else cc.Spectrum
         model = build(**moments)
@@ -38,7 +38,7 @@ def solve(
             model, n, lam=penalty, loss=loss, teacher=teacher, noise=noise, metric=metric
         )
         if as_json:
-            print_json(curve_record(curve, features=len(model.eigenvalues)))
+            print_json(curve_record(curve, features=round(model.multiplicities.sum())))
         else:
             say(
                 f"{model}\n{curve.task.capitalize()}, {curve.loss} loss. Errors are {curve.metric}."

@@ -1,11 +1,50 @@
 """Warnings about data on which a forecast misleads."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from curvecast.errors import warn
 from curvecast.model.dataset import Dataset
+from curvecast.model.problem import Problem
 
 _FINGERPRINT_COLUMNS = 32
+_ROWS_A_CLASS, _SMALLEST_PILOT, _FARTHEST_REACH = 8, 30, 100
+
+
+def fewest_trusted(data: Dataset) -> float:
+    """The training size at which the rarest class has enough rows."""
+    return _ROWS_A_CLASS * len(data) / data.class_counts.min() if data.classes else 0.0
+
+
+def warn_of_scarce_classes(problem: Problem, n: NDArray[np.int64]) -> None:
+    data, fewest = problem.data, fewest_trusted(problem.data)
+    if min(n.min(), len(data)) >= fewest:
+        return
+    rarest = np.argsort(data.class_counts, kind="stable")[:4]
+    counts = ", ".join(f"{data.classes[k]!r}: {data.class_counts[k]:,}" for k in rarest)
+    where = "At any size" if fewest > len(data) else f"Below n = {np.ceil(fewest):,.0f}"
+    warn(
+        f"{where}, the forecast rests on fewer than {_ROWS_A_CLASS} rows of some class, and is "
+        f"rough (rows by class: {counts}{', …' * (len(data.classes) > 4)}). The majority "
+        f"baseline's {problem.metric.name} is {problem.baseline:.3g}."
+    )
+
+
+def too_small(data: Dataset) -> bool:
+    """Whether the pilot says next to nothing about larger sizes."""
+    return len(data) < _SMALLEST_PILOT or bool(data.classes and np.sort(data.class_counts)[-2] < 8)
+
+
+def farthest_trusted(data: Dataset) -> int:
+    return len(data) * (1 if too_small(data) else _FARTHEST_REACH)
+
+
+def warn_of_long_reach(data: Dataset, n: NDArray[np.int64]) -> None:
+    if n.max() > farthest_trusted(data):
+        warn(
+            f"This pilot of {len(data):,} rows cannot tell what happens beyond n = "
+            f"{farthest_trusted(data):,}. Read the band there, not the forecast."
+        )
 
 
 def warn_of_twins(data: Dataset) -> None:
@@ -20,12 +59,12 @@ def warn_of_twins(data: Dataset) -> None:
 
 def count_twins(data: Dataset) -> int:
     """Rows that repeat an earlier one. A few columns rule most out, before any is read whole."""
-    rows = np.arange(len(data))
+    rows, labels = np.arange(len(data)), data.labels.reshape(len(data), -1).sum(axis=1)
     step = max(data.X.shape[1] // _FINGERPRINT_COLUMNS, 1)
     for columns in (data.X[:, ::step], data.X):
         mixer = np.random.default_rng(0).standard_normal(columns.shape[1])
         # einsum treats every row alike, so equal rows get equal sums to the last bit.
-        keys = np.einsum("ij,j->i", columns[rows], mixer) + 1j * data.labels[rows]
+        keys = np.einsum("ij,j->i", columns[rows], mixer) + 1j * labels[rows]
         _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
         rows = rows[sizes[group] > 1]
     return int((sizes - 1).sum())

@@ -2,22 +2,15 @@
 
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from curvecast.arrays import Progress
-from curvecast.checks import as_choice, as_count, as_penalties, as_whole_sizes, require_each
-from curvecast.empirical.cautions import warn_of_twins
-from curvecast.empirical.leverage import spectral_strain
-from curvecast.empirical.spectral import SpectralRidge
-from curvecast.errors import InputError, warn
+from curvecast.checks import as_penalties, as_whole_sizes
+from curvecast.empirical.forecaster import Forecaster
+from curvecast.empirical.sizes import default_sizes
 from curvecast.model.losses import Loss
 from curvecast.model.metrics import MetricArgument
-from curvecast.model.problem import as_problem
-from curvecast.numerics.principal import principal_axes
-from curvecast.results.curve import Curve, warn_of_failures
-
-_TOLERABLE_STRAIN = 0.06
+from curvecast.results.curve import Curve
 
 
 def forecast(
@@ -37,55 +30,38 @@ def forecast(
     device: str | None = None,
     progress: Progress | None = None,
 ) -> Curve:
-    """The test error of ridge regression on X at each training size, without training."""
-    as_choice("method", method, ["auto", "spectral"])
-    as_count("seed", seed, minimum=0)
-    problem = as_problem(
-        X, y, task=task, loss=loss, metric=metric, intercept=intercept, kernel=kernel, device=device
+    """The test error of a linear model on X at each training size, without training.
+
+    Args:
+        X: A row of features for each sample, used as given; or a Gram matrix, with `kernel`.
+        y: A label for each row, or several columns of real ones.
+        sizes: Counts of training samples, below or beyond len(X). By default, round numbers up to
+            about ten times len(X).
+        task: "regression", "classification" or "auto".
+        loss: A name or a `Loss`. "auto" is logistic for two classes, and otherwise square, which
+            for many classes is scikit-learn's `RidgeClassifier`, not softmax.
+        lam: The penalty, one for each size, or "best".
+        intercept: Whether the model has one. It is never penalised.
+        metric: A name, or a function of (label, score). Lower is better.
+        unlabelled: More rows like those of X. They sharpen the forecast beyond len(X).
+        kernel: "precomputed" makes X a Gram matrix.
+        method: "rowwise"; "spectral", for ridge regression on rows of like leverage; or "auto".
+        seed: For the few random draws.
+        device: None or "cpu".
+        progress: Called with (sizes done, in all).
+    """
+    forecaster = Forecaster.of(
+        X,
+        y,
+        task=task,
+        loss=loss,
+        intercept=intercept,
+        metric=metric,
+        unlabelled=unlabelled,
+        kernel=kernel,
+        method=method,
+        seed=seed,
+        device=device,
     )
-    data = problem.data
-    if data.task != "regression" or not problem.loss.quadratic:
-        raise InputError("forecast covers regression with the square loss only.")
-    if problem.metric.name not in ("mse", "relative_mse"):
-        raise InputError("forecast gives the metrics mse and relative_mse only.")
-    n = default_sizes(len(data)) if sizes is None else as_whole_sizes(sizes, minimum=2)
-    require_each("sizes", n * 1.0, n <= len(data), f"at most the {len(data):,} rows")
-    penalties = as_penalties(lam, len(n))
-    warn_of_twins(data)
-
-    targets = (data.labels - intercept * data.labels.mean())[:, None]
-    principal = principal_axes(data.X, targets, centre=intercept)
-    if not len(principal.energies):
-        raise InputError("No column of X varies, so the features carry nothing to learn.")
-    ridge = SpectralRidge.of(principal, targets, intercept=intercept)
-    if penalties is None:
-        penalties = ridge.best_penalties(n * 1.0)
-    test_error, train_error = ridge.errors(n * 1.0, penalties)
-    matching = ridge.matching_penalty(n * 1.0, penalties)
-    strain = spectral_strain(principal, targets, n * 1.0, matching, intercept=intercept)
-    if (strained := n[strain > _TOLERABLE_STRAIN]).size:
-        warn(
-            f"The rows have uneven leverage, so the spectral method is unreliable from "
-            f"n = {strained.min():,} to {strained.max():,}."
-        )
-    unit = float(problem.metric(np.ones(1), np.zeros(1)))
-    curve = Curve(
-        task=data.task,
-        loss=problem.loss.name,
-        metric=problem.metric.name,
-        baseline=problem.baseline,
-        method="spectral",
-        n=n,
-        lam=penalties,
-        test_error=unit * test_error,
-        train_error=unit * train_error,
-        extrapolated=n > len(data),
-        converged=~np.isnan(test_error),
-    )
-    return warn_of_failures(curve, "A larger lam is better conditioned.")
-
-
-def default_sizes(rows: int) -> NDArray[np.int64]:
-    round_numbers = np.outer(10 ** np.arange(12), [1, 2, 5]).ravel()
-    smallest = np.clip(rows / 30, 2, 50)
-    return np.r_[round_numbers[(round_numbers >= smallest) & (round_numbers < 0.9 * rows)], rows]
+    n = default_sizes(forecaster.problem) if sizes is None else as_whole_sizes(sizes, minimum=2)
+    return forecaster.curve(n, forecaster.estimates(n * 1.0, as_penalties(lam, len(n)), progress))

@@ -75,6 +75,19 @@ class SpectralRidge:
         high = np.full(len(n), 1e4 * (self.energies @ self.counts))
         return minimise_on_log_scale(test_error, low, high)
 
+    def peak_noise(self, n: Floats, lam: Floats) -> Floats:
+        """The pilot's relative noise on top of that of independent rows.
+
+        Near a peak, the error comes from the labels' noise along a few weak axes.
+        """
+        whole = np.array([float(self.rows)])
+        usual = self.matching_penalty(whole, self.best_penalties(whole))
+        shrunk = self._shrinkage(np.r_[usual, self.matching_penalty(n, lam)])
+        shares = shrunk**2 * (1 + self.energies / usual)
+        unspanned = max(self.rows - self.intercept - self.rank, 0)
+        evenness = (unspanned + shares**2 @ self.counts) / (unspanned + shares @ self.counts) ** 2
+        return np.sqrt(4 * np.maximum(evenness[1:] - evenness[0], 0))
+
     def _positive(self, lam: Floats) -> Floats:
         return np.maximum(lam, 1e-20 * self.energies.min())
 

@@ -24,12 +24,19 @@ class LabelledFile:
 
 def without_duplicates(data: LabelledFile) -> LabelledFile:
     """Keep the first of the rows that agree in every feature and in the label."""
-    first: dict[tuple[bytes, Any], int] = {}
-    for index, (row, label) in enumerate(zip(data.X, data.y.tolist(), strict=True)):
+    return without_shared_duplicates([data])[0]
+
+
+def without_shared_duplicates(views: list[LabelledFile]) -> list[LabelledFile]:
+    """The same for several files on the same samples. A duplicate is one in them all."""
+    first: dict[tuple[Any, ...], int] = {}
+    for index, label in enumerate(views[0].y.tolist()):
         # Adding zero turns -0.0, whose bytes differ, into 0.0.
-        first.setdefault(((row + 0).tobytes(), label), index)
-    kept = list(first.values())
-    if len(kept) == len(data.y):
-        return data
-    note = f"Dropped {counted(len(data.y) - len(kept), 'duplicate row')}."
-    return replace(data, X=data.X[kept], y=data.y[kept], notes=(*data.notes, note))
+        first.setdefault((label, *((view.X[index] + 0).tobytes() for view in views)), index)
+    kept, count = list(first.values()), len(views[0].y)
+    if len(kept) == count:
+        return views
+    note = f"Dropped {counted(count - len(kept), 'duplicate row')}."
+    return [
+        replace(each, X=each.X[kept], y=each.y[kept], notes=(*each.notes, note)) for each in views
+    ]

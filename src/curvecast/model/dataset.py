@@ -23,6 +23,8 @@ class Dataset:
     labels: Floats
     """Real numbers, in columns for several outputs; ±1 for two classes; 0, 1, 2, … for more."""
     task: str
+    dimension: float
+    """The number of features. A kernel's is infinite."""
     classes: tuple[Any, ...] = ()
 
     def __len__(self) -> int:
@@ -49,8 +51,9 @@ def as_dataset(X: Any, y: Any, *, task: str, kernel: str | None = None) -> Datas
         features = gram_features("X", X)
     if len(features) < 3:
         raise InputError(f"X has {len(features)} row(s). A learning curve needs at least 3.")
+    dimension = np.inf if kernel else float((X if sparse.issparse(X) else features).shape[1])
     if len(getattr(y, "shape", ())) == 2 and y.shape[1] > 1:
-        return Dataset(features, _as_outputs(y, len(features), task), "regression")
+        return Dataset(features, _as_outputs(y, len(features), task), "regression", dimension)
     labels = _as_column(y, len(features), "X")
     if task == "auto":
         task = "classification" if str(getattr(y, "dtype", "")) == "category" else _guess(labels)
@@ -58,7 +61,7 @@ def as_dataset(X: Any, y: Any, *, task: str, kernel: str | None = None) -> Datas
         values = as_real_labels(labels, len(features))
         if np.ptp(values) == 0:
             raise InputError(f"y is {values[0]:g} in every row, so there is nothing to learn.")
-        return Dataset(features, values, task)
+        return Dataset(features, values, task, dimension)
     classes, codes = np.unique(labels, return_inverse=True)
     if len(classes) == 1:
         raise InputError(
@@ -71,7 +74,7 @@ def as_dataset(X: Any, y: Any, *, task: str, kernel: str | None = None) -> Datas
             'task to "regression".'
         )
     coded = 2.0 * codes - 1 if len(classes) == 2 else codes.astype(float)
-    return Dataset(features, coded, task, tuple(classes.tolist()))
+    return Dataset(features, coded, task, dimension, tuple(classes.tolist()))
 
 
 def as_features(X: Any, name: str = "X") -> NDArray[Any]:
@@ -96,7 +99,7 @@ def gram_features(name: str, gram: ArrayLike) -> Floats:
 
 
 def as_real_labels(y: Any, rows: int, matrix_name: str = "X") -> Floats:
-    return as_numeric("y", _as_column(y, rows, matrix_name)).astype(float)
+    return as_floats("y", _as_column(y, rows, matrix_name))
 
 
 def _as_outputs(y: Any, rows: int, task: str) -> Floats:

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, wrightomega
+from scipy.special import expit, ndtr
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_choice
+from curvecast.numerics.quadrature import normal_density
 
 Label = Floats | float
+
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
+_WEIGHTS /= _WEIGHTS.sum()
 
 
 class Response(NamedTuple):
@@ -53,6 +57,17 @@ class Loss(ABC):
     @abstractmethod
     def along(self, label: float, position: Floats, V: Floats) -> tuple[Response, Floats | float]:
         """The response at values of the variable of integration, and d(score)/d(position)."""
+
+    def average(
+        self, label: Floats, mean: Floats, variance: Floats, V: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """The mean force, squared force and stiffness of rows whose scores are normal."""
+        spread = np.sqrt(variance)
+        force = self.respond(label, mean + np.outer(_NODES, spread), V).force
+        # By Stein's lemma, which unlike the stiffness itself is smooth between few nodes.
+        slope = np.einsum("k,ki->i", -_WEIGHTS * _NODES, force) / spread
+        first, second = (np.einsum("k,ki->i", _WEIGHTS, each) for each in (force, force**2))
+        return first, second, np.maximum(slope, 0)
 
 
 @dataclass(frozen=True)
@@ -110,6 +125,27 @@ class ClippedLoss(Loss):
     def along(self, label: float, position: Floats, V: Floats) -> tuple[Response, float]:
         return self.respond(label, position, V), 1.0
 
+    def average(
+        self, label: Floats, mean: Floats, variance: Floats, V: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        compliance = V + self.softness
+        centre, spread = (label - mean) / compliance, np.sqrt(variance) / compliance
+        bounds = np.clip(centre, *self.force_bounds(label))
+        # A bound that is out of reach, or infinite, is as good as one 9 deviations away.
+        least, most = (
+            np.clip(end, bounds - 9 * spread, bounds + 9 * spread)
+            for end in self.force_bounds(label)
+        )
+        low, high = (least - centre) / spread, (most - centre) / spread
+        below, above = ndtr(low), ndtr(-high)
+        free = np.where(low > 0, ndtr(-low) - above, ndtr(high) - below)
+        at_low, at_high = spread * normal_density(low), spread * normal_density(high)
+        first = least * below + most * above + centre * free + at_low - at_high
+        inner = (
+            (centre**2 + spread**2) * free + (centre + least) * at_low - (centre + most) * at_high
+        )
+        return first, least**2 * below + most**2 * above + inner, free / compliance
+
 
 @dataclass(frozen=True)
 class LogisticLoss(Loss):
@@ -143,10 +179,12 @@ def _logistic_prox(margin: Floats, V: Floats) -> Floats:
     """The z with z − V/(1 + exp(z)) = margin."""
     # z → −z turns the margin u into −u − V, so the root can be taken as positive. There the
     # equation is concave, and close to z − V·exp(−z) = u, which Wright's omega solves.
+    # Winitzki's approximation to that is near enough for Newton.
     mirrored = margin < -V / 2
     u = np.where(mirrored, -margin - V, margin)
     log_V = np.log(np.maximum(V, 1e-300))
-    omega = wrightomega(log_V - u)
+    soft = np.logaddexp(0, log_V - u)
+    omega = soft * (1 - np.log1p(soft) / (2 + soft))
     z = np.where(omega > 1, log_V - np.log(np.maximum(omega, 1)), u + omega)
     for _ in range(4):
         miss = expit(-z)

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+from scipy.special import ndtr
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_choice
@@ -29,6 +31,12 @@ class Metric:
     """(label, score, weight) -> each sample's cost. Only class-wise measures need the weights."""
     rough: bool = False
     """Whether it may bend or jump anywhere, and depend on more than the residual or the margin."""
+    separable: bool = False
+    """Whether a sample's cost is its own affair, whatever the others are."""
+    rate: bool = False
+    """Whether it is a share of mistakes, between 0 and 1."""
+    normal_costs: _Costs | None = None
+    """(label, mean, variance) -> each sample's expected cost under a normal score, if known."""
 
     def __call__(self, label: Floats, score: Floats, weight: Floats | None = None) -> Floats:
         if weight is None:
@@ -64,7 +72,27 @@ def as_metric(metric: MetricArgument, task: str, loss: Loss, label_variance: flo
             f"The metric log_loss needs scores that are log-odds, which the {loss.name} loss does "
             'not give. Use loss="logistic", or another metric.'
         )
-    return Metric(name, tasks[task][name], rough=name == "auc_error")
+    closed_forms: dict[str, _Costs] = {
+        "mse": partial(_normal_squares, 1.0),
+        "relative_mse": partial(_normal_squares, label_variance),
+        "error": _normal_mistakes,
+    }
+    return Metric(
+        name,
+        tasks[task][name],
+        rough=name == "auc_error",
+        separable=name not in ("auc_error", "balanced_error"),
+        rate=name.endswith("error"),
+        normal_costs=closed_forms.get(name),
+    )
+
+
+def _normal_squares(unit: float, label: Floats, mean: Floats, variance: Floats) -> Floats:
+    return (((label - mean) ** 2).reshape(len(label), -1).mean(axis=1) + variance) / unit
+
+
+def _normal_mistakes(label: Floats, mean: Floats, variance: Floats) -> Floats:
+    return ndtr(-label * mean / np.sqrt(variance + 1e-300))
 
 
 def _residual_costs(cost: Callable[[Floats], Floats]) -> _Costs:

@@ -1,7 +1,8 @@
 """Results as tables for a terminal."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from rich import box
 from rich.table import Table
@@ -9,6 +10,7 @@ from rich.text import Text
 
 from curvecast.report.records import points
 from curvecast.report.text import inert, number, size
+from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
 
 
@@ -21,19 +23,45 @@ def solved_table(curve: Curve) -> Table:
 
 
 def forecast_table(curve: Curve, measured: Curve | None = None) -> Table:
-    headers = ["samples", "lam", curve.metric]
-    headers += ["90% band"] * (curve.low is not None) + ["trained", "gap"] * (measured is not None)
-    table = new_table(headers)
+    headers = ["samples", "lam", curve.metric, "90% band"]
+    table = _sized_table(headers + ["trained", "gap"] * (measured is not None), curve)
     for point in points(curve, measured):
-        cells = [size(point["n"]) + ("*" if point["extrapolated"] else " ")]
-        cells += [number(point["lam"], 2), number(point["test_error"])]
-        if curve.low is not None:
-            cells.append(f"{number(point['low'], 3)} to {number(point['high'], 3)}")
+        cells = [_size(point), number(point["lam"], 2), number(point["test_error"])]
+        cells.append(f"{number(point['low'], 3)} to {number(point['high'], 3)}")
         if point.get("measured") is not None:
-            cells.append(f"{number(point['measured'])} ± {number(point['standard_error'], 2)}")
             gap = point["test_error"] / point["measured"] - 1 if point["measured"] else math.nan
-            cells.append(f"{gap:+.1%}" if math.isfinite(gap) else "")
+            cells += [_trained(point), f"{gap:+.1%}" if math.isfinite(gap) else ""]
         table.add_row(*cells)
+    return table
+
+
+def comparison_table(result: Comparison, measured: Mapping[str, Curve | None]) -> Table:
+    checked = any(each is not None for each in measured.values())
+    headers = [header for name in result.curves for header in [name] + ["trained"] * checked]
+    table = _sized_table(["samples", *headers, "best"], next(iter(result.curves.values())))
+    columns = [points(curve, measured[name]) for name, curve in result.curves.items()]
+    for best, clear, *row in zip(result.best, result.clear, *columns, strict=True):
+        cells = [
+            c for point in row for c in [number(point["test_error"])] + [_trained(point)] * checked
+        ]
+        table.add_row(_size(row[0]), *cells, Text(inert(best) if clear else "too close"))
+    return table
+
+
+def _size(point: dict[str, Any]) -> str:
+    return size(point["n"]) + ("*" if point["extrapolated"] else " ")
+
+
+def _trained(point: dict[str, Any]) -> str:
+    if point.get("measured") is None:
+        return ""
+    return f"{number(point['measured'])} ± {number(point['standard_error'], 2)}"
+
+
+def _sized_table(headers: Iterable[str], curve: Curve) -> Table:
+    table = new_table(headers)
+    if curve.extrapolated is not None and curve.extrapolated.any():
+        table.caption, table.caption_justify = " * beyond the labels in hand", "left"
     return table
 
 

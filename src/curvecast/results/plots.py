@@ -46,10 +46,17 @@ def plot_curve(curve: "Curve", ax: Axes | None, label: str | None) -> Axes:
         (line,) = ax.plot(n, np.where(beyond, np.nan, error), lw=1.8, marker=marker, label=name)
         if beyond.any():
             start = max(int(beyond.argmax()) - 1, 0)
-            ax.plot(n[start:], error[start:], "--", lw=1.8, marker=marker, color=line.get_color())
+            style = {
+                "color": line.get_color(),
+                "label": None if label else "Beyond the labels in hand",
+            }
+            ax.plot(n[start:], error[start:], "--", lw=1.8, marker=marker, **style)
+        for peak in n[np.isinf(curve.test_error[order])]:
+            ax.axvline(peak, color=line.get_color(), lw=1, ls=":", label="Infinite error")
         if curve.low is not None and curve.high is not None:
             low, high = curve.low[order], curve.high[order]
-            ax.fill_between(n, low, high, color=line.get_color(), alpha=0.15, lw=0)
+            band = None if label else "90% band"
+            ax.fill_between(n, low, high, color=line.get_color(), alpha=0.15, lw=0, label=band)
     _dress(ax, curve.metric)
     return ax
 
@@ -57,6 +64,13 @@ def plot_curve(curve: "Curve", ax: Axes | None, label: str | None) -> Axes:
 def mark_level(ax: Axes, level: float, label: str, linestyle: str = ":") -> None:
     ax.axhline(level, color="0.45", lw=1, linestyle=linestyle, label=label, zorder=1)
     ax.legend(frameon=False)
+
+
+def mark_goal(ax: Axes, goal: float, n: int | None) -> Axes:
+    if n is not None:
+        ax.plot(n, goal, "D", color="C3", ms=5, zorder=4, label=f"About {n:,} labels")
+    mark_level(ax, goal, f"Goal: {goal:g}", "-.")
+    return ax
 
 
 def plain(text: str) -> str:
@@ -70,7 +84,13 @@ def _dress(ax: Axes, metric: str) -> None:
     ax.set_xlabel("Training samples")
     ax.set_ylabel(_METRICS.get(metric, plain(metric)))
     plain_number = FuncFormatter(lambda x, _: f"{x:,.10g}" if 1e-4 <= x < 1e7 else f"{x:.3g}")
-    drawn = np.concatenate([np.asarray(line.get_ydata(), dtype=float) for line in ax.lines])
+    drawn = np.concatenate(
+        [
+            np.asarray(line.get_ydata(), dtype=float)
+            for line in ax.lines
+            if line.get_transform() == ax.transData
+        ]
+    )
     drawn = drawn[np.isfinite(drawn)]
     axes: list[tuple[Axis, Any]] = [(ax.xaxis, ax.dataLim.intervalx)]
     if len(drawn) and 0 < 20 * drawn.min() < drawn.max():

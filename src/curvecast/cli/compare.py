@@ -1,0 +1,132 @@
+"""curvecast compare"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import curvecast as cc
+from curvecast.cli import options
+from curvecast.cli.checking import train_along
+from curvecast.cli.terminal import plain_messages, print_json, progress_bar, say, show
+from curvecast.errors import InputError
+from curvecast.io.output import check_outputs, write_csv, write_plot
+
+if TYPE_CHECKING:
+    from curvecast.io.dataset import LabelledFile
+
+
+def compare(
+    files: Annotated[list[Path], Argument(help="Files with the same rows and labels.")],
+    target: options.Target = None,
+    drop: options.Drop = None,
+    drop_duplicates: options.DropDuplicates = False,
+    sizes: options.Sizes = None,
+    goal: options.Goal = None,
+    task: options.Task = "auto",
+    loss: options.Loss = "auto",
+    lam: options.Lam = "best",
+    metric: options.Metric = "auto",
+    unlabelled: Annotated[
+        list[Path] | None, Option(help="More rows without labels: once for each file, in order.")
+    ] = None,
+    method: options.Method = "auto",
+    seed: options.Seed = 0,
+    check: options.Check = False,
+    as_json: options.Json = False,
+    csv: options.Csv = None,
+    plot: options.Plot = None,
+) -> None:
+    """Compare feature sets: which wins at which number of labels."""
+    from curvecast.io.dataset import read_dataset
+    from curvecast.io.labelled import without_shared_duplicates
+    from curvecast.report.advice import heading
+    from curvecast.report.records import comparison_points, comparison_record
+    from curvecast.report.tables import comparison_table
+
+    with plain_messages():
+        extras: list[Path | None] = [*unlabelled] if unlabelled else [None] * len(files)
+        if len(extras) != len(files):
+            raise InputError(
+                f"Give --unlabelled once for each of the {len(files)} files, or never."
+            )
+        check_outputs(csv=csv, plot=plot, inputs=[*files, *extras])
+        n, penalty, level = (
+            options.parse_sizes(sizes),
+            options.parse_lam(lam),
+            options.parse_goal(goal),
+        )
+        sets = {
+            name: read_dataset(file, target=target, drop=drop or (), unlabelled=extra)
+            for name, file, extra in zip(_names(files), files, extras, strict=True)
+        }
+        _require_same_labels(sets)
+        if drop_duplicates:
+            sets = dict(zip(sets, without_shared_duplicates(list(sets.values())), strict=True))
+        for name, data in sets.items():
+            for note in data.notes:
+                say(f"{name}: {note}", aside=as_json)
+        with progress_bar("Forecasting") as progress:
+            result = cc.compare(
+                {name: each.X for name, each in sets.items()},
+                data.y,
+                n,
+                goal=level,
+                unlabelled={name: each.unlabelled for name, each in sets.items()},
+                task=task,
+                loss=loss,
+                lam=penalty,
+                metric=metric,
+                method=method,
+                seed=seed,
+                progress=progress,
+            )
+        measured = {
+            name: train_along(curve, sets[name].X, data.y, seed) if check else None
+            for name, curve in result.curves.items()
+        }
+        if as_json:
+            shapes = {name: each.X.shape for name, each in sets.items()}
+            print_json(comparison_record(result, measured, shapes))
+        else:
+            say(heading(result.curves[name]))
+            show(comparison_table(result, measured))
+            say("\n".join(result.verdicts()))
+        if csv:
+            write_csv(csv, comparison_points(result, measured))
+        if plot:
+            from curvecast.report.figures import comparison_figure
+
+            write_plot(plot, comparison_figure(result, measured, f"Predicting {data.target}"))
+
+
+def _names(files: list[Path]) -> list[str]:
+    """The shortest that tell the files apart."""
+    for names in ([f.stem for f in files], [f.name for f in files], [str(f) for f in files]):
+        if len(set(names)) == len(files):
+            return names
+    raise InputError("A file is named twice. Give each once.")
+
+
+def _require_same_labels(sets: "dict[str, LabelledFile]") -> None:
+    (first, reference), *others = sets.items()
+    remedy = "The files must hold the same samples, in the same order."
+    for name, data in others:
+        if len(data.y) != len(reference.y):
+            raise InputError(
+                f"{first} has {len(reference.y):,} labelled rows, but {name} has "
+                f"{len(data.y):,}. {remedy}"
+            )
+        for index, (one, other) in enumerate(
+            zip(reference.y.tolist(), data.y.tolist(), strict=True)
+        ):
+            # One file may hold the labels in single precision.
+            close = (
+                isinstance(one, float)
+                and isinstance(other, float)
+                and abs(one - other) <= 1e-6 * abs(one)
+            )
+            if one != other and not close:
+                raise InputError(
+                    f"Label {index + 1:,} is {one!r} in {first}, but {other!r} in {name}. {remedy}"
+                )

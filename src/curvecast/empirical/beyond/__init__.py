@@ -1,0 +1,1 @@
+"""Sizes beyond the pilot: a Gaussian model of the population gives the curve's shape."""

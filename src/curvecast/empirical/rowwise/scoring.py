@@ -1,0 +1,73 @@
+"""From the laws of the rows' scores to a metric."""
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.empirical.rowwise.equations import Solution
+from curvecast.model.losses import Loss
+from curvecast.model.metrics import Metric
+
+_MOST_DRAWS, _DRAWN_VALUES = 48, 1_000_000
+_CHAIN_LENGTH, _GROUPS = 3, 24
+
+
+def score_draws(
+    solution: Solution, targets: Floats, chance: Floats, share: float, rng: np.random.Generator
+) -> Floats:
+    """The held-out scores of all rows under a few training sets, along a new first axis.
+
+    Rows move together, which matters to a ranking. `share` scales the number of draws.
+    """
+    (mean, variance, _), sites, coupling = solution
+    if not variance.any():
+        return mean[None]
+    count = max(int(share * min(_MOST_DRAWS, _DRAWN_VALUES / mean.size)), 2)
+    residual = (targets - mean).reshape(len(mean), 1, -1)
+    power = (residual**2).mean(axis=(1, 2)) + variance
+    noise: Floats = np.zeros((len(mean), count, residual.shape[2]))
+    for _ in range(_CHAIN_LENGTH if mean.ndim > 1 else 1):
+        if mean.ndim > 1:
+            # A row pulls along its residual, if it is drawn. Classes are then as uneven as in a
+            # real training set.
+            drawn = rng.random((len(mean), count)) < chance[:, None]
+            gain = sites.jitter / np.maximum(power * chance * (1 - chance), 1e-300)
+            pull = np.sqrt(gain)[:, None] * (drawn - chance[:, None])
+            forces = pull[:, :, None] * (residual - noise)
+        else:
+            forces = rng.standard_normal(noise.shape) * np.sqrt(sites.jitter)[:, None, None]
+        noise = coupling.scores(forces)
+        # Matching the known variances spares the chain a long burn-in.
+        noise *= np.sqrt(variance / (np.mean(noise**2, axis=(1, 2)) + 1e-300))[:, None, None]
+    noise = noise.swapaxes(0, 1).reshape(count, *mean.shape)
+    return mean + (noise if mean.ndim > 1 else np.concatenate([noise, -noise]))
+
+
+def tested(metric: Metric, labels: Floats, draws: Floats) -> tuple[float, Floats]:
+    """The metric's mean over the draws, and the deviations of an `Estimate`."""
+    if metric.separable:
+        weight = np.ones(len(labels))
+        return from_costs(np.mean([metric.costs(labels, draw, weight) for draw in draws], axis=0))
+    # A jackknife. Dealt out in order of label, every group has its share of each class.
+    groups = min(_GROUPS, len(labels))
+    group = np.argsort(np.argsort(labels.reshape(len(labels), -1)[:, 0], kind="stable")) % groups
+    few = draws[:: max(len(draws) // 4, 1)]
+    without = np.array(
+        [mean_metric(metric, labels[group != k], few[:, group != k]) for k in range(groups)]
+    )
+    deviations = np.nan_to_num(np.nanmean(without) - without) * np.sqrt(1 - 1 / groups)
+    return mean_metric(metric, labels, draws), deviations
+
+
+def from_costs(costs: Floats) -> tuple[float, Floats]:
+    return float(costs.mean()), (costs - costs.mean()) / len(costs)
+
+
+def trained(
+    metric: Metric, loss: Loss, labels: Floats, targets: Floats, draws: Floats, V: Floats
+) -> float:
+    fitted = loss.respond(targets, draws, V.reshape(-1, *[1] * (targets.ndim - 1))).fitted
+    return mean_metric(metric, labels, fitted)
+
+
+def mean_metric(metric: Metric, labels: Floats, draws: Floats) -> float:
+    return float(np.mean([metric(labels, draw) for draw in draws]))

@@ -1,0 +1,86 @@
+"""The row-wise method at the best penalty, found from few of its costly estimates."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.empirical.estimate import Estimate
+from curvecast.empirical.pilot import Pilot
+from curvecast.empirical.rowwise.estimator import Rowwise
+
+_STEP = 4.0
+"""Between the penalties that are tried, and between the sizes at which they are."""
+_TOP_SHARE = 0.85
+_FLAT = 1.5e-3
+
+
+class TunedRowwise:
+    """It searches at a few sizes and interpolates, since the error is flat about its minimum.
+
+    The sizes stay below the pilot's. There the error is a mean over training sets, and smooth.
+    """
+
+    name = "rowwise"
+
+    def __init__(self, pilot: Pilot, seed: int) -> None:
+        self._pilot, self._rowwise = pilot, Rowwise(pilot, seed)
+        self.curvature = self._rowwise.curvature
+        # With every row in training, the scores have no spread to smooth a count of mistakes.
+        smooth = pilot.problem.loss.quadratic and not pilot.problem.data.classes
+        self.largest_size = len(pilot) if smooth else max(0.9 * (len(pilot) - 1), 1.9)
+        self._at_size = cache(self._rowwise.estimate)
+        self._top = max(_TOP_SHARE * (len(pilot) - 1), 1.8)
+        self._at_rung = cache(self._search)
+
+    def estimate(self, n: float, lam: float | None) -> Estimate:
+        return self._at_size(n, self._best(n) if lam is None else lam)
+
+    def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
+        return [self.estimate(n[k], None if lam is None else lam[k]) for k in range(len(n))]
+
+    def _best(self, n: float) -> float:
+        depth = max(np.log(self._top / n) / np.log(_STEP), 0)
+        rung, part = int(depth), depth % 1
+        if part < 0.2 or self._top / _STEP ** (rung + 1) < 3:
+            return self._at_rung(rung)
+        if part > 0.8:
+            return self._at_rung(rung + 1)
+        return self._at_rung(rung) ** (1 - part) * self._at_rung(rung + 1) ** part
+
+    def _search(self, rung: int) -> float:
+        n, energies = self._top / _STEP**rung, self._pilot.principal.energies
+        unit = self._rowwise.curvature / len(self._pilot)
+        # Outside these, the penalty matters to no direction, or has flattened them all.
+        low, high = 0.01 * unit * energies.min(), 30 * n * unit * energies.max()
+        high = max(high, 1000 * unit * energies.sum())
+        guess = self._rowwise.curvature * self._pilot.ridge.best_penalties(np.array([n]))[0]
+        start = float(np.clip(guess, low, 10 * unit * energies.sum()))
+
+        @cache
+        def error(step: int) -> float:
+            found = self._rowwise.estimate(n, start * _STEP**step, quick=True).test_error
+            return float(np.nan_to_num(found, nan=np.inf))
+
+        reach = np.log([low / start, high / start]) / np.log(_STEP)
+        return start * _STEP ** _descend(error, int(reach[0]), int(reach[1]))
+
+
+def _descend(error: Callable[[int], float], lowest: int, highest: int) -> float:
+    """The bottom of the valley that 0 lies in, or the place where it has flattened out."""
+    best = 0
+    for direction, end in ((1, highest), (-1, lowest)):
+        while best != end and (
+            error(best) == np.inf or error(best + direction) < (1 - _FLAT) * error(best)
+        ):
+            best += direction
+        if best:
+            break
+    if best in (lowest, highest):
+        return best
+    below, here, above = error(best - 1), error(best), error(best + 1)
+    bend = below + above - 2 * here
+    if not 0 < bend < np.inf:
+        return best
+    return best + float(np.clip((below - above) / (2 * bend), -0.5, 0.5))

@@ -1,0 +1,53 @@
+"""The spectral forecast at a size inside the pilot."""
+
+from functools import cache
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.empirical.estimate import Estimate
+from curvecast.empirical.leverage import spectral_strain
+from curvecast.empirical.pilot import Pilot
+
+_ROWS_FOR_NOISE = 2000
+
+
+class Spectral:
+    name, curvature = "spectral", 1.0
+
+    def __init__(self, pilot: Pilot) -> None:
+        self._pilot, self.largest_size = pilot, float(len(pilot))
+        self._unit = float(pilot.problem.metric(np.ones(1), np.zeros(1))) / pilot.targets.shape[1]
+        self._sample = slice(None, None, max(len(pilot) // _ROWS_FOR_NOISE, 1))
+        self._coordinates = cache(lambda: pilot.principal.coordinates(self._sample))
+
+    def estimate(self, n: float, lam: float | None) -> Estimate:
+        return self.estimates(np.array([n]), None if lam is None else np.array([lam]))[0]
+
+    def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
+        ridge = self._pilot.ridge
+        lam = ridge.best_penalties(n) if lam is None else lam
+        test, train = (self._unit * errors for errors in ridge.errors(n, lam))
+        noises = map(self._relative_deviations, ridge.matching_penalty(n, lam))
+        return [
+            Estimate(penalty, error, fitted, np.nan_to_num(error, posinf=0) * noise)
+            for penalty, error, fitted, noise in zip(lam, test, train, noises, strict=True)
+        ]
+
+    def strain(self, n: Floats, lam: Floats | None) -> Floats:
+        """Roughly what this method misses at each size, relative to the error."""
+        pilot = self._pilot
+        penalty = pilot.ridge.matching_penalty(
+            n, pilot.ridge.best_penalties(n) if lam is None else lam
+        )
+        intercept = pilot.problem.intercept
+        return spectral_strain(pilot.principal, pilot.targets, n, penalty, intercept=intercept)
+
+    def _relative_deviations(self, penalty: float) -> Floats:
+        principal, count = self._pilot.principal, len(self._pilot)
+        shrink = np.sqrt(principal.energies) / (principal.energies + penalty)
+        fitted = np.einsum(
+            "ik,kj->ij", self._coordinates(), shrink[:, None] * principal.projections
+        )
+        costs = ((self._pilot.targets[self._sample] - fitted) ** 2).sum(axis=1) + 1e-300
+        return (costs / costs.mean() - 1) / np.sqrt(len(costs) * count)
