@@ -31,8 +31,7 @@ class Forecaster:
         """`pooled` holds the pilot's rows, and then unlabelled ones."""
         self._method = as_choice("method", method, ["auto", "spectral", "rowwise"])
         self._seed, self._pooled, self.problem = as_count("seed", seed, minimum=0), pooled, problem
-        metric = problem.metric
-        if not (problem.loss.quadratic and metric.normal_costs and not problem.data.classes):
+        if not problem.is_ridge:
             if self._method == "spectral":
                 raise InputError(
                     "The spectral method covers regression with the square loss, and the metrics "

@@ -19,6 +19,11 @@ class Problem:
     intercept: bool
 
     @property
+    def is_ridge(self) -> bool:
+        """Whether both the loss and the metric are the squared error."""
+        return self.loss.quadratic and not self.data.classes and bool(self.metric.normal_costs)
+
+    @property
     def baseline(self) -> float:
         """The metric of the best constant score."""
         labels, targets = self.data.labels, self.data.targets

@@ -7,15 +7,13 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from curvecast.arrays import Floats
+from curvecast.empirical.beyond.link import Link
 from curvecast.empirical.beyond.penalty import PenaltyModel
 from curvecast.empirical.beyond.posterior import Posterior
 from curvecast.empirical.estimate import Estimate, Estimator
 from curvecast.empirical.pilot import Pilot
 from curvecast.errors import InputError
 
-_SQUARED_ERRORS = ("mse", "relative_mse")
-_EXPONENT_PULL = 9.0
-"""The prior variance of the exponent, over that of a fall in log error inside the pilot."""
 _MODEL_LEVEL_SHARE = 0.5
 _SIGNAL_ODDS = 1 / 10
 _MISFIT_SHARE, _NOISE_GROWTH = 0.25, 0.08
@@ -41,10 +39,7 @@ class Extrapolator:
             )
         self._posterior = Posterior.of(pilot, pooled)
         self._penalties = PenaltyModel(self._problem, self._posterior)
-        self._squared = (
-            self._problem.metric.name in _SQUARED_ERRORS and not self._problem.metric.rough
-        )
-        self._exponent = 1.0 if self._squared else self._fit_exponent()
+        self._link = Link.of(self._problem, self._posterior, inside)
 
     def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
         """For sizes past the inside method's largest."""
@@ -70,14 +65,14 @@ class Extrapolator:
     def _best_course(self, sizes: Floats) -> _Course:
         posterior, anchor, far = self._posterior, self._anchor.test_error, 1 - sizes[0] / sizes
         log_risks = np.log(posterior.least_risks(sizes)).reshape(-1, len(sizes))
-        weights, falls = posterior.weights.ravel(), self._exponent * (log_risks - log_risks[:, :1])
+        weights, falls = posterior.weights.ravel(), -self._link.fall(log_risks[:, :1] - log_risks)
         fall = weights @ falls
         spread = weights @ (falls - fall) ** 2 + (_MISFIT_SHARE * fall) ** 2
         spread += (5 / len(self._pilot)) ** 2 * np.log10(sizes / sizes[0])
         quiet = np.quantile(
             falls, 0.25, axis=0, weights=posterior.open_weights.ravel(), method="inverted_cdf"
         )
-        if self._squared and self._problem.loss.quadratic and anchor > 0:
+        if self._problem.is_ridge and anchor > 0:
             # Rows of high leverage make the held-out error noisy, and matter less as n grows.
             unit = float(self._problem.metric(np.ones(1), np.zeros(1)))
             mismatch = weights @ log_risks[:, 0] + np.log(unit / anchor)
@@ -99,8 +94,11 @@ class Extrapolator:
         ridge = self._penalties.ridge(sizes, penalties / self._inside.curvature)
         # The model's miss at the pilot's size fades as the penalty's own harm does.
         harm = np.clip(np.log(ridge.test_error / best_risk), 0, 10) + 0.05 * sizes[0] / sizes
-        miss = np.nan_to_num(np.log(anchor.test_error / error[0]), posinf=0, neginf=0)
-        error = error * np.exp(miss * np.minimum(harm / harm[0], 1))
+        one_row = self._problem.metric.rate / len(self._pilot) + 1e-300
+        miss = np.log((anchor.test_error + one_row) / (error[0] + one_row))
+        miss = 0 if np.isinf([anchor.test_error, error[0]]).any() else miss
+        error = (error + one_row) * np.exp(miss * np.minimum(harm / harm[0], 1)) - one_row
+        error = np.clip(error, 0, 1 if self._problem.metric.rate else np.inf)
         excess = np.clip(np.nan_to_num(np.log(error / course.error)), 0, 3)
         doubt = _MISFIT_SHARE * np.maximum(excess, np.abs(miss)) * (1 - sizes[0] / sizes)
         below, above = (np.hypot(side, doubt)[1:] for side in course[1:])
@@ -122,27 +120,16 @@ class Extrapolator:
         finite = np.where(np.isfinite(error), error, 0)
         # A pilot that looks easy by luck also promises a steeper fall.
         growth = 1 + _NOISE_GROWTH * np.minimum(np.log10(n / self._start), 3)
-        noise = growth * finite / max(anchor.test_error, 1e-300)
+        noise = (
+            growth
+            * finite
+            / max(anchor.test_error, float(np.linalg.norm(anchor.deviations)), 1e-100)
+        )
         columns = zip(lam, error, finite * (1 - gap), noise, below, above, strict=True)
         return [
             Estimate(penalty, test, train, scale * anchor.deviations, *doubts)
             for penalty, test, train, scale, *doubts in columns
         ]
-
-    def _fit_exponent(self) -> float:
-        """The metric is taken to fall as this power of ridge's squared error."""
-        metric, classes = self._problem.metric, len(self._problem.data.classes)
-        usual = 1.9 if classes > 2 else 1.45 if classes else 1.0
-        if metric.name in ("mae", "log_loss", "auc_error"):
-            usual *= {"mae": 0.6, "log_loss": 0.85, "auc_error": 1.35}[metric.name]
-        sizes, posterior = np.array([max(self._start / 4, 2), self._start]), self._posterior
-        earlier = self._inside.estimate(sizes[0], None).test_error
-        risk_fall = np.sum(posterior.weights * (np.log(posterior.least_risks(sizes)) @ [1, -1]))
-        fall = np.log(earlier / self._anchor.test_error)
-        if not np.isfinite(fall * risk_fall):
-            return usual
-        pull = _EXPONENT_PULL * risk_fall
-        return float(np.clip((usual + pull * fall) / (1 + pull * risk_fall), usual / 2, 2 * usual))
 
 
 def _gap(train_share: Floats, anchor: Estimate) -> Floats:

@@ -108,7 +108,7 @@ class Rowwise:
         # A few rows cannot move an error rate far.
         if self._problem.data.classes and fragile < rows / 100:
             return 1
-        most = _MOST_DRAWS / (4 if self._problem.data.classes else 1)
+        most = _MOST_DRAWS / (8 if self._problem.data.classes else 1)
         affordable = min(_DRAWS_WORK / (rows * self._row_work), most) / (8 if quick else 1)
         return 2 ** int(np.log2(max(affordable, 1 if quick else 4)))
 
