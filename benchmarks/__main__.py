@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-NAMES = ("solver", "forecast_speed", "pilot_speed")
+NAMES = ("solver", "theory_speed", "forecast_speed", "pilot_speed")
 
 parser = ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("names", nargs="*", help=f"any of {', '.join(NAMES)}; all by default")

@@ -53,3 +53,17 @@ def population(rng):
         return X, field[:, 0]
 
     return draw
+
+
+@pytest.fixture
+def agrees():
+    """Theory is within 3 standard errors of training, plus 3/d of the value at d = 150."""
+
+    def check(model, sizes, trials=20, **options):
+        theory = cc.solve(model, sizes, **options)
+        real = cc.simulate(model, sizes, trials=trials, **options)
+        gap = np.abs(theory.test_error - real.test_error)
+        assert (gap < 3 * real.standard_error + 0.02 * real.test_error).all(), (theory, real)
+        return theory, real
+
+    return check

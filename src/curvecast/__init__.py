@@ -9,41 +9,66 @@ if TYPE_CHECKING:
     from curvecast.empirical.comparing import compare
     from curvecast.empirical.forecast import forecast
     from curvecast.empirical.planning import samples_needed
+    from curvecast.model.custom_loss import CustomLoss
+    from curvecast.model.custom_teacher import ClassChannel, LabelChannel
+    from curvecast.model.kernels import kernel_matrix
+    from curvecast.model.penalties import CustomPenalty
     from curvecast.model.spectrum import Spectrum
     from curvecast.results.comparison import Comparison
     from curvecast.results.curve import Curve
     from curvecast.results.plan import Plan
+    from curvecast.theory.distributions import Distributions, distributions
+    from curvecast.theory.exponents import decay_exponents
+    from curvecast.theory.separability import separability_threshold
     from curvecast.theory.solve import solve
     from curvecast.training.measure import measure
     from curvecast.training.simulate import simulate
 
 __version__ = "0.1.0"
 __all__ = [
+    "ClassChannel",
     "Comparison",
     "ConvergenceWarning",
     "Curve",
     "CurvecastWarning",
+    "CustomLoss",
+    "CustomPenalty",
+    "Distributions",
     "InputError",
+    "LabelChannel",
     "Plan",
     "Spectrum",
     "compare",
+    "decay_exponents",
+    "distributions",
     "forecast",
+    "kernel_matrix",
     "measure",
     "samples_needed",
+    "separability_threshold",
     "simulate",
     "solve",
 ]
 
 # Loaded at first use, so that `curvecast --help` does not wait for SciPy.
 _HOMES = {
+    "ClassChannel": "model.custom_teacher",
     "Comparison": "results.comparison",
     "Curve": "results.curve",
+    "CustomLoss": "model.custom_loss",
+    "CustomPenalty": "model.penalties",
+    "Distributions": "theory.distributions",
+    "LabelChannel": "model.custom_teacher",
     "Plan": "results.plan",
     "Spectrum": "model.spectrum",
     "compare": "empirical.comparing",
+    "decay_exponents": "theory.exponents",
+    "distributions": "theory.distributions",
     "forecast": "empirical.forecast",
+    "kernel_matrix": "model.kernels",
     "measure": "training.measure",
     "samples_needed": "empirical.planning",
+    "separability_threshold": "theory.separability",
     "simulate": "training.simulate",
     "solve": "theory.solve",
 }

@@ -79,6 +79,12 @@ def as_count(name: str, value: Any, *, minimum: int = 1) -> int:
     return int(value)
 
 
+def as_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, but it is {value!r}.")
+    return bool(value)
+
+
 def as_choice(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or (key := _spelling(value)) not in choices:
         raise InputError(f"Unknown {name} {value!r}. Choose from: {', '.join(choices)}.")

@@ -72,6 +72,7 @@ def test_it_sees_a_peak_ahead(classes, population):
     np.testing.assert_array_less(real.test_error, found.high)
 
 
+@pytest.mark.filterwarnings("ignore:The pilot shows no clear sign")
 @pytest.mark.parametrize("columns", [10, 150, 1000])
 @pytest.mark.parametrize("classes", [0, 2, 4])
 def test_noise_never_becomes_learnable(classes, columns, rng):
@@ -89,6 +90,7 @@ def test_one_lam_for_each_size(population):
         assert cc.forecast(X, y, [n], lam=lam, method="spectral").test_error == pytest.approx(error)
 
 
+@pytest.mark.filterwarnings("ignore:The pilot shows no clear sign")
 def test_sparse_unlabelled_rows_equal_dense_ones(rng):
     rows = sparse.random_array((250, 2000), density=0.05, rng=rng, format="csr")
     X, y = rows[:100], rows[:100] @ rng.standard_normal(2000)
@@ -103,3 +105,20 @@ def test_a_tiny_pilot_says_that_it_cannot_tell(population):
         curve = cc.forecast(X, y, [10_000])
     assert any("cannot tell" in str(each.message) for each in caught)
     assert curve.high[0] - curve.low[0] > 0.4
+
+
+def test_constant_and_repeated_columns_leave_the_peak_in_place(population):
+    X, y = population(100, 200)
+    plain = cc.forecast(X, y, lam=1e-3)
+    assert plain.n[plain.test_error.argmax()] == 201
+    padded = cc.forecast(np.c_[X, X, np.full((100, 50), 0.1)], y, lam=2e-3)
+    np.testing.assert_allclose(padded.test_error, plain.test_error, rtol=1e-3)
+
+
+def test_a_strong_penalty_keeps_to_the_majority(population):
+    X, y = population(20_000, 10, classes=2, shift=-1)
+    options = {"sizes": [1000, 10_000], "lam": 1000}
+    found, real = cc.forecast(X[:300], y[:300], **options), cc.measure(X, y, trials=3, **options)
+    np.testing.assert_array_less(found.low, real.test_error)
+    np.testing.assert_array_less(real.test_error, found.high)
+    assert found.test_error[0] == pytest.approx(found.baseline, rel=0.02)

@@ -14,7 +14,7 @@ def test_the_plan_holds_the_true_size_and_sits_on_the_curve(population):
     assert plan.low < min(plan.n, 700) <= max(plan.n, 700) < plan.high
     assert plan.floor_low < plan.floor < min(plan.floor_high, goal)
     assert cc.forecast(X[:400], y[:400], [plan.n]).test_error[0] == pytest.approx(goal, rel=0.005)
-    assert f"{plan.n:,} labels" in repr(plan)
+    assert f"about {round(plan.n, -2):,} labels" in repr(plan)
 
 
 def test_a_goal_that_is_met_inside_the_pilot(population):
@@ -41,13 +41,14 @@ def test_a_goal_at_the_floor_and_a_tiny_pilot_cannot_tell(population):
     X, y = population(500, 10)
     floor = cc.samples_needed(X, y, 0.2).floor
     assert cc.samples_needed(X, y, floor).status == "cannot_tell"
-    with pytest.warns(cc.CurvecastWarning, match="cannot tell"):
+    with pytest.warns(cc.CurvecastWarning, match="cannot tell|no clear sign"):
         assert cc.samples_needed(X[:12], y[:12], 0.1).status == "cannot_tell"
 
 
 def test_noise_is_never_reachable(rng):
     X, y = rng.standard_normal((300, 500)), rng.random(300) < 0.5
-    assert cc.samples_needed(X, y, 0.4).status != "reachable"
+    with pytest.warns(cc.CurvecastWarning, match="no clear sign"):
+        assert cc.samples_needed(X, y, 0.4).status != "reachable"
 
 
 @pytest.mark.parametrize(

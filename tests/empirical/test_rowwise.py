@@ -143,6 +143,7 @@ def test_a_point_that_fails_is_flagged(population, monkeypatch):
     assert not curve.converged[0]
 
 
+@pytest.mark.filterwarnings("ignore:The pilot shows no clear sign")
 @pytest.mark.parametrize("shape", [(20_000, 60), (150, 40_000)])
 def test_memory_stays_near_the_size_of_X(shape, population):
     X, y = population(*shape, classes=2)
@@ -152,3 +153,10 @@ def test_memory_stays_near_the_size_of_X(shape, population):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 6 * X.nbytes
+
+
+def test_best_lam_leaves_the_plateau_of_a_rare_class(population):
+    X, y = population(400, 150, classes=2, noise=2, shift=-2.3)
+    options = {"sizes": [300], "metric": "balanced_error"}
+    grid = [rowwise(X, y, lam=lam, **options).test_error[0] for lam in (1e-3, 0.1, 10)]
+    assert rowwise(X, y, **options).test_error[0] < 1.05 * min(grid)

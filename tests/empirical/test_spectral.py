@@ -63,6 +63,7 @@ def test_sparse_rows_and_a_kernel_give_the_dense_curve(rng):
 
 def test_it_needs_less_memory_than_a_copy_of_X(rng):
     X, y = rng.standard_normal((60_000, 200)), rng.standard_normal(60_000)
+    spectral(X[:500, :5], y[:500], [100], lam=1.0)  # Imports are not counted.
     tracemalloc.start()
     spectral(X, y, [1000, 10_000], lam=1.0)
     peak = tracemalloc.get_traced_memory()[1]

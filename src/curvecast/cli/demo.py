@@ -32,6 +32,11 @@ def demo(plot: options.Plot = None) -> None:
             measured = cc.measure(X, y, curve.n, lam=curve.lam, task=curve.task, progress=progress)
         say(heading(curve))
         show(forecast_table(curve, measured))
+        assert curve.low is not None
+        assert curve.high is not None
+        held = np.sum((curve.low <= measured.test_error) & (measured.test_error <= curve.high))
+        say(f"The band holds the trained error at {held} of {len(curve)} sizes.")
+        say("Its width is mostly luck: an easy or a hard pilot shifts the whole curve.")
         say(recommendation(curve, _PILOT))
         say("On your own data: curvecast forecast FILE --target COLUMN --goal 0.05")
         if plot:

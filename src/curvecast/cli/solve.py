@@ -18,6 +18,9 @@ def solve(
     loss: Annotated[str, Option(help=options.LOSSES_HELP)] = "square",
     teacher: Annotated[str, Option(help="linear, sign, logit or auto.")] = "auto",
     noise: Annotated[float, Option(help="The variance of the label noise.")] = 0.0,
+    threshold: Annotated[float, Option(help="Taken off the field: unbalances classes.")] = 0.0,
+    l1: Annotated[float, Option("--l1", help="The lasso's strength.")] = 0.0,
+    intercept: Annotated[bool, Option("--intercept", help="Fit an unpenalised offset.")] = False,
     metric: options.Metric = "auto",
     as_json: options.Json = False,
     csv: options.Csv = None,
@@ -35,7 +38,16 @@ def solve(
         build = cc.Spectrum.from_covariances if "covariance" in moments else cc.Spectrum
         model = build(**moments)
         curve = cc.solve(
-            model, n, lam=penalty, loss=loss, teacher=teacher, noise=noise, metric=metric
+            model,
+            n,
+            lam=penalty,
+            loss=loss,
+            teacher=teacher,
+            noise=noise,
+            threshold=threshold,
+            l1=l1,
+            intercept=intercept,
+            metric=metric,
         )
         if as_json:
             print_json(curve_record(curve, features=round(model.multiplicities.sum())))

@@ -32,7 +32,9 @@ def warn_of_scarce_classes(problem: Problem, n: NDArray[np.int64]) -> None:
 
 def too_small(data: Dataset) -> bool:
     """Whether the pilot says next to nothing about larger sizes."""
-    return len(data) < _SMALLEST_PILOT or bool(data.classes and np.sort(data.class_counts)[-2] < 8)
+    return len(data) < _SMALLEST_PILOT or bool(
+        data.classes and np.sort(data.class_counts)[-2] < _ROWS_A_CLASS
+    )
 
 
 def farthest_trusted(data: Dataset) -> int:

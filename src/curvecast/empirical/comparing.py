@@ -1,5 +1,6 @@
 """Forecasts for several feature sets, compared row by row."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
@@ -55,9 +56,14 @@ def compare(
         try:
             forecasters[name] = Forecaster.of(X, y, unlabelled=unlabelled.get(name), **options)
         except InputError as error:
-            raise InputError(f"{name}: {error}") from None
+            about_features = re.search(r"\b(X|unlabelled)\b", str(error))
+            raise InputError(f"{name}: {error}" if about_features else str(error)) from None
     problem = next(iter(forecasters.values())).problem
-    n = default_sizes(problem) if sizes is None else as_whole_sizes(sizes, minimum=2)
+    n = (
+        default_sizes(problem, [p for each in forecasters.values() for p in each.peaks(lam)])
+        if sizes is None
+        else as_whole_sizes(sizes, minimum=2)
+    )
     estimates, curves, plans = {}, {}, {}
     for name, forecaster in forecasters.items():
         estimates[name] = forecaster.estimates(n * 1.0, as_penalties(lam, len(n)))
@@ -67,7 +73,9 @@ def compare(
         if progress:
             progress(len(curves), len(features))
 
-    ranks = [_leader({name: each[k] for name, each in estimates.items()}) for k in range(len(n))]
+    ranks = [
+        _leader({name: each[k] for name, each in estimates.items()}, n[k]) for k in range(len(n))
+    ]
     best, clear = tuple(name for name, _ in ranks), np.array([clear for _, clear in ranks])
     clear.flags.writeable = False
     return Comparison(
@@ -79,13 +87,13 @@ def compare(
     )
 
 
-def _leader(estimates: dict[str, Estimate]) -> tuple[str | None, bool]:
+def _leader(estimates: dict[str, Estimate], n: int) -> tuple[str | None, bool]:
     known = {name: each for name, each in estimates.items() if np.isfinite(each.test_error)}
     if not known:
         return None, False
     name = min(known, key=lambda each: known[each].test_error)
     return name, all(
-        known[name].differs_from(each) for other, each in estimates.items() if other != name
+        known[name].differs_from(each, n) for other, each in estimates.items() if other != name
     )
 
 
@@ -98,7 +106,9 @@ def _crossings(
             continue
         pairs = list(zip(estimates[before], estimates[after], strict=True))
         lead = np.array([second.test_error - first.test_error for first, second in pairs])
-        sure = np.array([first.differs_from(second) for first, second in pairs])
+        sure = np.array(
+            [one.differs_from(other, size) for (one, other), size in zip(pairs, n, strict=True)]
+        )
         clear = np.any(sure & (lead > 0) & (n <= n[left])) and np.any(
             sure & (lead < 0) & (n >= n[right])
         )

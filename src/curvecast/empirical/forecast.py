@@ -63,5 +63,7 @@ def forecast(
         seed=seed,
         device=device,
     )
-    n = default_sizes(forecaster.problem) if sizes is None else as_whole_sizes(sizes, minimum=2)
+    if sizes is None:
+        sizes = default_sizes(forecaster.problem, forecaster.peaks(lam))
+    n = as_whole_sizes(sizes, minimum=2)
     return forecaster.curve(n, forecaster.estimates(n * 1.0, as_penalties(lam, len(n)), progress))

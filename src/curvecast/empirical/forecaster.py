@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from curvecast.arrays import Floats, Progress
 from curvecast.checks import as_choice, as_count
@@ -57,7 +57,10 @@ class Forecaster:
         method: str = "auto",
         seed: int = 0,
         device: str | None = None,
+        **unknown: Any,
     ) -> Self:
+        if unknown:
+            raise TypeError(f"{next(iter(unknown))!r} is not an option of a forecast.")
         problem = as_problem(
             X,
             y,
@@ -99,6 +102,14 @@ class Forecaster:
             doubts = self._peak_noise(n, lam)
         return [found[index].blurred(doubt) for index, doubt in enumerate(doubts)]
 
+    def peaks(self, lam: ArrayLike | str) -> list[int]:
+        """Where one fixed penalty may leave a peak: as many rows as features."""
+        if isinstance(lam, str) or np.size(lam) > 1:
+            return []
+        pilot, dimension = self.pilot, self.problem.data.dimension
+        features = pilot.rank if pilot.rank < len(pilot) - 1 else max(dimension, pilot.rank)
+        return [int(features) + self.problem.intercept] if np.isfinite(features) else []
+
     def bands(self, n: Floats, estimates: list[Estimate]) -> tuple[Floats, Floats]:
         data, metric = self.problem.data, self.problem.metric
         pairs = zip(np.minimum(n, len(data)), estimates, strict=True)
@@ -114,6 +125,11 @@ class Forecaster:
         lam, test_error, train_error = np.array([each[:3] for each in estimates]).T
         cautions.warn_of_scarce_classes(problem, n)
         cautions.warn_of_long_reach(problem.data, n)
+        if n.max() > len(problem.data) and self._extrapolator.belief < 0.5:
+            warn(
+                "The pilot shows no clear sign that the labels can be learnt from these features, "
+                "so beyond it the forecast stays near the baseline."
+            )
         curve = Curve(
             task=problem.data.task,
             loss=problem.loss.name,

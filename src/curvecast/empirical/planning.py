@@ -59,7 +59,7 @@ def plan(
     def forecast(n: NDArray[np.int64]) -> Curve:
         return forecaster.curve(n, forecaster.estimates(n * 1.0, as_penalties(lam, len(n))))
 
-    grid = _search_sizes(forecaster, fixed=as_penalties(lam, 1) is not None)
+    grid = _search_sizes(forecaster, lam)
     while True:
         estimates = forecaster.estimates(grid, as_penalties(lam, len(grid)), progress)
         error = np.array([each.test_error for each in estimates])
@@ -76,9 +76,11 @@ def plan(
         status = "reachable"
     elif low[-1] > goal and farthest_trusted(data) > len(data):
         status = "below_floor"
+    if status == "cannot_tell":
+        earliest = min(earliest, farthest_trusted(data))
     if sizes is None:
         reach = 1.5 * n / len(data) if status == "reachable" else 0
-        sizes = default_sizes(forecaster.problem, max(reach, 10))
+        sizes = default_sizes(forecaster.problem, forecaster.peaks(lam), max(reach, 10))
     return Plan(
         status=status,
         goal=goal,
@@ -92,18 +94,11 @@ def plan(
     )
 
 
-def _search_sizes(forecaster: Forecaster, *, fixed: bool) -> Floats:
-    rows, usual = len(forecaster.pilot), default_sizes(forecaster.problem, 1)
-    sizes = np.r_[
-        usual[usual < rows], rows * np.geomspace(1, 1000, 55), rows * 1e4, rows * _UNLIMITED
-    ]
-    if fixed:  # A fixed penalty may leave a peak near the number of features.
-        features = min(forecaster.problem.data.dimension, 1000 * rows)
-        peak = forecaster.pilot.rank if forecaster.pilot.rank < rows - 1 else features
-        sizes = np.r_[
-            sizes, (peak + forecaster.problem.intercept) * np.array([1, 1.1, 1.3, 1.6, 2.2])
-        ]
-    return np.unique(np.maximum(np.round(sizes), 2))
+def _search_sizes(forecaster: Forecaster, lam: ArrayLike | str) -> Floats:
+    rows, inside = len(forecaster.pilot), default_sizes(forecaster.problem, reach=0.6)
+    beyond = rows * np.r_[np.geomspace(1, 1000, 55), 1e4, _UNLIMITED]
+    past_peaks = np.outer(forecaster.peaks(lam), [1, 1.1, 1.3, 1.6, 2.2]).ravel()
+    return np.unique(np.maximum(np.round(np.r_[inside, beyond, past_peaks]), 2))
 
 
 def _settles(n: Floats, error: Floats, goal: float) -> float:

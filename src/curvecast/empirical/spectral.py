@@ -82,7 +82,7 @@ class SpectralRidge:
         """
         whole = np.array([float(self.rows)])
         usual = self.matching_penalty(whole, self.best_penalties(whole))
-        shrunk = self._shrinkage(np.r_[usual, self.matching_penalty(n, lam)])
+        shrunk = self._shrinkage(np.r_[usual, np.minimum(self.matching_penalty(n, lam), usual)])
         shares = shrunk**2 * (1 + self.energies / usual)
         unspanned = max(self.rows - self.intercept - self.rank, 0)
         evenness = (unspanned + shares**2 @ self.counts) / (unspanned + shares @ self.counts) ** 2

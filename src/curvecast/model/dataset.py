@@ -24,7 +24,7 @@ class Dataset:
     """Real numbers, in columns for several outputs; ±1 for two classes; 0, 1, 2, … for more."""
     task: str
     dimension: float
-    """The number of features. A kernel's is infinite."""
+    """The number of distinct features that vary. A kernel's is infinite."""
     classes: tuple[Any, ...] = ()
 
     def __len__(self) -> int:
@@ -51,7 +51,7 @@ def as_dataset(X: Any, y: Any, *, task: str, kernel: str | None = None) -> Datas
         features = gram_features("X", X)
     if len(features) < 3:
         raise InputError(f"X has {len(features)} row(s). A learning curve needs at least 3.")
-    dimension = np.inf if kernel else float((X if sparse.issparse(X) else features).shape[1])
+    dimension = np.inf if kernel else _dimension(X if sparse.issparse(X) else features)
     if len(getattr(y, "shape", ())) == 2 and y.shape[1] > 1:
         return Dataset(features, _as_outputs(y, len(features), task), "regression", dimension)
     labels = _as_column(y, len(features), "X")
@@ -100,6 +100,23 @@ def gram_features(name: str, gram: ArrayLike) -> Floats:
 
 def as_real_labels(y: Any, rows: int, matrix_name: str = "X") -> Floats:
     return as_floats("y", _as_column(y, rows, matrix_name))
+
+
+def _dimension(X: Any) -> float:
+    rows, columns = X.shape
+    if 3 * columns < rows:  # The rank then says it better.
+        return float(columns)
+    mixer = np.random.default_rng(0).standard_normal(rows)
+    if sparse.issparse(X):
+        X = sparse.csc_array(X, dtype=float)
+        varies, filled = (X.max(axis=0) != X.min(axis=0)).toarray().ravel(), (X != 0).sum(axis=0)
+        prints = mixer @ X
+    else:
+        varies, filled = X.max(axis=0) != X.min(axis=0), np.count_nonzero(X, axis=0)
+        prints = np.einsum("i,ij->j", mixer, X)
+    # Chao's estimate of the rare columns that no row has filled yet.
+    unseen = np.sum(filled == 1) ** 2 / (2 * np.sum(filled == 2) + 2)
+    return float(len(np.unique(prints[varies])) + min(round(unseen), np.sum(filled == 0)))
 
 
 def _as_outputs(y: Any, rows: int, task: str) -> Floats:

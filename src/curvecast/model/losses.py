@@ -9,6 +9,7 @@ from scipy.special import expit, ndtr
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_choice
+from curvecast.errors import InputError
 from curvecast.numerics.quadrature import normal_density
 
 Label = Floats | float
@@ -37,6 +38,12 @@ class Loss(ABC):
     takes_real_labels: bool = False
     quadratic: bool = False
     """Whether this is (label − score)²/2, for which the theory has closed forms."""
+    on_residuals: bool = False
+    """Whether it depends on label − score alone."""
+    rounding: float = np.inf
+    """The width over which its slope changes at the label. Zero is a corner."""
+    knows_stiffness: bool = True
+    """If not, a `Response` has NaN there. Such a loss is not taken to be symmetric either."""
     sharp: bool = False
     """Whether it has a corner at zero residual, and so can fit noiseless labels exactly."""
 
@@ -47,7 +54,7 @@ class Loss(ABC):
     def respond(self, label: Label, score: Floats, V: Floats) -> Response: ...
 
     @abstractmethod
-    def knots(self, label: float, scores: Floats, V: Floats) -> Floats:
+    def knots(self, label: Label, scores: Floats, V: Floats) -> Floats:
         """Where to cut an integral over held-out scores, in the variable that `along` takes.
 
         They span the same range as each row of `scores`, and add the places where the response
@@ -55,8 +62,15 @@ class Loss(ABC):
         """
 
     @abstractmethod
-    def along(self, label: float, position: Floats, V: Floats) -> tuple[Response, Floats | float]:
+    def along(self, label: Label, position: Floats, V: Floats) -> tuple[Response, Floats | float]:
         """The response at values of the variable of integration, and d(score)/d(position)."""
+
+    def at_max_margin(self, score: Floats) -> Floats:
+        """The scores as lam → 0 on separable classes, from those whose margin is 1.
+
+        A loss that never reaches zero drives them to infinity.
+        """
+        return score * 1e150 if self.value(1.0, np.ones(1))[0] > 0 else score
 
     def average(
         self, label: Floats, mean: Floats, variance: Floats, V: Floats
@@ -86,6 +100,8 @@ class ClippedLoss(Loss):
         on_residuals = self.least_force < 0
         unbounded = -self.least_force == self.most_force == np.inf
         object.__setattr__(self, "takes_real_labels", on_residuals)
+        object.__setattr__(self, "on_residuals", on_residuals)
+        object.__setattr__(self, "rounding", self.softness)
         object.__setattr__(self, "quadratic", unbounded and self.softness == 1)
         object.__setattr__(self, "sharp", on_residuals and self.softness == 0)
 
@@ -112,17 +128,15 @@ class ClippedLoss(Loss):
         fitted = np.where(free, label - self.softness * force, score + np.where(free, 0, V) * force)
         return Response(score, fitted, force, free / compliance)
 
-    def knots(self, label: float, scores: Floats, V: Floats) -> Floats:
+    def knots(self, label: Label, scores: Floats, V: Floats) -> Floats:
         least, most = self.force_bounds(label)
-        bends: list[Floats] = [
-            label - (V + self.softness) * end for end in (least, most) if np.isfinite(end)
-        ]
-        if label:
-            force_at_zero = label / self.softness if self.softness else label * np.inf
-            bends.append(-V * np.clip(force_at_zero, least, most))
-        return _with_knots(scores, bends)
+        ends = [end for end in (least, most) if np.isfinite(end).all()]
+        bends: list[Floats] = [label - (V + self.softness) * end for end in ends]
+        if np.any(label):
+            bends.append(-V * np.clip(label / max(self.softness, 1e-100), least, most))
+        return with_knots(scores, bends)
 
-    def along(self, label: float, position: Floats, V: Floats) -> tuple[Response, float]:
+    def along(self, label: Label, position: Floats, V: Floats) -> tuple[Response, float]:
         return self.respond(label, position, V), 1.0
 
     def average(
@@ -160,12 +174,12 @@ class LogisticLoss(Loss):
         fitted = label * _logistic_prox(label * score, V)
         return self.along(label, fitted, V)[0]._replace(score=score)
 
-    def knots(self, label: float, scores: Floats, V: Floats) -> Floats:
+    def knots(self, label: Label, scores: Floats, V: Floats) -> Floats:
         # The stiffness falls off where V·exp(−|z|) passes 1.
         edge = np.log1p(V)
         bends = np.hstack([np.minimum([2, 4.5, 8, 13], edge), edge + np.array([0, 3, 9, 25, 45])])
         fitted = label * _logistic_prox(label * scores, V)
-        return _with_knots(fitted, [bends, -bends, np.zeros_like(V)])
+        return with_knots(fitted, [bends, -bends, np.zeros_like(V)])
 
     def along(self, label: Label, position: Floats, V: Floats) -> tuple[Response, Floats]:
         miss = expit(-label * position)
@@ -192,7 +206,7 @@ def _logistic_prox(margin: Floats, V: Floats) -> Floats:
     return np.where(mirrored, -z, z)
 
 
-def _with_knots(cuts: Floats, knots: list[Floats]) -> Floats:
+def with_knots(cuts: Floats, knots: list[Floats]) -> Floats:
     low, high = cuts.min(axis=1, keepdims=True), cuts.max(axis=1, keepdims=True)
     return np.clip(np.hstack([cuts, *knots]), low, high)
 
@@ -210,5 +224,15 @@ LOSSES: dict[str, Loss] = {
 }
 
 
+def require_known_limit(loss: Loss, lam: Floats | None) -> None:
+    if lam is not None and not lam.all() and loss not in LOSSES.values():
+        raise InputError(
+            f"The limit lam=0 is known for the built-in losses only, not the {loss.name} loss. "
+            "Use a small positive lam."
+        )
+
+
 def as_loss(loss: str | Loss) -> Loss:
+    if callable(loss):
+        raise InputError("A function alone is no loss. Wrap it: CustomLoss(value, derivative=...).")
     return loss if isinstance(loss, Loss) else LOSSES[as_choice("loss", loss, LOSSES)]

@@ -44,6 +44,20 @@ class Metric:
         return (weight * self.costs(label, score, weight)).sum(axis=-1)
 
 
+def baseline(
+    metric: Metric, label: Floats, target: Floats, weight: Floats, *, two_classes: bool
+) -> float:
+    """The metric of the best constant score. `target` is what scores are fitted to."""
+    if two_classes:
+        constants = [np.log(weight[label > 0].sum() / weight[label < 0].sum())]
+    else:
+        order = np.argsort(target, axis=0)
+        middle = (np.cumsum(weight[order], axis=0) < 0.5 * weight.sum()).sum(axis=0, keepdims=True)
+        median = np.take_along_axis(target, np.take_along_axis(order, middle, 0), 0)
+        constants = [np.einsum("i,i...->...", weight, target), median]
+    return min(float(metric(label, np.zeros_like(target) + each, weight)) for each in constants)
+
+
 def as_metric(metric: MetricArgument, task: str, loss: Loss, label_variance: float) -> Metric:
     if callable(metric):
         return Metric(getattr(metric, "__name__", "metric"), _user_costs(metric), rough=True)

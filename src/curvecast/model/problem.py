@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from curvecast.checks import as_flag
 from curvecast.errors import InputError
 from curvecast.model.dataset import Dataset, as_dataset
 from curvecast.model.losses import LOSSES, Loss, as_loss
-from curvecast.model.metrics import Metric, MetricArgument, as_metric
+from curvecast.model.metrics import Metric, MetricArgument, as_metric, baseline
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,10 @@ class Problem:
 
     @property
     def baseline(self) -> float:
-        """The metric of the best constant score."""
-        labels, targets = self.data.labels, self.data.targets
-        constants = [targets.mean(axis=0), np.median(targets, axis=0)]
-        if len(self.data.classes) == 2:
-            constants = [np.log(np.sum(labels > 0) / np.sum(labels < 0))]
-        return min(float(self.metric(labels, np.zeros_like(targets) + c)) for c in constants)
+        data, weight = self.data, np.full(len(self.data), 1 / len(self.data))
+        return baseline(
+            self.metric, data.labels, data.targets, weight, two_classes=len(data.classes) == 2
+        )
 
 
 def as_problem(
@@ -44,8 +43,6 @@ def as_problem(
     kernel: str | None,
     device: str | None,
 ) -> Problem:
-    if not isinstance(intercept, bool | np.bool_):
-        raise InputError(f"intercept must be True or False, but it is {intercept!r}.")
     if device is not None and str(device) != "cpu":
         raise InputError(f"device is {device!r}, but curvecast runs on the CPU only. Leave it out.")
     data = as_dataset(X, y, task=task, kernel=kernel)
@@ -70,4 +67,6 @@ def as_problem(
             f"Choose from: {fitting}."
         )
     variance = float(data.labels.var(axis=0).mean())
-    return Problem(data, loss, as_metric(metric, data.task, loss, variance), bool(intercept))
+    return Problem(
+        data, loss, as_metric(metric, data.task, loss, variance), as_flag("intercept", intercept)
+    )

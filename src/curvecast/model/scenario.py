@@ -1,13 +1,19 @@
-"""A model of the data, with a teacher, a loss and a metric: what `solve` and `simulate` share."""
+"""A model of the data, with a teacher and a learner: what `solve` and `simulate` share."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from curvecast.checks import as_number
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_flag, as_number
 from curvecast.errors import InputError
-from curvecast.model.losses import Loss, as_loss
-from curvecast.model.metrics import Metric, MetricArgument, as_metric
+from curvecast.model.coordinates import Coordinates
+from curvecast.model.losses import Loss, as_loss, require_known_limit
+from curvecast.model.metrics import Metric, MetricArgument, as_metric, baseline
+from curvecast.model.penalties import CustomPenalty, Penalty, as_penalty
 from curvecast.model.spectrum import Spectrum
-from curvecast.model.teachers import Teacher, as_teacher
+from curvecast.model.teachers import Labels, Teacher, as_teacher
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,10 @@ class Scenario:
     loss: Loss
     teacher: Teacher
     noise: float
+    threshold: float
+    """What is taken off the field before it is labelled."""
+    intercept: bool
+    penalty: Penalty | None
     metric: Metric
 
     @property
@@ -23,9 +33,59 @@ class Scenario:
         """Of the teacher's field with its noise."""
         return self.spectrum.rho + self.noise
 
+    @property
+    def symmetric(self) -> bool:
+        """Whether a change of sign leaves all as it was, so that an intercept is zero."""
+        return self.teacher.symmetric and self.loss.knows_stiffness and self.threshold == 0
+
+    @cached_property
+    def labels(self) -> Labels:
+        return self.teacher.labels(self.field_variance, self.threshold)
+
+    @cached_property
+    def linear_part(self) -> tuple[float, float, float]:
+        """The label's slope on the field, the mean square left over, and ridge's intercept."""
+        slope, leftover, mean = self.teacher.linear_part(self.field_variance, self.threshold)
+        return (slope, leftover, mean) if self.intercept else (slope, leftover + mean**2, 0.0)
+
+    @cached_property
+    def stiffness(self) -> float:
+        """The loss's force for a unit of residual before training, which scales penalties."""
+        if self.teacher.task == "classification" or self.loss.quadratic:
+            return 1.0
+        _, label, weight = labels = self.labels
+        score = np.full(len(label), labels.mean * self.intercept)
+        power = weight @ (label - score) ** 2
+        force = self.loss.respond(label, score, np.full(1, 1e-6 * min(np.sqrt(power), 1))).force
+        return float(np.sqrt(weight @ force**2 / power))
+
+    @cached_property
+    def coordinates(self) -> Coordinates:
+        return Coordinates.of(self.spectrum)
+
+    @property
+    def baseline(self) -> float:
+        _, label, weight = self.labels
+        return baseline(
+            self.metric, label, label, weight, two_classes=self.teacher.task == "classification"
+        )
+
+    def require_limit(self, lam: Floats | None) -> None:
+        if self.penalty is None:
+            require_known_limit(self.loss, lam)
+
 
 def as_scenario(
-    model: Spectrum, loss: str | Loss, teacher: str | Teacher, noise: float, metric: MetricArgument
+    model: Spectrum,
+    *,
+    loss: str | Loss = "square",
+    teacher: str | Teacher = "auto",
+    noise: float = 0.0,
+    threshold: float = 0.0,
+    intercept: bool = False,
+    l1: float = 0.0,
+    penalty: Penalty | None = None,
+    metric: MetricArgument = "auto",
 ) -> Scenario:
     if not isinstance(model, Spectrum):
         raise InputError(
@@ -33,12 +93,33 @@ def as_scenario(
             "Spectrum(...) or Spectrum.from_data(X, y), or call forecast(X, y) on real data."
         )
     loss, noise = as_loss(loss), as_number("noise", noise)
-    teacher = as_teacher(teacher, loss)
-    if model.rho + noise == 0 and not teacher.random:
+    teacher, threshold = (
+        as_teacher(teacher, loss),
+        as_number("threshold", threshold, minimum=-np.inf),
+    )
+    variance = model.rho + noise
+    if variance == 0 and not teacher.random:
         raise InputError(
             "rho and noise are both zero, so every label is the same. For labels without signal, "
             "set cross to zero and keep rho or noise positive."
         )
-    return Scenario(
-        model, loss, teacher, noise, as_metric(metric, teacher.task, loss, model.rho + noise)
+    if threshold or not teacher.symmetric:
+        variance = teacher.labels(variance, threshold).variance
+        if teacher.task == "classification" and variance < 4e-9:
+            raise InputError(
+                "Under one label in a billion is of the rarer class. Bring the threshold nearer "
+                f"to the field, whose standard deviation is {np.sqrt(model.rho + noise):.3g}."
+            )
+    scenario = Scenario(
+        model,
+        loss,
+        teacher,
+        noise,
+        threshold,
+        as_flag("intercept", intercept),
+        as_penalty(l1, penalty),
+        as_metric(metric, teacher.task, loss, variance),
     )
+    if isinstance(penalty, CustomPenalty):
+        penalty.check(scenario.coordinates.expanded().features)
+    return scenario

@@ -1,7 +1,8 @@
 """The Gaussian covariate model of a data set, in the eigenbasis of the student's features."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,9 @@ from numpy.typing import ArrayLike
 from curvecast.arrays import Floats
 from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_each
 from curvecast.errors import InputError
+from curvecast.model.activations import gaussian_equivalent
 from curvecast.model.dataset import as_features, as_real_labels, gram_features
+from curvecast.model.kernels import kernel_matrix, sphere_levels
 from curvecast.model.matrices import (
     as_symmetric,
     precision_of,
@@ -17,8 +20,9 @@ from curvecast.model.matrices import (
     semidefinite_eigenpairs,
 )
 from curvecast.numerics.principal import graded_svd, principal_axes
+from curvecast.numerics.quadrature import panels
 
-_MAX_LEVELS = 100_000_000
+_MOST_LISTED, _HEAD, _MOST_MODES = 1_000_000, 10_000, 1e30
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -40,6 +44,8 @@ class Spectrum:
     """The part of `rho` that no linear function of the features explains."""
     basis: Floats | None = field(default=None)
     """The eigenvectors as columns, when it was built from features or their covariance."""
+    knows_features: bool = field(default=True)
+    """False if only the spectrum is known, as for a kernel. It then has no weights to speak of."""
 
     def __init__(
         self,
@@ -97,12 +103,7 @@ class Spectrum:
         joint, weights = as_floats("phi", phi, ndim=2), as_floats("theta", theta)
         if len(weights) != len(teacher):
             raise InputError(f"theta has {len(weights)} entries, but psi is {teacher.shape}.")
-        expected = (len(teacher), len(np.atleast_1d(as_numeric("omega", omega))))
-        if joint.shape != expected:
-            raise InputError(
-                f"phi must have a row for each teacher feature and a column for each student "
-                f"feature, {expected}, but its shape is {joint.shape}."
-            )
+        _require_joint_shape(joint, (len(teacher), len(np.atleast_1d(as_numeric("omega", omega)))))
         semidefinite_eigenpairs("psi", psi)
         rho = max(float(weights @ teacher @ weights), 0.0)
         return cls._diagonalise("omega", omega, joint.T @ weights, rho)
@@ -122,27 +123,103 @@ class Spectrum:
         eigenvalues = principal.energies / len(labels)
         cross = principal.projections[:, 0] * np.sqrt(principal.energies) / len(labels)
         rho = float(np.mean(labels**2))
+        basis = principal.axes
+        if basis is None:
+            basis = features.T @ (principal.coordinates() / principal.energies)
         # On the rows' own moments, any excess over rho is round-off.
-        return cls._within_rho(eigenvalues, cross, rho, principal.axes, slack=np.inf)
+        spectrum = cls._within_rho(eigenvalues, cross, rho, basis, slack=np.inf)
+        return spectrum if features.shape[1] == np.shape(X)[1] else spectrum._without_features()
 
     @classmethod
-    def from_kernel(cls, K: ArrayLike, y: ArrayLike) -> Self:
-        """As `from_data`, for the features whose Gram matrix is K."""
+    def from_kernel(
+        cls, K: ArrayLike, y: ArrayLike, *, kernel: str = "precomputed", gamma: float | None = None
+    ) -> Self:
+        """As `from_data`, for the features whose Gram matrix is K.
+
+        With the name of a `kernel_matrix` kernel, K holds the rows themselves.
+        """
+        if kernel != "precomputed":
+            K = kernel_matrix(K, kernel, gamma=gamma)
+        elif gamma is not None:
+            raise InputError("gamma belongs to a named kernel, not to a precomputed one.")
         features = gram_features("K", K)
         labels = as_real_labels(y, len(features), "K")
         cross = features.T @ labels / len(labels)
         rho = float(np.mean(labels**2))
-        return cls._within_rho(np.mean(features**2, axis=0), cross, rho, None, slack=np.inf)
+        return cls._within_rho(
+            np.mean(features**2, axis=0), cross, rho, None, slack=np.inf
+        )._without_features()
 
     @classmethod
     def power_law(cls, d: int, *, decay: float, target_decay: float) -> Self:
-        """Eigenvalues i^−decay, and a fully learnable target with power i^−target_decay."""
-        if as_count("d", d) > _MAX_LEVELS:
-            raise InputError(f"d is {d:,}; the limit is {_MAX_LEVELS:,}.")
-        rank = np.arange(1.0, d + 1)
+        """Eigenvalues i^−decay, and a fully learnable target with power i^−target_decay.
+
+        Past a million modes, all but the first 10,000 are gathered into a few levels.
+        """
+        if as_count("d", d) > _MOST_MODES:
+            raise InputError(f"d is {d:.3g}; the limit is {_MOST_MODES:g}.")
+        rank = np.arange(1.0, (d if d <= _MOST_LISTED else _HEAD) + 1)
+        counts = np.ones(len(rank))
+        if d > _MOST_LISTED:
+            (logs,), (widths,) = panels(
+                np.log([[_HEAD + 0.5, float(d) + 0.5]]), 2 * int(np.log(float(d)))
+            )
+            rank, counts = np.r_[rank, np.exp(logs)], np.r_[counts, widths * np.exp(logs)]
         eigenvalues = rank ** -as_number("decay", decay)
-        power = np.where(eigenvalues > 0, rank ** -as_number("target_decay", target_decay), 0)
-        return cls(eigenvalues, np.sqrt(eigenvalues) * np.sqrt(power), float(power.sum()))
+        power = np.where(
+            eigenvalues > 0, counts * rank ** -as_number("target_decay", target_decay), 0
+        )
+        return cls(eigenvalues, np.sqrt(eigenvalues) * np.sqrt(power), float(power.sum()), counts)
+
+    @classmethod
+    def on_sphere(
+        cls, kernel: str | Callable[[Floats], Any], dimension: int, powers: ArrayLike
+    ) -> Self:
+        """A dot-product kernel, on unit vectors that are uniform in `dimension` coordinates.
+
+        Args:
+            kernel: A function of the cosine, or the name of a `kernel_matrix` kernel.
+            powers: The target's variance in the harmonics of degree 0, 1, 2, …
+        """
+        wanted = as_floats("powers", powers)
+        require_each("powers", wanted, wanted >= 0, "zero or positive")
+        eigenvalues, counts = sphere_levels(kernel, as_count("dimension", dimension, minimum=2))
+        # The last level stands for all higher degrees, whose power is as good as noise.
+        power, known = np.zeros(len(counts)), min(len(wanted), len(counts) - 1)
+        power[:known] = wanted[:known]
+        return cls(
+            eigenvalues, np.sqrt(eigenvalues * power), float(wanted.sum()), counts
+        )._without_features()
+
+    @classmethod
+    def random_teacher(
+        cls, omega: ArrayLike, psi: ArrayLike | None = None, phi: ArrayLike | None = None
+    ) -> Self:
+        """`from_teacher`, averaged over θ ~ N(0, I/p). By default, psi = phi = omega."""
+        if (psi is None) != (phi is None):
+            raise InputError("Give psi and phi together, or neither.")
+        eigenvalues, basis, _ = semidefinite_eigenpairs("omega", omega)
+        if psi is None or phi is None:
+            cross, rho = eigenvalues / np.sqrt(len(basis)), float(eigenvalues.mean())
+        else:
+            teacher, joint = semidefinite_eigenpairs("psi", psi)[0], as_floats("phi", phi, ndim=2)
+            _require_joint_shape(joint, (len(teacher), len(basis)))
+            cross = np.sqrt(np.mean((joint @ basis) ** 2, axis=0)) * (eigenvalues > 0)
+            rho = float(teacher.mean())
+        return cls._within_rho(eigenvalues, cross, rho, None, slack=1e-6 * rho)._without_features()
+
+    @classmethod
+    def hidden_manifold(
+        cls, F: ArrayLike, theta: ArrayLike, activation: str | Callable[[Floats], Any] = "tanh"
+    ) -> Self:
+        """Features activation(F·u)/√len(F), centred, and the field θ·u, for a standard normal u."""
+        mixing, weights = as_floats("F", F, ndim=2), as_floats("theta", theta)
+        if len(weights) != mixing.shape[1]:
+            raise InputError(f"theta has {len(weights)} entries, but F is {mixing.shape}.")
+        _, slope, rest = gaussian_equivalent(activation, np.linalg.norm(mixing, axis=1))
+        linear = slope[:, None] * mixing / np.sqrt(len(mixing))
+        covariance = linear @ linear.T + np.diag(rest / len(mixing))
+        return cls.from_covariances(covariance, linear @ weights, float(weights @ weights))
 
     @classmethod
     def _diagonalise(cls, name: str, covariance: ArrayLike, cross: Floats, rho: float) -> Self:
@@ -186,6 +263,10 @@ class Spectrum:
         vars(spectrum)["basis"] = basis
         return spectrum
 
+    def _without_features(self) -> Self:
+        vars(self).update(basis=None, knows_features=False)
+        return self
+
     @property
     def rank(self) -> float:
         return float(self.multiplicities[self.eigenvalues > 0].sum())
@@ -195,6 +276,14 @@ class Spectrum:
         return (
             f"Spectrum(rank {self.rank:g}, eigenvalues from {live.max():.3g} to {live.min():.3g}, "
             f"rho {self.rho:.4g}, of which {self.unseen:.4g} unseen)"
+        )
+
+
+def _require_joint_shape(phi: Floats, expected: tuple[int, int]) -> None:
+    if phi.shape != expected:
+        raise InputError(
+            f"phi must have a row for each teacher feature and a column for each student "
+            f"feature, {expected}, but its shape is {phi.shape}."
         )
 
 

@@ -24,7 +24,14 @@ class Roots(NamedTuple):
     """How much an error in the residual is magnified in the unknowns."""
 
 
-def newton(system: System, start: Floats, points: Indices, *, max_steps: int = 30) -> Roots:
+def newton(
+    system: System,
+    start: Floats,
+    points: Indices,
+    *,
+    max_steps: int = 30,
+    tolerance: float = _TOLERANCE,
+) -> Roots:
     """Solve for unknowns on a logarithmic scale, so that the tolerance is relative."""
     roots = Roots(np.full_like(start, np.nan), np.full(len(start), np.nan))
     active = np.flatnonzero(np.isfinite(start).all(axis=1))
@@ -38,7 +45,7 @@ def newton(system: System, start: Floats, points: Indices, *, max_steps: int = 3
         length = np.abs(step).max(axis=1)
         unknowns = unknowns - step / np.maximum(1, length / _LONGEST_STEP)[:, None]
         # The step measures the error. At a peak a tiny residual can hide a large one.
-        done = (length < _TOLERANCE) & (np.abs(residual).max(axis=1) < 1e-4)
+        done = (length < tolerance) & (np.abs(residual).max(axis=1) < max(1e-4, 10 * tolerance))
         roots.unknowns[active[done]] = unknowns[done]
         roots.sensitivity[active[done]] = np.abs(inverse[done]).max(axis=(1, 2))
         going = ~done & np.isfinite(length)
@@ -55,7 +62,14 @@ def _invert(matrices: Floats) -> Floats:
     return inverse
 
 
-def continuation(family: Family, start: Floats, points: Indices, distance: Floats) -> Roots:
+def continuation(
+    family: Family,
+    start: Floats,
+    points: Indices,
+    distance: Floats,
+    *,
+    tolerance: float = _TOLERANCE,
+) -> Roots:
     """Carry each root from `distance`, where `start` is close to it, to distance 0."""
     offset = np.zeros(points.max() + 1)
 
@@ -63,7 +77,7 @@ def continuation(family: Family, start: Floats, points: Indices, distance: Float
         return family(unknowns, which, offset[which])
 
     offset[points] = distance
-    unknowns, sensitivity = newton(system, start, points)
+    unknowns, sensitivity = newton(system, start, points, tolerance=tolerance)
     distance, stride, slope = distance.copy(), np.ones(len(points)), np.zeros_like(start)
     for _ in range(400):
         walking = np.flatnonzero((distance > 0) & (stride > 1e-6) & np.isfinite(sensitivity))
@@ -72,7 +86,7 @@ def continuation(family: Family, start: Floats, points: Indices, distance: Float
         advance = np.minimum(stride[walking], distance[walking])
         offset[points[walking]] = distance[walking] - advance
         guess = unknowns[walking] + slope[walking] * advance[:, None]
-        found = newton(system, guess, points[walking], max_steps=10)
+        found = newton(system, guess, points[walking], max_steps=10, tolerance=tolerance)
         reached = np.isfinite(found.sensitivity)
         moved = walking[reached]
         slope[moved] = (found.unknowns[reached] - unknowns[moved]) / advance[reached, None]

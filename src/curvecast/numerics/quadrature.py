@@ -10,6 +10,7 @@ from curvecast.arrays import Floats
 GAUSSIAN_CUTS = np.array([-8.3, -3.0, 0.0, 3.0, 8.3])
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
+_SLIDING_NODES, _GOLDEN_RATIO = 24, (1 + 5**0.5) / 2
 
 
 def normal_density(x: Floats) -> Floats:
@@ -39,6 +40,17 @@ def normal_rule(pieces: int) -> tuple[Floats, Floats]:
     """Nodes and weights for a standard normal, with a cut at zero."""
     (nodes,), (weights,) = panels(GAUSSIAN_CUTS[None], pieces)
     return nodes, weights * normal_density(nodes)
+
+
+def sliding_rule(count: int) -> tuple[Floats, Floats]:
+    """Trapezoid rules for a standard normal, a row each, and all at different offsets.
+
+    Each is exact for a smooth function. Together they resolve a jump anywhere.
+    """
+    offset = np.arange(count)[:, None] * _GOLDEN_RATIO % 1
+    step = np.ptp(GAUSSIAN_CUTS) / _SLIDING_NODES
+    x = GAUSSIAN_CUTS[0] + step * (np.arange(_SLIDING_NODES) + offset)
+    return x, step * normal_density(x)
 
 
 def gauss_rule(points: Floats, masses: Floats, order: int) -> tuple[Floats, Floats]:

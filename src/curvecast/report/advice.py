@@ -16,13 +16,17 @@ def recommendation(curve: Curve, rows: int) -> str:
     """For the size nearest the rows in hand."""
     nearest = abs(curve.n - rows).argmin()
     n, lam = curve.n[nearest], curve.lam[nearest]
-    line = f"To train it on {size(n)} rows: {training_call(curve, n, lam)}"
+    if curve.loss == "huber":
+        return (
+            f"scikit-learn has no exact solver for this loss. At {size(n)} rows, lam is {lam:.3g}."
+        )
+    line = f"To train it on {size(n)} rows: {training_call(curve, lam)}"
     if curve.task == "classification" and curve.loss == "square":
         line += ", which is least squares on the classes, not softmax"
     return line + "."
 
 
-def training_call(curve: Curve, n: float, lam: float) -> str:
+def training_call(curve: Curve, lam: float) -> str:
     """The scikit-learn estimator with this objective."""
     if curve.loss == "square":
         return f"Ridge{'Classifier' * (curve.task == 'classification')}(alpha={lam:.3g})"
@@ -31,5 +35,4 @@ def training_call(curve: Curve, n: float, lam: float) -> str:
         "hinge": f'SVC(kernel="linear", C={1 / lam:.3g})',
         "squared_hinge": f"LinearSVC(C={1 / lam:.3g}, intercept_scaling=100)",
         "absolute": f'SVR(kernel="linear", epsilon=0, C={1 / lam:.3g})',
-        "huber": f'SGDRegressor(loss="huber", epsilon=1, alpha={lam / n:.3g})',
     }[curve.loss]

@@ -30,6 +30,10 @@ def comparison_figure(
     for index, trained in enumerate(measured.values()):
         if trained is not None:
             ax.plot(trained.n, trained.test_error, "o", ms=4.5, mfc="white", color=f"C{index}")
+    if any(each is not None for each in measured.values()):
+        ax.plot([], [], "o", ms=4.5, mfc="white", color="0.3", label="Real training")
+    ax.plot([], [], "--", color="0.3", label="Beyond the labels in hand")
+    ax.legend(edgecolor="none", framealpha=0.9)
     _finish(ax, next(iter(result.curves.values())).baseline, title)
     return figure
 

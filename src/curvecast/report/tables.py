@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 from rich import box
 from rich.table import Table
 from rich.text import Text
@@ -13,12 +14,32 @@ from curvecast.report.text import inert, number, size
 from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
 
+_CLASS_ERRORS = ("positive_error", "negative_error")
+
 
 def solved_table(curve: Curve) -> Table:
-    names = ("lam", "test_error", "train_error", "train_loss", "V", "q", "m")
-    table = new_table(["n", *(name.replace("_", " ") for name in names)])
+    columns = curve.columns()
+    names = [
+        "lam",
+        "test_error",
+        "standard_error",
+        "train_error",
+        "train_loss",
+        "V",
+        "q",
+        "m",
+        "nonzeros",
+        "intercept",
+    ]
+    positive, negative = (columns.get(name, 0) for name in _CLASS_ERRORS)
+    if not np.allclose(positive, negative, equal_nan=True):
+        names[2:2] = _CLASS_ERRORS
+    names = [name for name in names if name in columns]
+    words = ["regime"] * ("regime" in columns)
+    table = new_table(["n", *(name.replace("_", " ") for name in names), *words])
     for point in points(curve):
-        table.add_row(size(point["n"]), *(number(point[name], 5) for name in names))
+        numbers = (number(point[name], 5) for name in names)
+        table.add_row(size(point["n"]), *numbers, *(point[name] for name in words))
     return table
 
 
@@ -44,7 +65,7 @@ def comparison_table(result: Comparison, measured: Mapping[str, Curve | None]) -
         cells = [
             c for point in row for c in [number(point["test_error"])] + [_trained(point)] * checked
         ]
-        table.add_row(_size(row[0]), *cells, Text(inert(best) if clear else "too close"))
+        table.add_row(_size(row[0]), *cells, Text(inert(str(best)) if clear else "too close"))
     return table
 
 

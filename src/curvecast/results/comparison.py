@@ -57,7 +57,7 @@ class Comparison:
         from curvecast.results.plots import mark_goal
 
         for name, curve in self.curves.items():
-            ax = curve.plot(ax, label=name)
+            ax = curve.plot(ax, label=str(name))
         assert ax is not None
         return mark_goal(ax, next(iter(self.plans.values())).goal, None) if self.plans else ax
 
@@ -69,10 +69,9 @@ class Comparison:
         ):
             first, *rest = (f"{self.n[k]:,}" for k in run)
             where = f"From {first} to {rest[-1]}" if rest else f"At {first}"
+            verb = "wins" if clear else "is level with the next, within the noise"
             if name is not None:
-                lines.append(
-                    f"{where} samples, {name} {'wins' if clear else 'leads within the noise'}."
-                )
+                lines.append(f"{where} samples, {name} {verb}.")
         for n, before, after, clear in self.crossings:
             doubt = "" if clear else ", though that may be noise"
             lines.append(f"{after} overtakes {before} near {n:,} samples{doubt}.")

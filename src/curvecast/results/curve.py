@@ -30,7 +30,7 @@ class Curve:
     lam: Floats
     test_error: Floats
     standard_error: Floats | None = None
-    """Of `test_error`, from real training."""
+    """Of `test_error`, from real training or from Monte Carlo."""
     low: Floats | None = None
     """With `high`, a forecast's 90% band for the population's error."""
     high: Floats | None = None
@@ -40,6 +40,15 @@ class Curve:
     V: Floats | None = None
     q: Floats | None = None
     m: Floats | None = None
+    intercept: Floats | None = None
+    positive_error: Floats | None = None
+    """With `negative_error`, the share of each class that is misclassified."""
+    negative_error: Floats | None = None
+    nonzeros: Floats | None = None
+    free_energy: Floats | None = None
+    """The minimised objective: the summed loss and the penalties."""
+    regime: NDArray[np.str_] | None = None
+    """What lam=0 means at each size, such as "max-margin" or "least norm"."""
     extrapolated: Mask | None = None
     converged: Mask
 

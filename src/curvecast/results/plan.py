@@ -54,15 +54,17 @@ class Plan:
                 f"reach about {floor}. It takes better features, not more labels."
             )
         if self.status == "cannot_tell":
-            least = f" It would take at least {self.low:,} labels." * (2 < self.low < math.inf)
+            least = f" It would take at least {_count(self.low)} labels." * (
+                2 < self.low < math.inf
+            )
             return (
                 f"This pilot cannot tell whether {goal} can be reached.{least} The floor is about "
                 f"{floor}. Label more rows, and forecast again."
             )
-        upper = f"to {self.high:,}" if self.high < math.inf else "or more, perhaps never"
+        upper = f"to {_count(self.high)}" if self.high < math.inf else "upwards, perhaps never"
         return (
-            f"Reaching {goal} takes about {self.n:,} labels in all (90% band: {self.low:,} "
-            f"{upper}). The floor is about {floor}."
+            f"Reaching {goal} takes about {_count(self.n or 0)} labels in all "
+            f"(90% band: {_count(self.low)} {upper}). The floor is about {floor}."
         )
 
     def __repr__(self) -> str:
@@ -70,6 +72,10 @@ class Plan:
 
     def _repr_html_(self) -> str:
         return f"<p>{escape(str(self))}</p>{self.to_frame().to_html(index=False)}"
+
+
+def _count(n: float) -> str:
+    return f"{float(f'{n:.2g}'):,.0f}"
 
 
 def _figure(value: float) -> str:

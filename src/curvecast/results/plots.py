@@ -32,7 +32,7 @@ def plot_curve(curve: "Curve", ax: Axes | None, label: str | None) -> Axes:
     n = curve.n[order]
     error = np.where(np.isfinite(curve.test_error), curve.test_error, np.nan)[order]
     name = plain(label or _NAMES.get(curve.method, "Forecast"))
-    if curve.standard_error is not None:
+    if curve.method == "training" and curve.standard_error is not None:
         bars = 2 * curve.standard_error[order]
         style: dict[str, Any] = (
             {"color": "0.1", "markerfacecolor": "white"} if label is None else {}
@@ -63,12 +63,12 @@ def plot_curve(curve: "Curve", ax: Axes | None, label: str | None) -> Axes:
 
 def mark_level(ax: Axes, level: float, label: str, linestyle: str = ":") -> None:
     ax.axhline(level, color="0.45", lw=1, linestyle=linestyle, label=label, zorder=1)
-    ax.legend(frameon=False)
+    _legend(ax)
 
 
 def mark_goal(ax: Axes, goal: float, n: int | None) -> Axes:
     if n is not None:
-        ax.plot(n, goal, "D", color="C3", ms=5, zorder=4, label=f"About {n:,} labels")
+        ax.plot(n, goal, "D", color="C3", ms=5, zorder=4, label="Labels needed")
     mark_level(ax, goal, f"Goal: {goal:g}", "-.")
     return ax
 
@@ -105,4 +105,8 @@ def _dress(ax: Axes, metric: str) -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color="0.92", lw=0.6)
     ax.set_axisbelow(True)
-    ax.legend(frameon=False)
+    _legend(ax)
+
+
+def _legend(ax: Axes) -> None:
+    ax.legend(edgecolor="none", framealpha=0.9)

@@ -60,7 +60,7 @@ class MarginChannel:
 
     def cuts(self, state: State) -> Floats:
         """In standard deviations of the score: the Gaussian's, and the teacher's around zero."""
-        width = (1 + alignment(state) ** 2 / (state.doubt + self.teacher.blur))[:, None] ** -0.5
+        width = (1 + state.alignment**2 / (state.doubt + self.teacher.blur))[:, None] ** -0.5
         reach = np.minimum(width * self.teacher.reach, GAUSSIAN_CUTS[-1])
         gaussian = np.maximum(GAUSSIAN_CUTS, -reach[:, -1:])
         return np.hstack([gaussian, reach, -reach])
@@ -69,12 +69,12 @@ class MarginChannel:
         return gaussian_nodes(self.loss, 1.0, state.V, np.sqrt(state.q), self.cuts(state), pieces)
 
     def likelihood(self, state: State, standard: Floats) -> tuple[Floats, ...]:
-        return self.teacher.likelihood(alignment(state)[:, None] * standard, state.doubt[:, None])
+        return self.teacher.likelihood(state.alignment[:, None] * standard, state.doubt[:, None])
 
     def averages(self, state: State, pieces: int) -> tuple[Floats, Floats]:
         """(V̂, q̂, m̂)/n, and their derivatives in (V, log √q, m/√q)."""
         (_, _, force, stiffness), x, weight = self.nodes(state, pieces)
-        a = alignment(state)[:, None]
+        a = state.alignment[:, None]
         likely, slope, bend, twist = self.likelihood(state, x)
         force_weight, stiff_weight = 2 * weight * force, 2 * weight * stiffness
         square_weight = force_weight * force
@@ -100,8 +100,3 @@ class MarginChannel:
             axis=1,
         )
         return table[:, :, 0], table[:, :, 1:]
-
-
-def alignment(state: State) -> Floats:
-    """m/√q: the standard deviation of the part of the field that the score explains."""
-    return np.where(state.q > 0, state.m / np.sqrt(state.q), 0)

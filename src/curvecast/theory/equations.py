@@ -13,7 +13,7 @@ import numpy as np
 from curvecast.arrays import Floats
 from curvecast.model.losses import Loss
 from curvecast.model.teachers import BinaryTeacher, Teacher
-from curvecast.theory.channels import MarginChannel, alignment, residual_averages
+from curvecast.theory.channels import MarginChannel, residual_averages
 from curvecast.theory.levels import Levels
 from curvecast.theory.ridge import ridge_state
 from curvecast.theory.state import State
@@ -90,7 +90,7 @@ class RegressionEquations(Equations):
 
     def start(self, n: Floats, lam: Floats) -> Floats:
         stiffness = self.force_per_residual
-        ridge = ridge_state(self.levels, self.teacher, n, lam / stiffness)
+        ridge = ridge_state(self.levels, 1.0, 0.0, n, lam / stiffness)
         per_sample = stiffness / (1 + ridge.V)
         hats = np.column_stack([per_sample, per_sample**2 * ridge.distance])
         return self._unknowns(n[:, None] * hats, lam)
@@ -112,8 +112,10 @@ class ClassificationEquations(Equations):
     teacher: BinaryTeacher
 
     def start(self, n: Floats, lam: Floats) -> Floats:
-        slope, leftover = self.teacher.linear_part(self.levels.unseen + self.levels.powers.sum())
-        ridge = ridge_state(self.levels, self.teacher, n, lam)
+        slope, leftover, _ = self.teacher.linear_part(
+            self.levels.unseen + self.levels.powers.sum(), 0
+        )
+        ridge = ridge_state(self.levels, slope, leftover, n, lam)
         squared_error = np.maximum(1 + ridge.q - 2 * slope * ridge.m, leftover)
         per_sample = 1 / (1 + ridge.V)
         hats = np.column_stack([per_sample, per_sample**2 * squared_error, slope * per_sample])
@@ -130,7 +132,7 @@ class ClassificationEquations(Equations):
         q_by_V_hat = -2 * (hats.q * (cubes @ counts) + hats.m**2 * (cubes @ powers))
         q_by = np.column_stack([q_by_V_hat, hats.q * (squares @ counts), 2 * signal])
         log_spread_by = q_by / (2 * state.q[:, None])
-        alignment_by = m_by / np.sqrt(state.q)[:, None] - alignment(state)[:, None] * log_spread_by
+        alignment_by = m_by / np.sqrt(state.q)[:, None] - state.alignment[:, None] * log_spread_by
         averages, outer = MarginChannel(self.loss, self.teacher).averages(state, pieces)
         return averages, outer @ np.stack([V_by, log_spread_by, alignment_by], axis=1)
 

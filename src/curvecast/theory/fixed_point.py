@@ -6,7 +6,6 @@ from curvecast.arrays import Floats, Indices
 from curvecast.numerics.newton import continuation, newton
 from curvecast.theory.equations import Equations
 from curvecast.theory.recovery import recovered_state, recovers
-from curvecast.theory.ridge import ridge_state
 from curvecast.theory.state import State
 
 # The quadrature is good to about 1e-9. Points that magnify that more are solved again, finer.
@@ -16,8 +15,6 @@ _HOPELESS = 1e9
 
 def find_state(equations: Equations, n: Floats, lam: Floats) -> State:
     """NaN where it did not converge."""
-    if equations.loss.quadratic:
-        return ridge_state(equations.levels, equations.teacher, n, lam)
     exact = recovers(equations, n, lam)
     state = np.empty((len(State._fields), len(n)))
     state[:, exact] = recovered_state(equations, int(exact.sum()))

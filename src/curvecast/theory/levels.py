@@ -40,10 +40,15 @@ class Levels:
 
         `missed` is 1 − gain·learnt, which the caller has without cancellation.
         """
-        total = self.powers.sum()
+        total, squares, gained = self.powers.sum(), learnt * learnt, gain * gain
         overlap = learnt @ self.powers
-        q = scatter + gain**2 * (learnt**2 @ self.powers)
+        q = scatter + gained * (squares @ self.powers)
         unevenness = (learnt - overlap[:, None] / (total or 1)) ** 2 @ self.powers
         informative = (q > 0) & (q < np.inf)
-        doubt = self.unseen + total * np.where(informative, (scatter + gain**2 * unevenness) / q, 1)
-        return State(V, q, gain * overlap, doubt, self.unseen + scatter + missed**2 @ self.powers)
+        doubt = self.unseen + total * np.where(informative, (scatter + gained * unevenness) / q, 1)
+        distance = self.unseen + scatter + missed**2 @ self.powers
+        weights = squares / self.variances
+        norm = gained * (weights @ self.powers) + scatter * (weights @ self.counts) / (
+            squares @ self.counts
+        )
+        return State(V, q, gain * overlap, doubt, distance, norm / self.unit, np.zeros(len(q)))

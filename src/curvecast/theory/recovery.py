@@ -25,5 +25,9 @@ def recovers(equations: Equations, n: Floats, lam: Floats) -> Mask:
 
 
 def recovered_state(equations: Equations, count: int) -> State:
-    zero, power = np.zeros(count), np.full(count, equations.levels.powers.sum())
-    return State(V=zero, q=power, m=power, doubt=zero, distance=zero)
+    levels, zero = equations.levels, np.zeros(count)
+    power, norm = (
+        zero + levels.powers.sum(),
+        zero + levels.powers @ (1 / levels.variances) / levels.unit,
+    )
+    return State(V=zero, q=power, m=power, doubt=zero, distance=zero, norm=norm, offset=zero)

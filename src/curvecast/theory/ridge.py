@@ -3,14 +3,15 @@
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.model.teachers import Teacher
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import State
 
 
-def ridge_state(levels: Levels, teacher: Teacher, n: Floats, lam: Floats) -> State:
-    """At lam = 0 this is the least-norm fit, which has infinite error at n = rank."""
-    slope, leftover = teacher.linear_part(levels.unseen + levels.powers.sum())
+def ridge_state(levels: Levels, slope: float, leftover: float, n: Floats, lam: Floats) -> State:
+    """For a label that is slope·ν, plus an uncorrelated part with the mean square `leftover`.
+
+    At lam = 0 this is the least-norm fit, which has infinite error at n = rank.
+    """
     kappa = effective_penalty(levels, n, lam)[:, None]
     total = levels.variances + kappa
     learnt, shrunk = levels.variances / total, kappa / total

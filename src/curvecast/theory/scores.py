@@ -1,20 +1,25 @@
-"""The joint law of label and score, on new samples and on the training set."""
+"""The joint law of label and score, on new samples and on the training set, under symmetry."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
+from curvecast.model.losses import Loss
 from curvecast.model.scenario import Scenario
 from curvecast.model.teachers import BinaryTeacher
-from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, normal_rule, panels
+from curvecast.numerics.quadrature import (
+    GAUSSIAN_CUTS,
+    normal_density,
+    normal_rule,
+    panels,
+    sliding_rule,
+)
 from curvecast.theory.channels import MarginChannel, gaussian_nodes
 from curvecast.theory.state import State
 
 # A metric that may jump anywhere gets panels this many times finer.
 _ROUGH_PIECES = {"classification": 64, "regression": 256}
-_LABEL_NODES = 24
-_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class Law(NamedTuple):
@@ -41,28 +46,21 @@ def held_out_law(scenario: Scenario, state: State) -> Law:
     return _real_labels(scenario, state, miss, miss, np.tile(weight, (len(miss), 1)))
 
 
-def training_law(scenario: Scenario, state: State) -> Law:
+def training_law(scenario: Scenario, loss: Loss, state: State) -> Law:
     pieces = _ROUGH_PIECES[scenario.teacher.task] if scenario.metric.rough else 1
     if isinstance(scenario.teacher, BinaryTeacher):
-        channel = MarginChannel(scenario.loss, scenario.teacher)
+        channel = MarginChannel(loss, scenario.teacher)
         state = state._replace(q=np.clip(state.q, 1e-300, 1e300))
         response, x, weight = channel.nodes(state, pieces)
         return _both_classes(response.fitted, weight * channel.likelihood(state, x)[0])
     # The bounds keep exact recovery and the interpolation peak, where both fit exactly, finite.
     spread, V = np.sqrt(np.clip(state.distance, 1e-300, 1e300)), np.maximum(state.V, 1e-100)
-    if scenario.loss.quadratic:  # No bends to cut at, and ridge curves are worth the shortcut.
+    if loss.quadratic:  # No bends to cut at, and ridge curves are worth the shortcut.
         x, weight = normal_rule(pieces)
         miss, weight = x * spread[:, None], np.tile(weight, (len(V), 1))
         return _real_labels(scenario, state, miss, miss / (1 + V[:, None]), weight)
-    response, _, weight = gaussian_nodes(scenario.loss, 0.0, V, spread, GAUSSIAN_CUTS, pieces)
+    response, _, weight = gaussian_nodes(loss, 0.0, V, spread, GAUSSIAN_CUTS, pieces)
     return _real_labels(scenario, state, response.score, response.fitted, weight)
-
-
-def null_student_error(scenario: Scenario) -> float:
-    """The metric of scores that are all zero."""
-    zero, variance = np.zeros(1), np.full(1, scenario.field_variance)
-    label, score, weight = held_out_law(scenario, State(zero, zero, zero, variance, variance))
-    return float(scenario.metric(label, score, weight)[0])
 
 
 def _mirror(weight: Floats) -> Indices:
@@ -85,18 +83,7 @@ def _real_labels(
     covariance = state.m - scenario.field_variance
     slope = np.where(state.distance > 0, covariance / state.distance, 0)
     spread = np.sqrt(np.maximum(scenario.field_variance - slope * covariance, 0))
-    x, share = _sliding_rule(miss.shape[1])
+    x, share = sliding_rule(miss.shape[1])
     label = (slope[:, None] * held_out_miss)[..., None] + spread[:, None, None] * x
     arrays = label, label + miss[..., None], weight[..., None] * share
     return Law(*(array.reshape(len(miss), -1) for array in arrays))
-
-
-def _sliding_rule(count: int) -> tuple[Floats, Floats]:
-    """Trapezoid rules for a standard normal, a row each, and all at different offsets.
-
-    Each is exact for a smooth metric. Together they resolve a jump at any label or score.
-    """
-    offset = np.arange(count)[:, None] * _GOLDEN_RATIO % 1
-    step = np.ptp(GAUSSIAN_CUTS) / _LABEL_NODES
-    x = GAUSSIAN_CUTS[0] + step * (np.arange(_LABEL_NODES) + offset)
-    return x, step * normal_density(x)

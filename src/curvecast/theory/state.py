@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
-from curvecast.arrays import Floats
+import numpy as np
+
+from curvecast.arrays import Floats, Indices, Mask
 
 
 class State(NamedTuple):
-    """One entry a point. h is the student's score on a new sample, and ν the noisy field."""
+    """One entry a point. h is a new sample's score less the intercept, and ν the noisy field."""
 
     V: Floats
     q: Floats
@@ -17,3 +19,23 @@ class State(NamedTuple):
     """Var(ν | h). Like `distance` it follows from q and m, but only by cancellation."""
     distance: Floats
     """E[(ν − h)²]."""
+    norm: Floats
+    """|w|²."""
+    offset: Floats
+    """The intercept."""
+
+    def at(self, points: Indices | Mask | slice) -> "State":
+        return State(*(part[points] for part in self))
+
+    @property
+    def alignment(self) -> Floats:
+        """m/√q: the standard deviation of the part of the field that the score explains."""
+        return np.where(self.q > 0, self.m / np.sqrt(self.q), 0)
+
+
+class Hats(NamedTuple):
+    """V̂, q̂ and m̂: all that the weights need to know of the samples."""
+
+    V: Floats
+    q: Floats
+    m: Floats

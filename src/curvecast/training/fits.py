@@ -12,9 +12,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from curvecast.arrays import Floats
-from curvecast.errors import InputError
 from curvecast.model.losses import LOSSES, Loss
+from curvecast.model.penalties import Penalty
 from curvecast.training.interior import minimise_kinked
+from curvecast.training.splitting import minimise_split
 
 
 class Fit(NamedTuple):
@@ -22,17 +23,9 @@ class Fit(NamedTuple):
     offset: Floats | float
 
 
-def require_trainable(loss: Loss, lam: Floats | None) -> None:
-    if LOSSES.get(loss.name) != loss:
-        raise InputError(f"Real training covers these losses only: {', '.join(LOSSES)}.")
-    if lam is not None and not lam.all() and not loss.quadratic:
-        raise InputError(
-            f"With lam=0 the {loss.name} loss has no unique minimum on data that it can fit "
-            "exactly. Use a small positive lam."
-        )
-
-
-def train(loss: Loss, X: Floats, y: Floats, lam: float, *, intercept: bool) -> Fit | None:
+def train(
+    loss: Loss, X: Floats, y: Floats, lam: float, *, intercept: bool, penalty: Penalty | None = None
+) -> Fit | None:
     """None if the optimiser did not converge."""
     # Centring and scaling leave the minimiser alone, and free the tolerances from the units.
     # Measured from the first row, an offset leaves no round-off that could pass for a direction.
@@ -51,10 +44,30 @@ def train(loss: Loss, X: Floats, y: Floats, lam: float, *, intercept: bool) -> F
         warnings.simplefilter("error", ConvergenceWarning)
         warnings.simplefilter("ignore", LinAlgWarning)
         try:
-            weights, offset = _TRAINERS[loss.name](centred, y, lam / scale**2, intercept)
+            if penalty is not None or loss not in LOSSES.values():
+                weights, offset = minimise_split(
+                    loss, penalty, centred, y, lam / scale**2, scale, intercept
+                )
+            elif lam == 0 and not loss.quadratic:
+                weights, offset = _limit(loss, centred, y, intercept)
+            else:
+                weights, offset = _TRAINERS[loss.name](centred, y, lam / scale**2, intercept)
         except ConvergenceWarning:
             return None
     return Fit(weights / scale, offset - (origin + shift) @ weights / scale)
+
+
+def _limit(loss: Loss, X: Floats, y: Floats, intercept: bool) -> Fit:
+    """lam → 0: the least-norm weights among those that fit every sample, if there are any."""
+    negligible = 1e-10 * _singular(X)[1].min(initial=1) ** 2
+    if loss.takes_real_labels:
+        exact = _square(X, y, 0, intercept)
+        fits_all = np.abs(X @ exact.weights + exact.offset - y).max() <= 1e-9 * np.abs(y).max()
+        negligible /= max(np.std(y), 1.0)
+    else:
+        exact = _hinge(X, y, negligible, intercept)
+        fits_all = (y * (X @ exact.weights + exact.offset)).min() > 0.999
+    return exact if fits_all else _TRAINERS[loss.name](X, y, negligible, intercept)
 
 
 def _fitted(estimator: Any, X: Floats, y: Floats) -> Fit:

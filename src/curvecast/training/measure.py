@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from curvecast.arrays import Progress
 from curvecast.checks import as_count, as_penalties, as_whole_sizes, require_each
-from curvecast.model.losses import Loss
+from curvecast.model.losses import Loss, require_known_limit
 from curvecast.model.metrics import MetricArgument
 from curvecast.model.problem import Problem, as_problem
 from curvecast.numerics.principal import blocks
 from curvecast.results.curve import Curve, warn_of_failures
-from curvecast.training.fits import require_trainable, train
+from curvecast.training.fits import train
 from curvecast.training.trials import FAILURE_REMEDY, run_trials
 
 
@@ -47,7 +47,7 @@ def measure(
     n, rows = as_whole_sizes(sizes), len(problem.data)
     require_each("sizes", n * 1.0, n < rows, f"below the {rows:,} rows, to leave some for testing")
     penalties = as_penalties(lam, len(n))
-    require_trainable(problem.loss, penalties)
+    require_known_limit(problem.loss, penalties)
     spaced = problem.data.X[:: max(rows // 2000, 1)].astype(float)
     arrays = run_trials(
         partial(_trial, problem),

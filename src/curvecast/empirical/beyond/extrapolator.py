@@ -15,7 +15,8 @@ from curvecast.empirical.pilot import Pilot
 from curvecast.errors import InputError
 
 _MODEL_LEVEL_SHARE = 0.5
-_SIGNAL_ODDS = 1 / 10
+_ENOUGH_EVIDENCE = 2.5
+"""A log Bayes factor."""
 _MISFIT_SHARE, _NOISE_GROWTH = 0.25, 0.08
 
 
@@ -62,6 +63,15 @@ class Extrapolator:
             found |= dict(zip(at.tolist(), estimates, strict=True))
         return [found[index] for index in range(len(n))]
 
+    @property
+    def belief(self) -> float:
+        """How far the pilot has shown that there is anything to learn, from 0 to 1."""
+        # An anchor well below the baseline is evidence too, and needs no Gaussian model.
+        lead = max(self._problem.baseline - self._anchor.test_error, 0) / (
+            self._anchor.noise + 1e-100
+        )
+        return float(expit(2 * (max(self._posterior.evidence, lead**2 / 2 - 3) - _ENOUGH_EVIDENCE)))
+
     def _best_course(self, sizes: Floats) -> _Course:
         posterior, anchor, far = self._posterior, self._anchor.test_error, 1 - sizes[0] / sizes
         log_risks = np.log(posterior.least_risks(sizes)).reshape(-1, len(sizes))
@@ -78,8 +88,8 @@ class Extrapolator:
             mismatch = weights @ log_risks[:, 0] + np.log(unit / anchor)
             fall = fall + np.minimum(_MODEL_LEVEL_SHARE * far * max(mismatch, -2), -0.8 * fall)
         # Labels that may well be noise are forecast to stay at the baseline.
-        belief = expit(posterior.evidence + np.log(_SIGNAL_ODDS))
-        flat = anchor + far * (self._problem.baseline - anchor)
+        belief = self.belief
+        flat = anchor + far * min(self._problem.baseline - anchor, 2 * self._anchor.noise)
         learning = anchor * np.exp(fall)
         error = flat + belief * (learning - flat)
         hope = np.log(np.maximum(error, 1e-300) / np.maximum(learning, 1e-300))
@@ -120,11 +130,7 @@ class Extrapolator:
         finite = np.where(np.isfinite(error), error, 0)
         # A pilot that looks easy by luck also promises a steeper fall.
         growth = 1 + _NOISE_GROWTH * np.minimum(np.log10(n / self._start), 3)
-        noise = (
-            growth
-            * finite
-            / max(anchor.test_error, float(np.linalg.norm(anchor.deviations)), 1e-100)
-        )
+        noise = growth * finite / max(anchor.test_error, anchor.noise, 1e-100)
         columns = zip(lam, error, finite * (1 - gap), noise, below, above, strict=True)
         return [
             Estimate(penalty, test, train, scale * anchor.deviations, *doubts)

@@ -11,6 +11,7 @@ from curvecast.empirical.beyond.posterior import Posterior
 from curvecast.errors import ConvergenceWarning
 from curvecast.model.problem import Problem
 from curvecast.model.spectrum import Spectrum
+from curvecast.numerics.quadrature import normal_density
 from curvecast.results.curve import Curve
 from curvecast.theory.solve import solve
 
@@ -31,19 +32,46 @@ class PenaltyModel:
         """The errors at `lam`, from the least ones at the same sizes."""
         problem, model = self._problem, self._model
         options: dict[str, Any] = {"loss": problem.loss, "noise": self._noise}
-        if problem.data.classes:
-            # A sign teacher whose labels are as predictable by a line as the pilot's are.
-            explained = min(np.pi / 2 * model.rho / (model.rho + self._noise), 0.98)
-            options |= {"teacher": "sign", "noise": model.rho * (1 / explained - 1)}
-        if problem.metric.name in ("mae", "log_loss") and problem.metric.separable:
+        if (
+            problem.metric.name in ("mae", "log_loss", "balanced_error")
+            and not problem.metric.rough
+        ):
             options["metric"] = problem.metric.name
+        rare = 0.5
+        if len(problem.data.classes) == 2 and not problem.metric.rough:
+            rare = problem.data.class_counts.min() / len(problem.data)
+            rare = 0.5 if rare > 0.45 else rare
+        if problem.data.classes:
+            options |= self._sign_teacher(rare)
         fixed, best = (self._solved(model, n, each, **options).test_error for each in (lam, None))
         if not problem.metric.rate:
             return least * np.maximum(fixed / best, 1)
-        # The margin shrinks against its noise. With none left, the error is that of a guess.
-        kept = np.clip(ndtri(fixed) / np.minimum(ndtri(best), -1e-9), 0, 1)
+        # On a normal scale, the model's way from its best error to the majority's, and on to a
+        # guess's, is laid over the pilot's.
         guess = 0.5 if problem.metric.rough else 1 - 1 / len(problem.data.classes)
-        return 2 * guess * ndtr(kept * ndtri(np.clip(least / (2 * guess), 1e-300, 0.999)))
+        majority = ndtri(rare if problem.metric.name == "error" else 0.5)
+        own = ndtri(np.clip(least / (2 * guess), 1e-300, 0.999))
+        laid = [
+            np.interp(
+                at,
+                [start, max(start, majority) + 1e-9, 1e-8],
+                [pilots, max(pilots, majority), max(pilots, 0)],
+            )
+            for at, start, pilots in zip(ndtri(fixed), np.minimum(ndtri(best), 0), own, strict=True)
+        ]
+        return 2 * guess * ndtr(laid)
+
+    def _sign_teacher(self, rare: float) -> dict[str, Any]:
+        """One whose labels are as unbalanced as the pilot's, and as predictable by a line."""
+        rho, cut = self._model.rho, -ndtri(rare)
+        at_most = float(normal_density(cut)) ** 2 / (rare * (1 - rare))
+        variance = rho / min(rho / (rho + self._noise) / at_most, 0.98)
+        return {
+            "teacher": "sign",
+            "noise": variance - rho,
+            "threshold": cut * np.sqrt(variance),
+            "intercept": self._problem.intercept,
+        }
 
     def _solved(self, model: Spectrum, n: Floats, lam: Floats | None, **options: Any) -> Curve:
         free = n - self._problem.intercept

@@ -13,7 +13,7 @@ from curvecast.empirical.rowwise.estimator import Rowwise
 _STEP = 4.0
 """Between the penalties that are tried, and between the sizes at which they are."""
 _TOP_SHARE = 0.85
-_FLAT = 1.5e-3
+_FLAT, _NEAR_BASELINE = 1.5e-3, 0.9
 
 
 class TunedRowwise:
@@ -63,19 +63,24 @@ class TunedRowwise:
             found = self._rowwise.estimate(n, start * _STEP**step, quick=True).test_error
             return float(np.nan_to_num(found, nan=np.inf))
 
-        reach = np.log([low / start, high / start]) / np.log(_STEP)
-        return start * _STEP ** _descend(error, int(reach[0]), int(reach[1]))
+        lowest, highest = (int(end) for end in np.log([low / start, high / start]) / np.log(_STEP))
+        origin, blind = 0, _NEAR_BASELINE * self._pilot.problem.baseline
+        if self._pilot.problem.data.classes and error(0) > blind:
+            # While every row goes to the majority, the error is flat. A valley may lie far below.
+            origin = min(range(0, max(lowest, -10) - 1, -2), key=error, default=0)
+            origin *= error(origin) < 0.95 * error(0)
+        return start * _STEP ** _descend(error, origin, lowest, highest)
 
 
-def _descend(error: Callable[[int], float], lowest: int, highest: int) -> float:
-    """The bottom of the valley that 0 lies in, or the place where it has flattened out."""
-    best = 0
+def _descend(error: Callable[[int], float], origin: int, lowest: int, highest: int) -> float:
+    """The bottom of the valley that `origin` lies in, or the place where it has flattened out."""
+    best = origin
     for direction, end in ((1, highest), (-1, lowest)):
         while best != end and (
             error(best) == np.inf or error(best + direction) < (1 - _FLAT) * error(best)
         ):
             best += direction
-        if best:
+        if best != origin:
             break
     if best in (lowest, highest):
         return best

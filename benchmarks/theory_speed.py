@@ -1,0 +1,34 @@
+"""The limits, the lasso and long spectra."""
+
+from argparse import Namespace
+
+import numpy as np
+
+import curvecast as cc
+from benchmarks.solver import CROSS, EIGENVALUES, SIZES
+from benchmarks.timing import print_table, timed
+
+
+def run(options: Namespace) -> None:
+    model = cc.Spectrum(EIGENVALUES, CROSS, 1.0)
+    separable = np.geomspace(20, 0.95 * cc.separability_threshold(model), 50)
+    index = np.arange(400)
+    omega, theta = 0.02 * 0.5 ** np.abs(index[:, None] - index), 1.0 * (index % 10 == 0)
+    correlated = cc.Spectrum.from_covariances(omega, omega @ theta, theta @ omega @ theta)
+    rank = np.arange(1.0, 10**6 + 1)
+    cases = {
+        "Max-margin, d = 2000, 50 points": lambda: cc.solve(model, separable, lam=0, loss="hinge"),
+        "Lasso, d = 2000, 50 points": lambda: cc.solve(model, SIZES, lam=0, l1=0.05),
+        "Logistic lasso, the same": lambda: cc.solve(model, SIZES, lam=0, l1=0.05, loss="logistic"),
+        "Correlated lasso, d = 400, 1 point": lambda: cc.solve(
+            correlated, [200], lam=0.5, l1=0.5, noise=0.1
+        ),
+        "Logistic, 10⁶ eigenvalues, 50 points": lambda: cc.solve(
+            cc.Spectrum(rank**-2, rank**-2, 2.0), SIZES, lam=0.01, loss="logistic"
+        ),
+    }
+    rows = []
+    for name, work in cases.items():
+        seconds, curve = timed(work, repeats=5)
+        rows.append([name, f"{seconds:.2f} s", f"{curve.converged.sum()} of {len(curve)}"])
+    print_table("Beyond the ℓ2 penalty", ["Work", "Time", "Converged"], rows)

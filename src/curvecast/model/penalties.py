@@ -1,0 +1,81 @@
+"""Convex penalties on the weights, beside the ridge penalty that `lam` sets."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_number
+from curvecast.errors import InputError
+
+
+class Penalty(ABC):
+    """Its methods take a row of weights for each draw."""
+
+    @abstractmethod
+    def values(self, weights: Floats) -> Floats: ...
+
+    @abstractmethod
+    def shrink(self, weights: Floats, step: float) -> Floats:
+        """The prox: argmin over w of step·penalty(w) + |w − weights|²/2."""
+
+
+@dataclass(frozen=True)
+class Lasso(Penalty):
+    strength: float
+
+    def values(self, weights: Floats) -> Floats:
+        return self.strength * np.abs(weights).sum(axis=-1)
+
+    def shrink(self, weights: Floats, step: float) -> Floats:
+        return weights - np.clip(weights, -step * self.strength, step * self.strength)
+
+
+@dataclass(frozen=True)
+class CustomPenalty(Penalty):
+    """Your own convex penalty, separable or not.
+
+    Args:
+        prox: (w, step) -> the u that minimises step·penalty(u) + |u − w|²/2, for a vector w.
+        value: w -> the penalty. Only `free_energy` needs it.
+    """
+
+    prox: Callable[[Floats, float], Any]
+    _: KW_ONLY
+    value: Callable[[Floats], Any] | None = None
+
+    def values(self, weights: Floats) -> Floats:
+        return np.array([self.value(row) if self.value else np.nan for row in weights], float)
+
+    def shrink(self, weights: Floats, step: float) -> Floats:
+        return np.array([self.prox(row, step) for row in weights.copy()], float)
+
+    def check(self, features: int) -> None:
+        """Refuse what cannot be the prox of a convex function."""
+        rng = np.random.default_rng(0)
+        points = rng.standard_normal((2, 24, features)) * np.geomspace(1e-3, 1e3, 24)[:, None]
+        near = points[0] + 0.1 * points[1]
+        first, second = self.shrink(points[0], 1.0), self.shrink(near, 1.0)
+        if first.shape != near.shape or not np.isfinite([first, second]).all():
+            raise InputError(
+                f"The penalty's prox must return {features:,} finite numbers, one for each weight, "
+                f"but it returned the shape {first.shape[1:]}."
+            )
+        moved, gap = second - first, near - points[0]
+        if (np.vecdot(moved, moved - gap) > 1e-6 * np.vecdot(gap, gap)).any():
+            raise InputError("The penalty is not convex: its prox moves some points apart.")
+
+
+def as_penalty(l1: float, penalty: Penalty | None) -> Penalty | None:
+    strength = as_number("l1", l1)
+    if penalty is not None and not isinstance(penalty, Penalty):
+        raise InputError(f"penalty must be a CustomPenalty, but it is {penalty!r}.")
+    if penalty is not None and strength:
+        raise InputError(
+            "l1 and penalty cannot be combined, since the prox of a sum does not follow from those "
+            "of its parts. Put the ℓ1 term into your own prox."
+        )
+    return Lasso(strength) if strength else penalty

@@ -1,0 +1,80 @@
+"""The size up to which two classes can be separated by a hyperplane."""
+
+import numpy as np
+from scipy.special import ndtr
+
+from curvecast.errors import InputError
+from curvecast.model.losses import LOSSES
+from curvecast.model.scenario import Scenario, as_scenario
+from curvecast.model.spectrum import Spectrum
+from curvecast.model.teachers import BinaryTeacher, Teacher, as_teacher
+from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
+from curvecast.theory.general.channels import class_cuts
+
+
+def separability_threshold(
+    model: Spectrum,
+    *,
+    teacher: str | Teacher = "sign",
+    noise: float = 0.0,
+    threshold: float = 0.0,
+    intercept: bool = False,
+) -> float:
+    """The number of samples below which a training set is linearly separable, and above which not.
+
+    It is twice the rank for random labels, and infinite if the features determine the label. The
+    arguments are those of `solve`.
+    """
+    if teacher != "auto" and as_teacher(teacher, LOSSES["square"]).task != "classification":
+        raise InputError('Only classes can be separated. Use teacher="sign" or "logit".')
+    return separable_size(
+        as_scenario(
+            model,
+            loss="hinge",
+            teacher=teacher,
+            noise=noise,
+            threshold=threshold,
+            intercept=intercept,
+        )
+    )
+
+
+def separable_size(scenario: Scenario) -> float:
+    """rank / min over t and b of E[(Z − Y·(tX + b))₊²], for the field's learnable part X."""
+    teacher, model = scenario.teacher, scenario.spectrum
+    assert isinstance(teacher, BinaryTeacher)
+    doubt = model.unseen + scenario.noise
+    if doubt == 0 and not teacher.random and (scenario.intercept or scenario.threshold == 0):
+        return np.inf
+    a = np.full((1, 1), np.sqrt(max(model.rho - model.unseen, 0)))
+    variance = np.full((1, 1), doubt + 1e-30 * model.rho + 1e-280)
+    cuts = class_cuts(teacher, scenario.threshold, a, variance)
+    # Measured from where the classes meet, slope and offset stay apart even when the first is huge.
+    origin = float(np.clip(scenario.threshold / (a.item() + 1e-300), -8, 8)) * scenario.intercept
+    line = np.zeros(1 + scenario.intercept)
+    for _ in range(300):
+        bends = origin + (GAUSSIAN_CUTS - line[1:].sum()) / (line[0] or 1.0)
+        (x,), (weight,) = panels(np.c_[cuts, np.clip(bends, *GAUSSIAN_CUTS[[0, -1]])[None]], 3)
+        value, slope, curvature = 0.0, 0 * line, np.zeros((len(line),) * 2)
+        for label in (1.0, -1.0):
+            share = (
+                weight
+                * normal_density(x)
+                * teacher.chance(label, a * x - scenario.threshold, variance)[0][0]
+            )
+            design = label * np.stack([x - origin, np.ones(len(x))])[: len(line)]
+            short = -line @ design
+            mass = ndtr(short)
+            first = short * mass + normal_density(short)
+            value += float(share @ (mass + short * first))
+            slope, curvature = (
+                slope + design @ (share * first),
+                curvature + (design * share * mass) @ design.T,
+            )
+        step = np.linalg.solve(curvature, slope)
+        if value < 1e-14:
+            break
+        if step @ slope < 1e-13 * value:
+            return model.rank / value
+        line += step
+    return np.inf
