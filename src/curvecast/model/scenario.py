@@ -66,6 +66,8 @@ class Scenario:
     @property
     def baseline(self) -> float:
         _, label, weight = self.labels
+        if self.symmetric:
+            return float(self.metric(label, 0 * label, weight))
         return baseline(
             self.metric, label, label, weight, two_classes=self.teacher.task == "classification"
         )

@@ -84,7 +84,9 @@ class Classes(Channel):
     def offset(self, state: State, position: Floats) -> Floats:
         mean = self.scenario.labels.mean
         if self.at_corner:
-            return np.sign(mean) + position * (np.sqrt(state.q) + state.V + self.loss.rounding)
+            return np.sign(mean) + position * (
+                np.sqrt(state.q) + state.V / (1 + state.V) + self.loss.rounding
+            )
         return (mean + position) * np.sqrt(1 + state.q)
 
     def sample(self, state: State, pieces: int) -> Sample:
