@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, wrightomega
 
 import curvecast as cc
 
@@ -67,7 +67,10 @@ def test_a_training_quantile_is_met(model):
 
 
 def test_a_loss_that_is_not_of_the_residual(model, agrees):
-    poisson = cc.CustomLoss(lambda y, z: np.exp(z) - y * z, derivative=lambda y, z: np.exp(z) - y)
+    poisson = cc.CustomLoss(
+        lambda y, z: np.exp(z) - y * z,
+        prox=lambda y, z, step: z + step * y - wrightomega(np.log(step) + z + step * y),
+    )
     rates = cc.LabelChannel(lambda field, noise: np.exp(field / 3))
     options = {"loss": poisson, "teacher": rates, "metric": lambda y, z: (np.log(y) - z) ** 2}
     agrees(model, [300], lam=0.5, noise=0.3, intercept=True, trials=10, **options)

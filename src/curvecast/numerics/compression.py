@@ -4,7 +4,7 @@ import numpy as np
 
 from curvecast.arrays import Floats
 
-_ORDER = 16
+_ORDER, _BLOCK = 16, 8192
 _PANEL = 2.0  # e-folds; with 16 nodes the solver's sums keep about 13 digits
 _ANGLES = np.pi * (np.arange(_ORDER) + 0.5) / _ORDER
 _NODES = np.cos(_ANGLES)
@@ -24,14 +24,24 @@ def compress(levels: Floats, *weights: Floats) -> tuple[Floats, ...]:
     used = np.flatnonzero(members)
     if len(levels) <= _ORDER * len(used):
         return levels, *weights
-    order, starts = np.argsort(panel, kind="stable"), (np.cumsum(members) - members)[used]
-    twice_position = (4 * (depth - panel) - 2)[order]
-    # The Chebyshev recurrence is linear, so it can carry the weights along.
-    term = np.stack([weight[order] for weight in weights])
-    previous = term * twice_position / 2
-    moments = np.empty((len(weights), len(used), _ORDER))
-    for degree in range(_ORDER):
-        moments[:, :, degree] = np.add.reduceat(term, starts, axis=1)
-        previous, term = term, twice_position * term - previous
+    order, ends = np.argsort(panel, kind="stable"), np.cumsum(members[used]).tolist()
+    position, ordered = (2 * (depth - panel) - 1)[order], np.array(weights)[:, order]
+    moments = np.zeros((len(used), len(weights), _ORDER))
+    for first in range(0, len(levels), _BLOCK):
+        table, start = _chebyshev(position[first : first + _BLOCK]), first
+        for moment, end in zip(moments, ends, strict=True):
+            if (stop := min(end, first + _BLOCK)) > start:
+                moment += ordered[:, start:stop] @ table[:, start - first : stop - first].T
+                start = stop
     nodes = top * np.exp(-_PANEL * (used[:, None] + (_NODES + 1) / 2))
-    return nodes.ravel(), *(moments @ _MOMENTS_TO_WEIGHTS).reshape(len(weights), -1)
+    return nodes.ravel(), *(moments @ _MOMENTS_TO_WEIGHTS).swapaxes(0, 1).reshape(len(weights), -1)
+
+
+def _chebyshev(x: Floats) -> Floats:
+    """T₀(x), T₁(x), … as rows."""
+    table, twice = np.empty((_ORDER, len(x))), 2 * x
+    table[0], table[1] = 1, x
+    for before, last, row in zip(table, table[1:], table[2:], strict=False):
+        np.multiply(twice, last, out=row)
+        row -= before
+    return table

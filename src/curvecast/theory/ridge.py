@@ -32,15 +32,16 @@ def effective_penalty(levels: Levels, n: Floats, lam: Floats) -> Floats:
     # Two upper bounds: from d₁ ≤ Σω/κ, and from d₁ ≤ rank.
     kappa = np.fmin((lam + traces.sum()) / n, np.where(excess > 0, lam / excess, np.inf))
     kappa[(lam == 0) & (excess == 0)] = 0
+    # n − d₁ is taken from whichever end keeps its digits.
+    base, sums = np.where(near_rank, excess, n), np.stack([levels.counts, -traces], axis=1)
     for _ in range(500):
         inverse = 1 / (levels.variances + kappa[:, None])
-        # n − d₁, from whichever end keeps its digits.
-        spare = np.where(
-            near_rank, excess + kappa * (inverse @ levels.counts), n - inverse @ traces
-        )
+        from_rank, from_zero = (inverse @ sums).T
+        spare = base + np.where(near_rank, kappa * from_rank, from_zero)
         curvature = kappa * ((inverse * inverse) @ traces)
         lower = np.where(kappa > 0, (lam + kappa * curvature) / (spare + curvature), 0)
-        settled = ~(np.abs(lower - kappa) > 1e-8 * kappa)
+        # The convergence is quadratic, so the error is the square of this.
+        settled = ~(np.abs(lower - kappa) > 1e-6 * kappa)
         kappa = lower
         if settled.all():
             break

@@ -41,7 +41,7 @@ def held_out_law(scenario: Scenario, state: State) -> Law:
         weight = weight * normal_density(x) * channel.likelihood(state, x)[0]
         # The score of an infinite or a null student still has a sign.
         return _both_classes(x * np.sqrt(np.clip(state.q, 1e-300, 1e300))[:, None], weight)
-    x, weight = normal_rule(pieces)
+    x, weight = _residual_rule(scenario, pieces)
     miss = x * np.sqrt(state.distance)[:, None]
     return _real_labels(scenario, state, miss, miss, np.tile(weight, (len(miss), 1)))
 
@@ -56,11 +56,18 @@ def training_law(scenario: Scenario, loss: Loss, state: State) -> Law:
     # The bounds keep exact recovery and the interpolation peak, where both fit exactly, finite.
     spread, V = np.sqrt(np.clip(state.distance, 1e-300, 1e300)), np.maximum(state.V, 1e-100)
     if loss.quadratic:  # No bends to cut at, and ridge curves are worth the shortcut.
-        x, weight = normal_rule(pieces)
+        x, weight = _residual_rule(scenario, pieces)
         miss, weight = x * spread[:, None], np.tile(weight, (len(V), 1))
         return _real_labels(scenario, state, miss, miss / (1 + V[:, None]), weight)
     response, _, weight = gaussian_nodes(loss, 0.0, V, spread, GAUSSIAN_CUTS, pieces)
     return _real_labels(scenario, state, response.score, response.fitted, weight)
+
+
+def _residual_rule(scenario: Scenario, pieces: int) -> tuple[Floats, Floats]:
+    """Two nodes are exact for ridge's squares."""
+    if scenario.loss.quadratic and scenario.metric.normal_costs:
+        return np.array([-1.0, 1.0]), np.full(2, 0.5)
+    return normal_rule(pieces)
 
 
 def _mirror(weight: Floats) -> Indices:
