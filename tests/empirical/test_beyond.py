@@ -122,3 +122,12 @@ def test_a_strong_penalty_keeps_to_the_majority(population):
     np.testing.assert_array_less(found.low, real.test_error)
     np.testing.assert_array_less(real.test_error, found.high)
     assert found.test_error[0] == pytest.approx(found.baseline, rel=0.02)
+
+
+def test_unlabelled_rows_show_that_a_pilot_is_unusual(rng):
+    X = rng.standard_normal((4000, 10))
+    y = 3 * X[:, 0] + X[:, 0] * rng.standard_normal(4000)
+    # Rows with extreme scores are the noisy ones, and this pilot has too many of them.
+    rows = np.flatnonzero(rng.random(4000) < 0.06 + 0.012 * X[:, 0] ** 2)
+    alone, helped = (cc.forecast(X[rows], y[rows], [5000], unlabelled=U) for U in (None, X))
+    assert abs(helped.test_error[0] - 1) < 0.5 * abs(alone.test_error[0] - 1)

@@ -6,7 +6,7 @@ from curvecast.cli.terminal import plain_messages, progress_bar, say, show
 from curvecast.io.output import check_outputs, write_plot
 
 _PILOT, _GOAL = 300, 0.07
-_SIZES = [100, 200, 300, 500, 1000, 1500]
+_SIZES = [150, 300, 500, 1000, 1500]
 
 
 def demo(plot: options.Plot = None) -> None:

@@ -31,7 +31,7 @@ def pool(X: Any, unlabelled: Any, kernel: str | None) -> NDArray[Any] | None:
     )
     if extra.shape[1] != columns:
         raise InputError(f"X has {columns:,} columns, but unlabelled has {extra.shape[1]:,}.")
-    if rows >= 30 * columns:
+    if rows >= max(30 * columns, 4000):
         return None
     # More rows than these barely sharpen the spectrum. They may be sorted, so take them evenly.
     most = _MOST_WIDE_ROWS if columns > _WIDE else _MOST_VALUES // max(columns, 300)

@@ -8,9 +8,10 @@ from scipy.special import expit
 
 from curvecast.arrays import Floats
 from curvecast.empirical.beyond.link import Link
+from curvecast.empirical.beyond.luck import luck
 from curvecast.empirical.beyond.penalty import PenaltyModel
 from curvecast.empirical.beyond.posterior import Posterior
-from curvecast.empirical.estimate import Estimate, Estimator
+from curvecast.empirical.estimate import BAND_DEVIATIONS, Estimate, Estimator
 from curvecast.empirical.pilot import Pilot
 from curvecast.errors import InputError
 
@@ -40,6 +41,7 @@ class Extrapolator:
             )
         self._posterior = Posterior.of(pilot, pooled)
         self._penalties = PenaltyModel(self._problem, self._posterior)
+        self._luck = luck(pilot, pooled, self._anchor)
         self._link = Link.of(self._problem, self._posterior, inside)
 
     def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
@@ -82,18 +84,21 @@ class Extrapolator:
         quiet = np.quantile(
             falls, 0.25, axis=0, weights=posterior.open_weights.ravel(), method="inverted_cdf"
         )
+        level = self._luck
         if self._problem.is_ridge and anchor > 0:
             # Rows of high leverage make the held-out error noisy, and matter less as n grows.
             unit = float(self._problem.metric(np.ones(1), np.zeros(1)))
             mismatch = weights @ log_risks[:, 0] + np.log(unit / anchor)
-            fall = fall + np.minimum(_MODEL_LEVEL_SHARE * far * max(mismatch, -2), -0.8 * fall)
+            level += _MODEL_LEVEL_SHARE * max(mismatch, -2)
+        # The level is corrected gradually, and never so far that the curve would rise.
+        fall = fall + np.minimum(far * level, -0.9 * fall)
         # Labels that may well be noise are forecast to stay at the baseline.
         belief = self.belief
         flat = anchor + far * min(self._problem.baseline - anchor, 2 * self._anchor.noise)
         learning = anchor * np.exp(fall)
         error = flat + belief * (learning - flat)
         hope = np.log(np.maximum(error, 1e-300) / np.maximum(learning, 1e-300))
-        below = np.maximum(np.sqrt(spread + hope**2 / 4), (fall - quiet) / 1.645)
+        below = np.maximum(np.sqrt(spread + hope**2 / 4), (fall - quiet) / BAND_DEVIATIONS)
         return _Course(error, below, np.sqrt(spread) * np.sqrt(belief))
 
     def _at_penalty(
