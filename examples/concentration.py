@@ -1,18 +1,14 @@
-"""Real training concentrates on the theory as the dimension grows.
+"""Real training concentrates on the theory as the dimension grows."""
 
-python examples/concentration.py [FIGURE]
-"""
-
-import sys
-
-import matplotlib.pyplot as plt
 import numpy as np
+from gallery import Figure
 from sklearn.linear_model import LogisticRegression
 
 import curvecast as cc
 
 SAMPLES_A_FEATURE, LAM, NOISE = 2, 0.05, 0.1
-DIMENSIONS, TRIALS = (25, 100, 400), 30
+figure = Figure(__file__, columns=2)
+DIMENSIONS, TRIALS = ((25, 100), 10) if figure.quick else ((25, 100, 400), 30)
 rng = np.random.default_rng(0)
 
 
@@ -36,12 +32,14 @@ d = DIMENSIONS[-1]
 model = cc.Spectrum(variances(d), variances(d), rho=variances(d).sum())
 options = {"lam": LAM, "loss": "logistic", "noise": NOISE}
 law = cc.distributions(model, SAMPLES_A_FEATURE * d, **options)
-figure, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
+left, right = figure.axes
 
 for size in DIMENSIONS:
     errors, seen, new = zip(*(train(size) for _ in range(TRIALS)), strict=True)
     left.plot(size * rng.uniform(0.9, 1.1, TRIALS), errors, ".", color="0.3")
-left.axhline(cc.solve(model, [law.n], **options).test_error[0], label="Theory")
+theory = cc.solve(model, [law.n], **options)
+left.axhline(theory.test_error[0], label="Theory")
+figure.note("Test error", (theory.n, theory.test_error), (theory.n, np.mean(errors)), "error")
 left.set(xscale="log", xlabel="Dimension", ylabel="Test error of each fit")
 left.set_xticks(DIMENSIONS, map(str, DIMENSIONS))
 left.minorticks_off()
@@ -54,8 +52,4 @@ for name, scores, density in (
     (line,) = right.plot(grid, density(grid, label=1), label=name)
     right.hist(np.concatenate(scores), grid[::2], density=True, color=line.get_color(), alpha=0.3)
 right.set(xlabel=f"Score of a positive sample, d = {d}", ylabel="Density")
-
-for ax in (left, right):
-    ax.legend(frameon=False)
-    ax.spines[["top", "right"]].set_visible(False)
-figure.savefig(sys.argv[1] if len(sys.argv) > 1 else "concentration.png", dpi=120)
+figure.save()

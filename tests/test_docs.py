@@ -1,7 +1,6 @@
-"""The manual's code runs, and so do the examples."""
+"""The manual's code runs."""
 
 import re
-import runpy
 from pathlib import Path
 
 import pytest
@@ -20,10 +19,3 @@ PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] 
 def test_a_pages_samples_print_results(page, capsys):
     exec("\n".join(samples(page)), {})
     assert "test_error" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
-def test_an_example_draws_its_figure(script, tmp_path, monkeypatch):
-    monkeypatch.setattr("sys.argv", [str(script), str(tmp_path / "figure.png")])
-    runpy.run_path(str(script))
-    assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")

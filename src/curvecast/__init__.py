@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from curvecast.errors import ConvergenceWarning, CurvecastWarning, InputError
 
 if TYPE_CHECKING:
+    from curvecast import features
     from curvecast.empirical.comparing import compare
     from curvecast.empirical.forecast import forecast
     from curvecast.empirical.planning import samples_needed
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from curvecast.results.comparison import Comparison
     from curvecast.results.curve import Curve
     from curvecast.results.plan import Plan
+    from curvecast.sampling.estimate import estimate_spectrum
+    from curvecast.sampling.generated import GeneratedData
     from curvecast.theory.distributions import Distributions, distributions
     from curvecast.theory.exponents import decay_exponents
     from curvecast.theory.separability import separability_threshold
@@ -34,6 +37,7 @@ __all__ = [
     "CustomLoss",
     "CustomPenalty",
     "Distributions",
+    "GeneratedData",
     "InputError",
     "LabelChannel",
     "Plan",
@@ -41,6 +45,8 @@ __all__ = [
     "compare",
     "decay_exponents",
     "distributions",
+    "estimate_spectrum",
+    "features",
     "forecast",
     "kernel_matrix",
     "measure",
@@ -58,12 +64,14 @@ _HOMES = {
     "CustomLoss": "model.custom_loss",
     "CustomPenalty": "model.penalties",
     "Distributions": "theory.distributions",
+    "GeneratedData": "sampling.generated",
     "LabelChannel": "model.custom_teacher",
     "Plan": "results.plan",
     "Spectrum": "model.spectrum",
     "compare": "empirical.comparing",
     "decay_exponents": "theory.exponents",
     "distributions": "theory.distributions",
+    "estimate_spectrum": "sampling.estimate",
     "forecast": "empirical.forecast",
     "kernel_matrix": "model.kernels",
     "measure": "training.measure",
@@ -75,6 +83,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "features":
+        return import_module("curvecast.features")
     if name not in _HOMES:
         raise AttributeError(f"module 'curvecast' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"curvecast.{_HOMES[name]}"), name)

@@ -42,12 +42,13 @@ def as_floats(name: str, values: ArrayLike, ndim: int = 1) -> Floats:
     return array
 
 
-def require_finite(name: str, array: NDArray[Any]) -> None:
+def require_finite(name: str, array: NDArray[Any], first_row: int = 0) -> None:
     if array.dtype.kind != "f" or np.isfinite(array).all():
         return
     bad = ~np.isfinite(array)
     first = np.unravel_index(bad.argmax(), bad.shape)
-    place = f"row {first[0]}, column {first[1]}" if array.ndim == 2 else f"position {first[0]}"
+    row = first_row + first[0]
+    place = f"row {row}, column {first[1]}" if array.ndim == 2 else f"position {row}"
     raise InputError(
         f"{name} has {bad.sum():,} NaN or infinite value(s), the first ({array[first]}) at "
         f"{place}. Remove or replace them."

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """An argument or a file that cannot be used. The message names the cause and the remedy."""
 
 
+class MissingExtraError(InputError, ImportError):
+    """An optional library is not installed. The message has the command that installs it."""
+
+
 class CurvecastWarning(UserWarning):
     """A result that needs care: a guess was made, or the input strains the method."""
 

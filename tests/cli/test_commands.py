@@ -140,3 +140,23 @@ def test_help_loads_no_heavy_library():
     code = "import sys, curvecast.cli.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "scipy", "pandas", "sklearn", "matplotlib"} & set(loaded)
+
+
+def test_a_feature_map_is_the_librarys_on_centred_rows(run, regression):
+    X, y = regression
+    result = run("forecast data.npz --features random:relu:40 --sizes 100 --lam 1 --json")
+    features = cc.features.RandomFeatures(40, "relu").fit_transform(X - X.mean(axis=0))
+    (point,) = json.loads(result.stdout)["points"]
+    assert point["test_error"] == pytest.approx(cc.forecast(features, y, [100], lam=1).test_error)
+    assert "Unknown --features" in run("forecast data.npz --features wavelets").stderr
+
+
+def test_one_file_of_images_is_compared_under_several_maps(run, rng):
+    images = rng.random((60, 8, 8))
+    np.savez("images.npz", X=images, y=images[:, :4].sum(axis=(1, 2)))
+    result = run("compare images.npz --features raw --features scattering --sizes 30 --json")
+    curves = json.loads(result.stdout)["curves"]
+    assert {name: curve["features"] for name, curve in curves.items()} == {
+        "raw": 64,
+        "scattering": 217,
+    }

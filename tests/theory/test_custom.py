@@ -161,3 +161,31 @@ def test_metrics_of_unbalanced_classes(model, metric, agrees):
 def test_what_is_not_covered_is_refused(build, cause):
     with pytest.raises(cc.InputError, match=cause):
         build()
+
+
+def test_a_loss_that_weighs_negative_labels_is_not_taken_for_ridge(model, agrees):
+    def weight(y):
+        return np.where(y < 0, 10.0, 1.0)
+
+    loss = cc.CustomLoss(
+        lambda y, z: weight(y) * (y - z) ** 2 / 2,
+        prox=lambda y, z, step: (z + step * weight(y) * y) / (1 + step * weight(y)),
+    )
+    theory, real = agrees(model, [450], trials=8, lam=1, loss=loss, noise=0.3, intercept=True)
+    assert theory.intercept == pytest.approx(real.intercept, abs=0.08)
+    assert theory.intercept < -0.2
+
+
+def test_a_channels_jumps_are_found(model):
+    channel = cc.ClassChannel(lambda field: np.where(field > 0.5, 0.95, 0.05))
+    shifted = cc.ClassChannel(lambda field: np.where(field > 0, 0.95, 0.05))
+    assert channel.jumps == (0, 0.5)
+    assert cc.separability_threshold(model, teacher=channel, intercept=True) == pytest.approx(
+        cc.separability_threshold(model, teacher=shifted, threshold=0.5, intercept=True)
+    )
+
+
+def test_a_prox_that_ignores_its_step_is_refused(model):
+    penalty = cc.CustomPenalty(lambda w, step: w - np.clip(w, -0.1, 0.1))
+    with pytest.raises(cc.InputError, match="step"):
+        cc.solve(model, [200], lam=0.1, penalty=penalty)

@@ -80,3 +80,9 @@ def test_the_free_energy_is_the_saddle_value():
     saddle = 0.01 / (2 * kappa) * (0.1 + kappa * np.sum(1 / (1 + kappa * rank**2)))
     assert curve.free_energy[0] == pytest.approx(saddle, rel=1e-9)
     assert saddle == pytest.approx(1.686954, abs=1e-6)
+
+
+def test_an_interpolators_training_scores_have_the_labels_density(model):
+    grid = np.linspace(-3, 3, 601)
+    density = cc.distributions(model, 60, lam=0, noise=1).train_density(grid)
+    assert density == pytest.approx(np.exp(-(grid**2) / 8) / np.sqrt(8 * np.pi), rel=0.01)

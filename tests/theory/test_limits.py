@@ -92,3 +92,10 @@ def test_the_peak_and_exact_recovery(loss):
     assert (noisy.test_error[0], noisy.regime[0]) == (np.inf, "peak")
     assert clean.test_error == pytest.approx([0, 0], abs=1e-200)
     assert clean.regime.tolist() == ["exact recovery"] * 2
+
+
+def test_limits_are_reported_as_zero_and_infinity(model):
+    options = {"lam": 0, "loss": "logistic", "noise": 0.3, "metric": "log_loss"}
+    assert cc.solve(model, [50], **options).test_error == np.inf
+    assert cc.simulate(model, [50], trials=2, **options).test_error == np.inf
+    assert cc.solve(model, [50], lam=0, l1=1e3).nonzeros == 0

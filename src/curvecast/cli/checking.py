@@ -3,7 +3,8 @@
 from typing import Any
 
 import curvecast as cc
-from curvecast.cli.terminal import progress_bar, say
+from curvecast.cli.terminal import say
+from curvecast.progress import progress_bar
 
 
 def train_along(curve: "cc.Curve", X: Any, y: Any, seed: int) -> "cc.Curve | None":

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import curvecast as cc
-from curvecast.cli import options
+from curvecast.cli import feature_maps, options
 from curvecast.cli.checking import train_along
-from curvecast.cli.terminal import plain_messages, print_json, progress_bar, say, show
+from curvecast.cli.terminal import plain_messages, print_json, say, show
 from curvecast.errors import InputError
 from curvecast.io.output import check_outputs, write_csv, write_plot
+from curvecast.progress import progress_bar
 
 if TYPE_CHECKING:
     from curvecast.io.dataset import LabelledFile
@@ -30,6 +31,7 @@ def compare(
     unlabelled: Annotated[
         list[Path] | None, Option(help="More rows without labels: once for each file, in order.")
     ] = None,
+    features: Annotated[list[str] | None, Option(help=f"{feature_maps.HELP} Repeatable.")] = None,
     method: options.Method = "auto",
     seed: options.Seed = 0,
     check: options.Check = False,
@@ -56,10 +58,17 @@ def compare(
             options.parse_lam(lam),
             options.parse_goal(goal),
         )
-        sets = {
-            name: read_dataset(file, target=target, drop=drop or (), unlabelled=extra)
-            for name, file, extra in zip(_names(files), files, extras, strict=True)
-        }
+        maps = {text: feature_maps.MapChoice.parse(text, seed) for text in features or ["raw"]}
+        sets = {}
+        for stem, file, extra in zip(_names(files), files, extras, strict=True):
+            for text, mapping in maps.items():
+                name = stem if len(maps) == 1 else text if len(files) == 1 else f"{stem}, {text}"
+                scale = not mapping.takes_pixels
+                sets[name] = mapping.applied(
+                    read_dataset(
+                        file, target=target, drop=drop or (), unlabelled=extra, scale=scale
+                    )
+                )
         _require_same_labels(sets)
         if drop_duplicates:
             sets = dict(zip(sets, without_shared_duplicates(list(sets.values())), strict=True))

@@ -2,8 +2,9 @@
 
 import curvecast as cc
 from curvecast.cli import options
-from curvecast.cli.terminal import plain_messages, progress_bar, say, show
+from curvecast.cli.terminal import plain_messages, say, show
 from curvecast.io.output import check_outputs, write_plot
+from curvecast.progress import progress_bar
 
 _PILOT, _GOAL = 300, 0.07
 _SIZES = [150, 300, 500, 1000, 1500]

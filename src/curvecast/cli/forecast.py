@@ -6,10 +6,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import curvecast as cc
-from curvecast.cli import options
+from curvecast.cli import feature_maps, options
 from curvecast.cli.checking import train_along
-from curvecast.cli.terminal import plain_messages, print_json, progress_bar, say, show
+from curvecast.cli.terminal import plain_messages, print_json, say, show
 from curvecast.io.output import check_outputs, write_csv, write_plot
+from curvecast.progress import progress_bar
 
 
 def forecast(
@@ -24,6 +25,7 @@ def forecast(
     lam: options.Lam = "best",
     metric: options.Metric = "auto",
     unlabelled: Annotated[Path | None, Option(help="A file of more rows, without labels.")] = None,
+    features: Annotated[str, Option(help=feature_maps.HELP)] = "raw",
     method: options.Method = "auto",
     seed: options.Seed = 0,
     check: options.Check = False,
@@ -45,14 +47,16 @@ def forecast(
             "lam": options.parse_lam(lam),
             "seed": seed,
         }
-        level = options.parse_goal(goal)
+        level, mapping = options.parse_goal(goal), feature_maps.MapChoice.parse(features, seed)
         data = read_dataset(
             file,
             target=target,
             drop=drop or (),
             unlabelled=unlabelled,
             drop_duplicates=drop_duplicates,
+            scale=not mapping.takes_pixels,
         )
+        data = mapping.applied(data)
         for note in data.notes:
             say(note, aside=as_json)
         with progress_bar("Forecasting") as progress:

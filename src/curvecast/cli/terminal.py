@@ -2,20 +2,16 @@
 
 import json
 import sys
-import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 from rich.console import Console, RenderableType
 
 from curvecast.errors import CurvecastWarning, InputError
 from curvecast.report.text import inert
-
-if TYPE_CHECKING:
-    from curvecast.arrays import Progress
 
 
 def say(text: str = "", *, aside: bool = False) -> None:
@@ -56,18 +52,3 @@ def plain_messages() -> Iterator[None]:
                 "Error: This needs more memory than is free. Use fewer rows or columns.", aside=True
             )
             raise typer.Exit(2) from None
-
-
-@contextmanager
-def progress_bar(description: str) -> Iterator["Progress"]:
-    """It appears on a terminal, once the work has taken half a second."""
-    from rich.progress import Progress as Bar
-
-    console, started = Console(stderr=True), time.monotonic()
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(description, total=None, visible=False)
-
-        def advance(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total, visible=time.monotonic() - started > 0.5)
-
-        yield advance

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from curvecast.arrays import Floats
 from curvecast.errors import warn
 from curvecast.model.dataset import Dataset
 from curvecast.model.problem import Problem
 
-_FINGERPRINT_COLUMNS = 32
 _ROWS_A_CLASS, _SMALLEST_PILOT, _FARTHEST_REACH = 8, 30, 100
 
 
@@ -49,24 +49,12 @@ def warn_of_long_reach(data: Dataset, n: NDArray[np.int64]) -> None:
         )
 
 
-def warn_of_twins(data: Dataset) -> None:
-    twins = count_twins(data)
+def warn_of_twins(data: Dataset, prints: Floats) -> None:
+    labels = data.labels.reshape(len(data), -1).sum(axis=1)
+    twins = len(data) - len(np.unique(prints + 1j * labels))
     if twins > 0.02 * len(data):
         warn(
             f"{twins:,} of {len(data):,} rows are duplicates of another row, label included. A "
             "held-out row whose twin is trained on flatters the forecast. Unless new data will "
             "repeat in the same way, drop them (--drop-duplicates on the command line)."
         )
-
-
-def count_twins(data: Dataset) -> int:
-    """Rows that repeat an earlier one. A few columns rule most out, before any is read whole."""
-    rows, labels = np.arange(len(data)), data.labels.reshape(len(data), -1).sum(axis=1)
-    step = max(data.X.shape[1] // _FINGERPRINT_COLUMNS, 1)
-    for columns in (data.X[:, ::step], data.X):
-        mixer = np.random.default_rng(0).standard_normal(columns.shape[1])
-        # einsum treats every row alike, so equal rows get equal sums to the last bit.
-        keys = np.einsum("ij,j->i", columns[rows], mixer) + 1j * labels[rows]
-        _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-        rows = rows[sizes[group] > 1]
-    return int((sizes - 1).sum())

@@ -33,7 +33,8 @@ def forecast(
     """The test error of a linear model on X at each training size, without training.
 
     Args:
-        X: A row of features for each sample, used as given; or a Gram matrix, with `kernel`.
+        X: A row of features for each sample, used as given; or a Gram matrix, with `kernel`. The
+            spectral method reads a memory-mapped or a Dask array once, and never holds it.
         y: A label for each row, or several columns of real ones.
         sizes: Counts of training samples, below or beyond len(X). By default, round numbers up to
             about ten times len(X).
@@ -47,7 +48,7 @@ def forecast(
         kernel: "precomputed" makes X a Gram matrix.
         method: "rowwise"; "spectral", for ridge regression on rows of like leverage; or "auto".
         seed: For the few random draws.
-        device: None or "cpu".
+        device: A torch device, such as "cuda", for the moments and their eigendecomposition.
         progress: Called with (sizes done, in all).
     """
     forecaster = Forecaster.of(

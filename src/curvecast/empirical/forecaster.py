@@ -12,6 +12,7 @@ from curvecast.empirical import cautions
 from curvecast.empirical.beyond.extrapolator import Extrapolator
 from curvecast.empirical.estimate import Estimate
 from curvecast.empirical.pilot import Pilot
+from curvecast.empirical.rowwise.estimator import memory_needed
 from curvecast.empirical.rowwise.tuning import TunedRowwise
 from curvecast.empirical.spectral_estimator import Spectral
 from curvecast.empirical.unlabelled import pool
@@ -19,6 +20,7 @@ from curvecast.errors import InputError, warn
 from curvecast.model.losses import Loss
 from curvecast.model.metrics import MetricArgument
 from curvecast.model.problem import Problem, as_problem
+from curvecast.resources import free_memory
 from curvecast.results.curve import Curve, warn_of_failures
 
 _NEGLIGIBLE_STRAIN, _TOLERABLE_STRAIN = 0.01, 0.06
@@ -38,8 +40,8 @@ class Forecaster:
                     'mse and relative_mse. Leave method out, or use "rowwise".'
                 )
             self._method = "rowwise"
-        cautions.warn_of_twins(problem.data)
         self.pilot = Pilot.of(problem)
+        cautions.warn_of_twins(problem.data, self.pilot.prints)
         self._inside: Spectral | TunedRowwise | None = None
 
     @classmethod
@@ -70,6 +72,7 @@ class Forecaster:
             intercept=intercept,
             kernel=kernel,
             device=device,
+            lazy=True,
         )
         return cls(problem, pool(X, unlabelled, kernel), method, seed)
 
@@ -160,7 +163,8 @@ class Forecaster:
             return TunedRowwise(self.pilot, self._seed)
         spectral = Spectral(self.pilot)
         strain = spectral.strain(n, lam)
-        if self._method == "auto" and not strain.max() < _NEGLIGIBLE_STRAIN:
+        strains = not strain.max() < _NEGLIGIBLE_STRAIN
+        if self._method == "auto" and strains and memory_needed(self.pilot) < free_memory():
             return TunedRowwise(self.pilot, self._seed)
         if (strained := n[strain > _TOLERABLE_STRAIN]).size:
             warn(

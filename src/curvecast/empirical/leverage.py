@@ -2,23 +2,19 @@
 
 import numpy as np
 
-from curvecast.arrays import Floats, Indices
-from curvecast.numerics.principal import Principal, blocks
+from curvecast.arrays import Floats
+from curvecast.empirical.pilot import Pilot
 
-_TINY = 1e-14
-_CHEAP_PRODUCT = 2e9
-_SAMPLE, _LONGEST, _OUTLIERS = 2500, 250, 40
+_TINY, _OUTLIERS = 1e-14, 40
 
 
-def spectral_strain(
-    principal: Principal, targets: Floats, n: Floats, penalty: Floats, *, intercept: bool
-) -> Floats:
+def spectral_strain(pilot: Pilot, n: Floats, penalty: Floats) -> Floats:
     """A rough size, relative to the error, of what the spectral method misses at each n.
 
     `penalty` is that of the matching fit to all rows.
     """
-    rows, weight = _representatives(principal)
-    coordinates, total = principal.coordinates(rows), len(targets)
+    principal, targets, intercept = pilot.principal, pilot.targets, pilot.problem.intercept
+    (rows, coordinates, weight), total = pilot.representatives, len(pilot)
     inverse = 1 / (principal.energies[:, None] + penalty)
     leverages = coordinates**2 @ inverse + intercept / total
     slopes = principal.projections * np.sqrt(principal.energies)[:, None]
@@ -50,19 +46,3 @@ def spectral_strain(
 
         strain[point] = held_out + unevenness + masking
     return strain
-
-
-def _representatives(principal: Principal) -> tuple[Indices, Floats]:
-    """All rows if that is cheap; else the longest, which hold the outliers, and a sample."""
-    X = principal.source
-    if principal.axes is None or X.size * X.shape[1] <= _CHEAP_PRODUCT or len(X) <= 2 * _SAMPLE:
-        return np.arange(len(X)), np.full(len(X), 1 / len(X))
-    variances = principal.axes**2 @ principal.energies
-    precisions = 1 / (variances + variances.mean() / 10)
-    lengths = np.concatenate(
-        [np.square(X[rows] - principal.mean) @ precisions for rows in blocks(*X.shape)]
-    )
-    order = np.argsort(-lengths)
-    sample = order[np.linspace(_LONGEST, len(X) - 1, _SAMPLE).astype(int)]
-    weight = np.r_[np.ones(_LONGEST), np.full(_SAMPLE, (len(X) - _LONGEST) / _SAMPLE)]
-    return np.r_[order[:_LONGEST], sample], weight / len(X)

@@ -1,15 +1,20 @@
 """The labelled rows in hand, diagonalised once for every method."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, Indices
 from curvecast.empirical.spectral import SpectralRidge
 from curvecast.errors import InputError
 from curvecast.model.problem import Problem
-from curvecast.numerics.principal import Principal, principal_axes
+from curvecast.numerics.principal import Principal, principal_axes, principal_of_moments
+from curvecast.resources import require_memory
+from curvecast.sampling.survey import Survey, fingerprints, spacing, survey
+
+_CHEAP_PRODUCT = 2e9
 
 
 @dataclass(frozen=True)
@@ -19,19 +24,27 @@ class Pilot:
     """A column for each output, centred if there is an intercept."""
     principal: Principal
     ridge: SpectralRidge
+    survey: Survey | None
+    """Of a tall X. A wide one is at hand in `principal`."""
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
-        data, intercept = problem.data, problem.intercept
+        data, intercept, device = problem.data, problem.intercept, problem.device
         targets = data.targets.reshape(len(data), -1)
         targets = targets - intercept * targets.mean(axis=0)
-        principal = principal_axes(data.X, targets, centre=intercept)
+        side, found = min(data.X.shape), None
+        require_memory(40 * side**2, f"Diagonalising {side:,} × {side:,}", "Use fewer columns.")
+        if data.X.shape[1] > len(data):
+            principal = principal_axes(data.X, targets, centre=intercept, device=device)
+        else:
+            found = survey(data.X, targets, centre=intercept, device=device)
+            principal = principal_of_moments(found.moments, data.X, device)
         if not len(principal.energies):
             raise InputError("No column of X varies, so the features carry nothing to learn.")
         if not intercept and len(principal.energies) == len(data) - 1:
             principal = _uncentred(principal, targets)
         ridge = SpectralRidge.of(principal, targets, intercept=intercept)
-        return cls(problem, targets, principal, ridge)
+        return cls(problem, targets, principal, ridge, found)
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -39,6 +52,39 @@ class Pilot:
     @property
     def rank(self) -> int:
         return len(self.principal.energies)
+
+    @cached_property
+    def prints(self) -> Floats:
+        """A number for each row, which only equal rows share."""
+        return self.survey.prints if self.survey else fingerprints(self.problem.data.X)
+
+    @cached_property
+    def spaced(self) -> tuple[Indices, Floats]:
+        """A few thousand evenly spaced rows: their numbers, and their coordinates."""
+        rows, principal = np.arange(0, len(self), spacing(len(self))), self.principal
+        if self.survey and principal.axes is not None:
+            return rows, principal.along_axes(self.survey.spaced)
+        return rows, principal.coordinates(rows)
+
+    @cached_property
+    def representatives(self) -> tuple[Indices, Floats, Floats]:
+        """The same with a weight each: all rows if that is cheap, or else the outliers too."""
+        X, (rows, coordinates) = self.principal.source, self.spaced
+        if len(rows) == len(self):
+            return rows, coordinates, np.full(len(self), 1 / len(self))
+        in_memory = type(X) is np.ndarray
+        cheap = in_memory and X.size * X.shape[1] <= _CHEAP_PRODUCT
+        if cheap or not self.survey or self.principal.axes is None:
+            weight = np.full(len(self), 1 / len(self))
+            return np.arange(len(self)), self.principal.coordinates(), weight
+        _, outer, values = self.survey.longest
+        inner = ~np.isin(rows, outer)
+        each = (len(self) - len(outer)) / inner.sum()
+        return (
+            np.r_[outer, rows[inner]],
+            np.vstack([self.principal.along_axes(values), coordinates[inner]]),
+            np.r_[np.ones(len(outer)), np.full(inner.sum(), each)] / len(self),
+        )
 
 
 def _uncentred(principal: Principal, targets: Floats) -> Principal:

@@ -1,15 +1,11 @@
 """The spectral forecast at a size inside the pilot."""
 
-from functools import cache
-
 import numpy as np
 
 from curvecast.arrays import Floats
 from curvecast.empirical.estimate import Estimate
 from curvecast.empirical.leverage import spectral_strain
 from curvecast.empirical.pilot import Pilot
-
-_ROWS_FOR_NOISE = 2000
 
 
 class Spectral:
@@ -18,8 +14,6 @@ class Spectral:
     def __init__(self, pilot: Pilot) -> None:
         self._pilot, self.largest_size = pilot, float(len(pilot))
         self._unit = float(pilot.problem.metric(np.ones(1), np.zeros(1))) / pilot.targets.shape[1]
-        self._sample = slice(None, None, max(len(pilot) // _ROWS_FOR_NOISE, 1))
-        self._coordinates = cache(lambda: pilot.principal.coordinates(self._sample))
 
     def estimate(self, n: float, lam: float | None) -> Estimate:
         return self.estimates(np.array([n]), None if lam is None else np.array([lam]))[0]
@@ -40,14 +34,12 @@ class Spectral:
         penalty = pilot.ridge.matching_penalty(
             n, pilot.ridge.best_penalties(n) if lam is None else lam
         )
-        intercept = pilot.problem.intercept
-        return spectral_strain(pilot.principal, pilot.targets, n, penalty, intercept=intercept)
+        return spectral_strain(pilot, n, penalty)
 
     def _relative_deviations(self, penalty: float) -> Floats:
         principal, count = self._pilot.principal, len(self._pilot)
+        rows, coordinates = self._pilot.spaced
         shrink = np.sqrt(principal.energies) / (principal.energies + penalty)
-        fitted = np.einsum(
-            "ik,kj->ij", self._coordinates(), shrink[:, None] * principal.projections
-        )
-        costs = ((self._pilot.targets[self._sample] - fitted) ** 2).sum(axis=1) + 1e-300
+        fitted = np.einsum("ik,kj->ij", coordinates, shrink[:, None] * principal.projections)
+        costs = ((self._pilot.targets[rows] - fitted) ** 2).sum(axis=1) + 1e-300
         return (costs / costs.mean() - 1) / np.sqrt(len(costs) * count)

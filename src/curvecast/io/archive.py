@@ -44,18 +44,19 @@ def read_archive(
         notes.append(f"Left out on request: {listed(dropped)}.")
     if len(spare) > 1:
         spare = [np.concatenate(spare)]
-    return LabelledFile(X, y, "y", tuple(notes), spare[0] if spare else None)
+    shape = arrays["X"].shape[1:] if arrays["X"].ndim > 2 else None
+    return LabelledFile(X, y, "y", tuple(notes), spare[0] if spare else None, shape)
 
 
 def _checked_features(path: Path, X: NDArray[Any]) -> NDArray[Any]:
     if X.dtype.kind not in "biuf":
         raise InputError(f"{path}: X has dtype {X.dtype}. Save it as real numbers.")
-    if X.ndim != 2 or X.size == 0:
+    if X.ndim < 2 or X.size == 0:
         raise InputError(
             f"{path}: X has shape {X.shape}. Save it with a row for each sample "
             "and a column for each feature."
         )
-    return X
+    return X.reshape(len(X), -1)
 
 
 def _checked_labels(path: Path, y: NDArray[Any], rows: int) -> NDArray[Any]:

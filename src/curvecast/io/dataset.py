@@ -24,6 +24,7 @@ def read_dataset(
     drop: Sequence[str] = (),
     unlabelled: Path | None = None,
     drop_duplicates: bool = False,
+    scale: bool = True,
 ) -> LabelledFile:
     """Read an .npz archive or a table, as docs/files.md describes."""
     is_archive = _suffix(path) == ".npz"
@@ -39,7 +40,7 @@ def read_dataset(
 
         table = read_delimited(path)
         extra = None if unlabelled is None else read_delimited(unlabelled)
-        data = prepare_table(table, target, drop, extra)
+        data = prepare_table(table, target, drop, extra, scale=scale)
     return without_duplicates(data) if drop_duplicates else data
 
 

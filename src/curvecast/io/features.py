@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,12 @@ Columns = dict[str, NDArray[Any]]
 
 
 def prepare_table(
-    table: Table, target: str | None, drop: Sequence[str], extra: Table | None
+    table: Table,
+    target: str | None,
+    drop: Sequence[str],
+    extra: Table | None,
+    *,
+    scale: bool = True,
 ) -> LabelledFile:
     """The transformers are fitted on the labelled rows, so unlabelled ones never change X."""
     names = list(table.cells.columns)
@@ -76,7 +82,7 @@ def prepare_table(
         notes += extra_reader.notes
 
     blocks = []
-    for encode, columns in ((_standardise, numbers), (_one_hot, categories)):
+    for encode, columns in ((partial(_standardise, scale=scale), numbers), (_one_hot, categories)):
         if columns:
             block, remarks = encode(columns, has_label)
             blocks.append(block)
@@ -138,11 +144,13 @@ def _aligned(extra: Table, names: Sequence[str], target: str, needed: Sequence[s
     )
 
 
-def _standardise(columns: Columns, has_label: Mask) -> tuple[Floats, list[str]]:
+def _standardise(columns: Columns, has_label: Mask, *, scale: bool) -> tuple[Floats, list[str]]:
     values = np.column_stack(list(columns.values()))
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-    pipeline = make_pipeline(imputer, StandardScaler()).fit(values[has_label])
-    notes = [f"Standardised {counted(len(columns), 'numeric column')}."]
+    pipeline = make_pipeline(imputer, StandardScaler(with_mean=scale, with_std=scale)).fit(
+        values[has_label]
+    )
+    notes = [f"Standardised {counted(len(columns), 'numeric column')}."] * scale
     gaps = np.isnan(values).sum(axis=0)
     if gaps.any():
         where = listed([name for name, count in zip(columns, gaps, strict=True) if count])

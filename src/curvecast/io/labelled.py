@@ -20,6 +20,8 @@ class LabelledFile:
     """What was read, left out, imputed and encoded, a sentence each."""
     unlabelled: NDArray[Any] | None
     """Rows without a label, prepared like `X`."""
+    image_shape: tuple[int, ...] | None = None
+    """What each row was flattened from."""
 
 
 def without_duplicates(data: LabelledFile) -> LabelledFile:

@@ -9,7 +9,9 @@ from scipy.special import erf
 from curvecast.arrays import Floats
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
+from curvecast.numerics.device import Device
 from curvecast.numerics.quadrature import normal_rule
+from curvecast.resources import optional
 
 Activation: TypeAlias = Callable[[Floats], Any]
 
@@ -21,12 +23,33 @@ ACTIVATIONS: dict[str, Activation] = {
 }
 
 
+def as_activation(activation: str | Activation, device: Device = None) -> Activation:
+    if callable(activation):
+        return activation
+    name = as_choice("activation", activation, ACTIVATIONS)
+    return ACTIVATIONS[name] if device is None else getattr(optional("torch", "torch"), name)
+
+
+def slope_of(activation: str | Activation, device: Device = None) -> Activation:
+    """The derivative: ReLU's exactly, and any other by central differences."""
+    function = as_activation(activation, device)
+    if function is as_activation("sign", device):
+        raise InputError("The sign has no gradient to learn by. Choose another activation.")
+    if function is as_activation("relu", device):
+        return lambda z: z > 0
+
+    def slope(z: Floats) -> Floats:
+        step = 1e-5 if z.itemsize == 8 else 5e-3
+        return (function(z + step) - function(z - step)) / (2 * step)
+
+    return slope
+
+
 def gaussian_equivalent(
     activation: str | Activation, spread: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """For normal inputs of each spread: the mean κ₀, the slope κ₁, and the variance κ*² left."""
-    if not callable(activation):
-        activation = ACTIVATIONS[as_choice("activation", activation, ACTIVATIONS)]
+    activation = as_activation(activation)
     x, weight = normal_rule(8)
     values = np.asarray(activation(np.outer(spread, x)), dtype=float)
     if values.shape != (len(spread), len(x)) or not np.isfinite(values).all():

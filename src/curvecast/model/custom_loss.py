@@ -11,6 +11,7 @@ from curvecast.errors import InputError
 from curvecast.model.losses import Label, Loss, Response, with_knots
 
 _Pointwise: TypeAlias = Callable[[Floats, Floats], Any]
+_SIZES = np.geomspace(1e-3, 1e6, 28)
 
 
 class CustomLoss(Loss):
@@ -47,9 +48,10 @@ class CustomLoss(Loss):
         score = np.linspace(-4, 4, 81)
         with np.errstate(all="ignore"):
             self._check(label, score)
-            self.on_residuals = bool(
-                np.allclose(self.value(label + 1.7, score + 1.7), self.value(label, score))
-            )
+            # The solver may then take every label as zero, so try labels of every sign and size.
+            far = np.r_[-_SIZES, _SIZES]
+            at_zero, moved = self.value(0.0, far), self.value(far[:, None], far[:, None] + far)
+            self.on_residuals = bool(np.allclose(moved, at_zero, rtol=1e-5, atol=1e-8))
 
     def __repr__(self) -> str:
         return f"CustomLoss({self.name!r})"

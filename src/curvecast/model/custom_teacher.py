@@ -12,6 +12,7 @@ from curvecast.model.teachers import BinaryTeacher, Teacher
 from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
 
 _PROBES = np.linspace(-8, 8, 101)
+_LEAST_JUMP, _MOST_JUMPS = 1e-3, 30
 
 
 class ClassChannel(BinaryTeacher):
@@ -19,18 +20,19 @@ class ClassChannel(BinaryTeacher):
 
     Args:
         probability: field -> P(label = +1), for each entry of an array.
-        jumps: The fields at which it jumps or bends sharply.
+        jumps: The fields at which it bends sharply. Those at which it jumps are found anyway.
     """
 
     name, random, symmetric = "custom", True, False
 
     def __init__(
-        self, probability: Callable[[Floats], Any], *, jumps: Sequence[float] = (0.0,)
+        self, probability: Callable[[Floats], Any], *, jumps: Sequence[float] = ()
     ) -> None:
-        self._probability, self.jumps = probability, tuple(as_floats("jumps", list(jumps) or [0]))
+        self._probability, given = probability, as_floats("jumps", np.append(jumps, 0.0))
         values = np.asarray(probability(_PROBES), dtype=float)
         if values.shape != _PROBES.shape or not ((values >= 0) & (values <= 1)).all():
             raise InputError("probability must return a number from 0 to 1 for each field.")
+        self.jumps = tuple(np.unique(np.r_[given, _jumps(probability)].round(12)))
 
     def draw(self, field: Floats, rng: np.random.Generator) -> Floats:
         return np.where(rng.random(field.shape) < self._probability(field), 1.0, -1.0)
@@ -46,6 +48,23 @@ class ClassChannel(BinaryTeacher):
         weighted = weight * normal_density(x) * self._probability(centre + spread * x)
         slope = np.vecdot(weighted, x) / spread[:, 0]
         return weighted.sum(axis=1).reshape(mean.shape), slope.reshape(mean.shape)
+
+
+def _jumps(probability: Callable[[Floats], Any]) -> Floats:
+    """Bisect the steep cells of a fine grid. Only a jump stays as high while its cell shrinks."""
+    grid = 1e-3 * np.sinh(np.linspace(-20, 20, 40_000))
+    with np.errstate(all="ignore"):
+        steep = np.abs(np.diff(np.asarray(probability(grid), dtype=float))) > _LEAST_JUMP
+        low, high, found = grid[:-1][steep], grid[1:][steep], np.empty(0)
+        for _ in range(50 if steep.any() else 0):
+            middle = (low + high) / 2
+            left, at, right = (np.asarray(probability(x), dtype=float) for x in (low, middle, high))
+            before = np.abs(at - left) > np.abs(right - at)
+            low, high = np.where(before, low, middle), np.where(before, middle, high)
+            found = middle[np.abs(right - left) > _LEAST_JUMP]
+    if len(found) > _MOST_JUMPS:
+        raise InputError(f"probability jumps at {len(found):,} fields; the limit is {_MOST_JUMPS}.")
+    return found
 
 
 class LabelChannel(Teacher):

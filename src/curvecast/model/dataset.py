@@ -19,7 +19,7 @@ _MOST_GUESSED_CLASSES, _MOST_CLASSES = 100, 2000
 @dataclass(frozen=True)
 class Dataset:
     X: NDArray[Any]
-    """In the dtype that it came in."""
+    """In the dtype that it came in. A forecast may leave it on disk, or as a Dask array."""
     labels: Floats
     """Real numbers, in columns for several outputs; ±1 for two classes; 0, 1, 2, … for more."""
     task: str
@@ -42,10 +42,13 @@ class Dataset:
         return np.unique(self.labels, return_counts=True)[1]
 
 
-def as_dataset(X: Any, y: Any, *, task: str, kernel: str | None = None) -> Dataset:
+def as_dataset(
+    X: Any, y: Any, *, task: str, kernel: str | None = None, lazy: bool = False
+) -> Dataset:
+    """With `lazy`, a tall X that is not in memory is left unread, for its one pass to check."""
     task = as_choice("task", task, ["auto", "regression", "classification"])
     if kernel is None:
-        features = as_features(X)
+        features = X if lazy and _streams(X) else as_features(X)
     else:
         as_choice("kernel", kernel, ["precomputed"])
         features = gram_features("X", X)
@@ -100,6 +103,14 @@ def gram_features(name: str, gram: ArrayLike) -> Floats:
 
 def as_real_labels(y: Any, rows: int, matrix_name: str = "X") -> Floats:
     return as_floats("y", _as_column(y, rows, matrix_name))
+
+
+def _streams(X: Any) -> bool:
+    if not (isinstance(X, np.memmap) or hasattr(X, "to_delayed")) or not hasattr(X, "dtype"):
+        return False
+    if np.isnan(X.shape).any():
+        raise InputError("X has chunks of unknown size. Call X.compute_chunk_sizes() first.")
+    return X.ndim == 2 and 0 < 3 * X.shape[1] < X.shape[0] and X.dtype.kind in "biuf"
 
 
 def _dimension(X: Any) -> float:

@@ -16,6 +16,15 @@ Label = Floats | float
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 _WEIGHTS /= _WEIGHTS.sum()
+_HUGE = 1e150
+
+
+def with_true_limits(values: Floats) -> Floats:
+    """Zero and infinity, in place of the finite numbers that stand for them in the arithmetic."""
+    size = np.abs(values)
+    return np.select(
+        [size < 1e20 / _HUGE, size > _HUGE / 1e20], [0, np.copysign(np.inf, values)], values
+    )
 
 
 class Response(NamedTuple):
@@ -70,7 +79,7 @@ class Loss(ABC):
 
         A loss that never reaches zero drives them to infinity.
         """
-        return score * 1e150 if self.value(1.0, np.ones(1))[0] > 0 else score
+        return score * _HUGE if self.value(1.0, np.ones(1))[0] > 0 else score
 
     def average(
         self, label: Floats, mean: Floats, variance: Floats, V: Floats

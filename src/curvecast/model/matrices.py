@@ -2,11 +2,11 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import eigh
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_floats, as_numeric
 from curvecast.errors import InputError
+from curvecast.numerics.device import Device, eigenpairs
 
 # A float64 matrix may have passed through float32, or through text with about seven digits.
 _ROUNDED = 1e-6
@@ -39,7 +39,9 @@ def semidefinite_eigenpairs(name: str, values: ArrayLike) -> tuple[Floats, Float
     return _eigenpairs(name, *as_symmetric(name, values))
 
 
-def rescaled_eigenpairs(name: str, values: ArrayLike) -> tuple[Floats, Floats, float, Floats]:
+def rescaled_eigenpairs(
+    name: str, values: ArrayLike, device: Device
+) -> tuple[Floats, Floats, float, Floats]:
     """The same for covariance / outer(scale, scale), and that scale.
 
     Round-off is judged against the largest eigenvalue, which would drown the columns in small
@@ -48,17 +50,19 @@ def rescaled_eigenpairs(name: str, values: ArrayLike) -> tuple[Floats, Floats, f
     matrix, precision = as_symmetric(name, values)
     variances = np.diag(matrix)
     if variances[variances > 0].min(initial=np.inf) > 1e-4 * variances.max():
-        return *_eigenpairs(name, matrix, precision), np.ones(len(matrix))
+        return *_eigenpairs(name, matrix, precision, device), np.ones(len(matrix))
     scale = np.sqrt(np.where(variances > 0, variances, variances.max()))
     correlations = matrix / np.outer(scale, scale)
     name = f"{name}, scaled to a unit diagonal,"
-    eigenvalues, vectors, floor = _eigenpairs(name, correlations, precision)
+    eigenvalues, vectors, floor = _eigenpairs(name, correlations, precision, device)
     vectors[np.ix_(variances <= 0, eigenvalues > 0)] = 0  # Their scale would magnify round-off.
     return eigenvalues, vectors, floor, scale
 
 
-def _eigenpairs(name: str, matrix: Floats, precision: float) -> tuple[Floats, Floats, float]:
-    eigenvalues, vectors = eigh(matrix, driver="evd", check_finite=False)
+def _eigenpairs(
+    name: str, matrix: Floats, precision: float, device: Device = None
+) -> tuple[Floats, Floats, float]:
+    eigenvalues, vectors = eigenpairs(matrix, device)
     largest = np.abs(eigenvalues).max()
     if eigenvalues[0] < -max(min(len(matrix) * precision, 1e-4), precision, _ROUNDED) * largest:
         raise InputError(

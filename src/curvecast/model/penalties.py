@@ -67,6 +67,10 @@ class CustomPenalty(Penalty):
         moved, gap = second - first, near - points[0]
         if (np.vecdot(moved, moved - gap) > 1e-6 * np.vecdot(gap, gap)).any():
             raise InputError("The penalty is not convex: its prox moves some points apart.")
+        # The penalty's slope at a prox is known, so half the step undoes half the move.
+        miss = self.shrink((points[0] + first) / 2, 0.5) - first
+        if (np.vecdot(miss, miss) > 1e-6 * np.vecdot(points[0], points[0])).any():
+            raise InputError("The penalty's prox does not follow its step. Multiply by the step.")
 
 
 def as_penalty(l1: float, penalty: Penalty | None) -> Penalty | None:

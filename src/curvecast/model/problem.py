@@ -10,6 +10,7 @@ from curvecast.errors import InputError
 from curvecast.model.dataset import Dataset, as_dataset
 from curvecast.model.losses import LOSSES, Loss, as_loss
 from curvecast.model.metrics import Metric, MetricArgument, as_metric, baseline
+from curvecast.numerics.device import Device, as_device
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Problem:
     loss: Loss
     metric: Metric
     intercept: bool
+    device: Device
 
     @property
     def is_ridge(self) -> bool:
@@ -42,10 +44,9 @@ def as_problem(
     intercept: bool,
     kernel: str | None,
     device: str | None,
+    lazy: bool = False,
 ) -> Problem:
-    if device is not None and str(device) != "cpu":
-        raise InputError(f"device is {device!r}, but curvecast runs on the CPU only. Leave it out.")
-    data = as_dataset(X, y, task=task, kernel=kernel)
+    data = as_dataset(X, y, task=task, kernel=kernel, lazy=lazy)
     if isinstance(loss, str) and loss.lower() == "auto":
         loss = "logistic" if len(data.classes) == 2 else "square"
     loss = as_loss(loss)
@@ -68,5 +69,9 @@ def as_problem(
         )
     variance = float(data.labels.var(axis=0).mean())
     return Problem(
-        data, loss, as_metric(metric, data.task, loss, variance), as_flag("intercept", intercept)
+        data,
+        loss,
+        as_metric(metric, data.task, loss, variance),
+        as_flag("intercept", intercept),
+        as_device(device),
     )

@@ -19,6 +19,7 @@ from curvecast.model.matrices import (
     rescaled_eigenpairs,
     semidefinite_eigenpairs,
 )
+from curvecast.numerics.device import Device, as_device
 from curvecast.numerics.principal import graded_svd, principal_axes
 from curvecast.numerics.quadrature import panels
 
@@ -90,9 +91,12 @@ class Spectrum:
         )
 
     @classmethod
-    def from_covariances(cls, covariance: ArrayLike, cross: ArrayLike, rho: float) -> Self:
-        """From Ω = E[vvᵀ], the vector E[νv], and E[ν²]."""
-        return cls._diagonalise("covariance", covariance, as_floats("cross", cross), rho)
+    def from_covariances(
+        cls, covariance: ArrayLike, cross: ArrayLike, rho: float, *, device: str | None = None
+    ) -> Self:
+        """From Ω = E[vvᵀ], the vector E[νv], and E[ν²]. With a `device`, torch diagonalises Ω."""
+        overlaps = as_floats("cross", cross)
+        return cls._diagonalise("covariance", covariance, overlaps, rho, as_device(device))
 
     @classmethod
     def from_teacher(
@@ -222,9 +226,11 @@ class Spectrum:
         return cls.from_covariances(covariance, linear @ weights, float(weights @ weights))
 
     @classmethod
-    def _diagonalise(cls, name: str, covariance: ArrayLike, cross: Floats, rho: float) -> Self:
+    def _diagonalise(
+        cls, name: str, covariance: ArrayLike, cross: Floats, rho: float, device: Device = None
+    ) -> Self:
         rho = as_number("rho", rho)
-        eigenvalues, basis, floor, scale = rescaled_eigenpairs(name, covariance)
+        eigenvalues, basis, floor, scale = rescaled_eigenpairs(name, covariance, device)
         if len(cross) != len(basis):
             raise InputError(f"cross has {len(cross)} entries, but {name} is {basis.shape}.")
         rotated: Floats = basis.T @ (cross / scale)
@@ -240,6 +246,8 @@ class Spectrum:
         slack = min(blur, 0.01 * rho) + max(1e-9, 64 * precision_of(covariance)) * rho
         if np.ptp(scale) > 0:
             eigenvalues, rotated, basis = _in_units(scale, eigenvalues, rotated, basis)
+        # An eigenvector's sign is the solver's whim. Fixing it makes equal moments compare equal.
+        basis, rotated = basis * np.where(rotated < 0, -1, 1), np.abs(rotated)
         return cls._within_rho(eigenvalues, rotated, rho, basis, slack, blur=min(blur, 1e-9 * rho))
 
     @classmethod
@@ -266,6 +274,11 @@ class Spectrum:
     def _without_features(self) -> Self:
         vars(self).update(basis=None, knows_features=False)
         return self
+
+    @property
+    def halves(self) -> "tuple[Spectrum, ...]":
+        """For an estimate from samples, the same from each half of them."""
+        return ()
 
     @property
     def rank(self) -> float:

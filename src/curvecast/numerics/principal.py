@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import eigh, svd
-from scipy.linalg.blas import dsyrk
+from scipy.linalg import svd
 
 from curvecast.arrays import Floats, Indices
 from curvecast.errors import InputError
+from curvecast.numerics.device import Device, eigenpairs
+from curvecast.numerics.moments import Accumulator, Moments
 
 _BLOCK_VALUES = 2**21
 _WILD_SPREAD = 1e4
@@ -32,37 +33,31 @@ class Principal:
 
     def coordinates(self, rows: Indices | slice = slice(None)) -> Floats:
         """Rows of X along the principal axes."""
-        if self.axes is None:
-            return self.source[rows]
-        return np.subtract(self.source[rows], self.mean, dtype=float) @ self.axes
+        return self.along_axes(np.asarray(self.source[rows]))
+
+    def along_axes(self, rows: NDArray[Any]) -> Floats:
+        """The same, for rows of `source` that are already in hand."""
+        return rows if self.axes is None else np.subtract(rows, self.mean, dtype=float) @ self.axes
 
 
-def principal_axes(X: NDArray[Any], y: Floats, *, centre: bool) -> Principal:
+def principal_axes(X: NDArray[Any], y: Floats, *, centre: bool, device: Device = None) -> Principal:
     """X is read in blocks, in float64 whatever its dtype. y is a matrix, and already centred."""
     if X.shape[1] > X.shape[0]:
-        return _principal_of_wide(X, y, centre)
-    # Measured from the first row, a constant column is exactly zero and an offset costs no digits.
-    origin = X[0].astype(float) if centre else np.zeros(X.shape[1])
-    scatter = np.zeros((X.shape[1],) * 2, order="F")
-    cross, total = np.zeros((X.shape[1], y.shape[1])), np.zeros(X.shape[1])
+        return _principal_of_wide(X, y, centre, device)
+    accumulator = Accumulator(centre=centre, device=device)
     for rows in blocks(*X.shape):
-        block = np.subtract(X[rows], origin, dtype=float, order="C")
-        scatter = dsyrk(1.0, block.T, beta=1.0, c=scatter, lower=True, overwrite_c=True)
-        cross += np.einsum("ij,ik->jk", block, y[rows])
-        total += block.sum(axis=0)
-    shift = total / len(X) if centre else origin
-    scatter += np.tril(scatter, -1).T - len(X) * np.outer(shift, shift)
-    energies, axes = _graded_eigenpairs(scatter)
-    return Principal(energies, axes.T @ cross / np.sqrt(energies)[:, None], X, axes, origin + shift)
+        accumulator.add(X[rows], y[rows])
+    return principal_of_moments(accumulator.moments(), X, device)
 
 
-def principal_of_gram(gram: Floats, y: Floats, *, floor: float = 0.0) -> Principal:
-    """The same from XXᵀ. Eigenvalues up to `floor` are round-off."""
-    energies, vectors = _eigenpairs(gram, floor)
-    return Principal(energies, vectors.T @ y, vectors * np.sqrt(energies))
+def principal_of_moments(moments: Moments, X: Any, device: Device) -> Principal:
+    width = X.shape[1]
+    energies, axes = _graded_eigenpairs(moments.scatter[:width, :width], device)
+    projections = axes.T @ moments.scatter[:width, width:] / np.sqrt(energies)[:, None]
+    return Principal(energies, projections, X, axes, moments.centre[:width])
 
 
-def row_gram(X: NDArray[Any], *, centre: bool) -> Floats:
+def _row_gram(X: NDArray[Any], *, centre: bool) -> Floats:
     gram = np.zeros((len(X), len(X)))
     for columns in blocks(X.shape[1], len(X)):
         block = _columns(X, columns, centre)
@@ -99,8 +94,9 @@ def _spread(scale: Floats) -> float:
     return float(scale.max() / scale[scale > 0].min(initial=np.inf))
 
 
-def _principal_of_wide(X: NDArray[Any], y: Floats, centre: bool) -> Principal:
-    plain = principal_of_gram(row_gram(X, centre=centre), y)
+def _principal_of_wide(X: NDArray[Any], y: Floats, centre: bool, device: Device) -> Principal:
+    energies, vectors = _eigenpairs(_row_gram(X, centre=centre), device)
+    plain = Principal(energies, vectors.T @ y, vectors * np.sqrt(energies))
     if np.sum(plain.energies > 1e-8 * plain.energies.max(initial=0)) >= len(X) - centre:
         return plain
     parts = list(blocks(X.shape[1], len(X)))
@@ -113,7 +109,7 @@ def _principal_of_wide(X: NDArray[Any], y: Floats, centre: bool) -> Principal:
     for part in parts:
         block = _columns(X, part, centre) / np.where(scale > 0, scale, 1)[part]
         gram += block @ block.T
-    span, order = _eigenpairs(gram)[1], np.argsort(-scale)
+    span, order = _eigenpairs(gram, device)[1], np.argsort(-scale)
     root: Any = np.empty((0, span.shape[1]))
     for part in parts:
         root = np.linalg.qr(np.vstack([root, _columns(X, order[part], centre).T @ span]), mode="r")
@@ -122,22 +118,22 @@ def _principal_of_wide(X: NDArray[Any], y: Floats, centre: bool) -> Principal:
     return Principal(singular**2, vectors.T @ y, vectors * singular)
 
 
-def _eigenpairs(matrix: Floats, floor: float = 0.0) -> tuple[Floats, Floats]:
+def _eigenpairs(matrix: Floats, device: Device) -> tuple[Floats, Floats]:
     if not np.isfinite(matrix).all():
         raise InputError("The features are so large that their squares overflow. Rescale them.")
-    values, vectors = eigh(matrix, driver="evd", check_finite=False)
-    keep = values > max(floor, max(len(values), 64) * _EPSILON * values.max(initial=0))
+    values, vectors = eigenpairs(matrix, device)
+    keep = values > max(len(values), 64) * _EPSILON * values.max(initial=0)
     return values[keep][::-1], np.ascontiguousarray(vectors[:, keep][:, ::-1])
 
 
-def _graded_eigenpairs(scatter: Floats) -> tuple[Floats, Floats]:
+def _graded_eigenpairs(scatter: Floats, device: Device) -> tuple[Floats, Floats]:
     """Eigenpairs that stay accurate when the columns are in wildly different units."""
     scale = np.sqrt(np.maximum(np.diag(scatter), 0))
     if _spread(scale) < _WILD_SPREAD:
-        return _eigenpairs(scatter)
+        return _eigenpairs(scatter, device)
     # Find the rank on the correlations. An SVD of the root then loses half as many digits.
     divisor = np.where(scale > 0, scale, 1)
-    values, vectors = _eigenpairs(scatter / np.outer(divisor, divisor))
+    values, vectors = _eigenpairs(scatter / np.outer(divisor, divisor), device)
     axes, singular, _ = graded_svd(scale[:, None] * vectors * np.sqrt(values))
     keep = np.flatnonzero(singular > 0)
     return singular[keep] ** 2, axes[:, keep]

@@ -30,7 +30,7 @@ class Curve:
     lam: Floats
     test_error: Floats
     standard_error: Floats | None = None
-    """Of `test_error`, from real training or from Monte Carlo."""
+    """Of `test_error`, from real training, Monte Carlo or estimated moments."""
     low: Floats | None = None
     """With `high`, a forecast's 90% band for the population's error."""
     high: Floats | None = None

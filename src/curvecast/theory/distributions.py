@@ -16,7 +16,7 @@ from curvecast.theory.regimes import Solver
 from curvecast.theory.solve import best_penalties
 from curvecast.theory.state import Hats
 
-_MOST_VALUES = 250_000_000
+_MOST_VALUES, _CELLS = 250_000_000, 400
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,6 +60,8 @@ class Distributions:
         classes = self._solver.scenario.teacher.task == "classification"
         if label is not None and not (classes and label in (-1, 1)):
             raise InputError(f"label must be 1 or -1, and needs two classes, but it is {label!r}.")
+        if not classes:
+            nodes, weight = _spread_evenly(nodes, weight)
         edges = np.convolve(
             np.r_[2 * grid[0] - grid[1], grid, 2 * grid[-1] - grid[-2]], [0.5, 0.5], "valid"
         )
@@ -73,6 +75,15 @@ class Distributions:
 
     def __repr__(self) -> str:
         return f"Distributions(n={self.n:g}, lam={self.lam:g})"
+
+
+def _spread_evenly(nodes: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """Nodes bunch around the label's. Shared between a grid's points, they leave no teeth."""
+    real = nodes[weight > 1e-16]
+    grid, step = np.linspace(real.min(), real.max() + 1e-100, _CELLS + 1, retstep=True)
+    cell, share = np.divmod(np.clip((nodes - grid[0]) / step, 0, _CELLS - 1e-9), 1)
+    sides = (np.bincount(cell.astype(int), weight * part, _CELLS) for part in (1 - share, share))
+    return grid, np.r_[next(sides), 0] + np.r_[0, next(sides)]
 
 
 def _mass_below(nodes: Floats, weight: Floats, edges: Floats) -> Floats:

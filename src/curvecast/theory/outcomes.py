@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from curvecast.arrays import Floats
+from curvecast.model.losses import with_true_limits
 from curvecast.model.scenario import Scenario
 from curvecast.theory.general.channels import channel_for
 from curvecast.theory.regimes import Group
@@ -44,7 +45,7 @@ def outcomes(scenario: Scenario, group: Group, n: Floats, lam: Floats) -> dict[s
         columns["nonzeros"] = group.sparsity.nonzeros
     if scenario.intercept:
         columns["intercept"] = state.offset
-    return columns
+    return {name: with_true_limits(values) for name, values in columns.items()}
 
 
 def _errors(scenario: Scenario, group: Group, law: Law) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr
 
-from curvecast.errors import InputError
+from curvecast.errors import ConvergenceWarning, InputError, warn
 from curvecast.model.losses import LOSSES
 from curvecast.model.scenario import Scenario, as_scenario
 from curvecast.model.spectrum import Spectrum
@@ -73,8 +73,9 @@ def separable_size(scenario: Scenario) -> float:
             )
         step = np.linalg.solve(curvature, slope)
         if value < 1e-14:
-            break
+            return np.inf
         if step @ slope < 1e-13 * value:
             return model.rank / value
         line += step
-    return np.inf
+    warn("The separability threshold did not converge, and is NaN.", ConvergenceWarning)
+    return np.nan

@@ -1,5 +1,6 @@
 """Exact learning curves of the Gaussian covariate model."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,9 @@ def solve(
     with np.errstate(all="ignore"):
         if penalties is None:
             penalties = best_penalties(solver, n)
+        columns = _columns(solver, n, penalties)
+        if model.halves:
+            columns["standard_error"] = _with_sampling_error(solver, n, penalties, columns)
         curve = Curve(
             task=scenario.teacher.task,
             loss=scenario.loss.name,
@@ -85,7 +89,7 @@ def solve(
             method="theory",
             n=n,
             lam=penalties,
-            **_columns(solver, n, penalties),
+            **columns,
         )
     return warn_of_failures(curve, _FAILURE_REMEDY)
 
@@ -111,6 +115,18 @@ def _columns(solver: Solver, n: Floats, lam: Floats) -> dict[str, Any]:
     if not lam.all() and solver.scenario.penalty is None:
         columns["regime"] = regimes.astype(str)
     return columns | {"converged": ~failed}
+
+
+def _with_sampling_error(solver: Solver, n: Floats, lam: Floats, whole: dict[str, Any]) -> Floats:
+    """The halves' gap shows the noise of estimated moments. Half the samples double their bias."""
+    first, second = (
+        _columns(replace(solver, scenario=replace(solver.scenario, spectrum=half)), n, lam)[
+            "test_error"
+        ]
+        for half in solver.scenario.spectrum.halves
+    )
+    noise, bias = (first - second) / 2, (first + second) / 2 - whole["test_error"]
+    return np.sqrt(noise**2 + bias**2 + whole.get("standard_error", 0) ** 2)
 
 
 def best_penalties(solver: Solver, n: Floats) -> Floats:

@@ -33,13 +33,14 @@ def measure(
     method: str = "auto",
     seed: int = 0,
     device: str | None = None,
+    n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Curve:
     """What `forecast` predicts, found by training on random subsets and testing on the other rows.
 
     It takes `forecast`'s arguments, so that one set of options serves both; `unlabelled` and
     `method` play no part in training. The sizes must be below the number of rows. A trial is
-    skipped if its test rows lack a class that the metric needs.
+    skipped if its test rows lack a class that the metric needs. `n_jobs` is as in `simulate`.
     """
     problem = as_problem(
         X, y, task=task, loss=loss, metric=metric, intercept=intercept, kernel=kernel, device=device
@@ -57,6 +58,7 @@ def measure(
         variances=(spaced - spaced[0]).var(axis=0),
         trials=as_count("trials", trials),
         seed=as_count("seed", seed, minimum=0),
+        n_jobs=n_jobs,
         progress=progress,
     )
     curve = Curve(

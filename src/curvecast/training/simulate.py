@@ -9,7 +9,7 @@ from curvecast.arrays import Floats, Progress
 from curvecast.checks import as_count, as_penalties, as_whole_sizes
 from curvecast.errors import InputError
 from curvecast.model.coordinates import Coordinates
-from curvecast.model.losses import Loss
+from curvecast.model.losses import Loss, with_true_limits
 from curvecast.model.metrics import MetricArgument, baseline
 from curvecast.model.penalties import Penalty
 from curvecast.model.scenario import Scenario, as_scenario
@@ -38,11 +38,13 @@ def simulate(
     intercept: bool = False,
     metric: MetricArgument = "auto",
     seed: int = 0,
+    n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Curve:
     """What `solve` predicts, found by training `trials` times at each size.
 
     It takes `solve`'s arguments, with whole sizes. `progress` is called with (fits done, in all).
+    The trials run through joblib, on `n_jobs` processes or as `joblib.parallel_config` says.
     """
     scenario = as_scenario(
         model,
@@ -76,6 +78,7 @@ def simulate(
         variances=space.variances,
         trials=as_count("trials", trials),
         seed=seed,
+        n_jobs=n_jobs,
         progress=progress,
     )
     rng = np.random.default_rng(seed)
@@ -145,7 +148,7 @@ def _trial(
     with np.errstate(invalid="ignore", divide="ignore"):  # A class may be absent.
         wrong = (1 - np.sign(label * score)) / 2
         return {
-            "test_error": float(scenario.metric(label, score)),
+            "test_error": float(with_true_limits(scenario.metric(label, score))),
             "train_error": float(scenario.metric(y, fitted)),
             "train_loss": float(losses.mean()),
             "q": float(student @ student),

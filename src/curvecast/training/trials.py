@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Progress
@@ -28,25 +29,28 @@ def run_trials(
     variances: Floats,
     trials: int,
     seed: int,
+    n_jobs: int | None = None,
     progress: Progress | None,
 ) -> dict[str, Any]:
     """The arrays of a `Curve`. With `lam` None, the features' `variances` guide a search."""
 
     def outcomes(index: int, penalty: float) -> Floats:
         """A row for each trial that was scored, or a row of NaN."""
-        rows, failure = [], np.full((1, len(fields)), np.nan)
-        for repeat in range(trials):
-            # Seeded by size and repeat alone: penalties are compared on the same samples.
-            n = int(sizes[index])
-            found = trial(n, penalty, np.random.default_rng([seed, n, repeat]))
-            if found is None:
-                return failure
+        rows, failed, failure = [], False, np.full((1, len(fields)), np.nan)
+        # Seeded by size and repeat alone: penalties are compared on the same samples.
+        n = int(sizes[index])
+        tasks = (
+            delayed(trial)(n, penalty, np.random.default_rng([seed, n, repeat]))
+            for repeat in range(trials)
+        )
+        for repeat, found in enumerate(Parallel(n_jobs, return_as="generator")(tasks)):
+            failed |= found is None
             if found:
                 rows.append([found[name] for name in fields])
             if progress and lam is not None:
                 progress(index * trials + repeat + 1, len(sizes) * trials)
         # A standard error takes two.
-        return np.array(rows) if len(rows) >= min(trials, 2) else failure
+        return np.array(rows) if len(rows) >= min(trials, 2) and not failed else failure
 
     penalties, tables = np.empty(len(sizes)), []
     for index in range(len(sizes)):
@@ -69,12 +73,14 @@ def run_trials(
 
 def _means(table: Floats) -> Floats:
     """A training set that lacks a class has no class-wise error, though its test error counts."""
-    known = np.ma.masked_where(np.isnan(table), table).mean(axis=0).filled(np.nan)
+    counts = np.sum(~np.isnan(table), axis=0)
+    known = np.nansum(table, axis=0) / np.where(counts > 0, counts, np.nan)
     return np.where(np.isnan(table[:, 0]).any(), np.nan, known)
 
 
 def _standard_error(values: Floats) -> float:
-    return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else np.nan
+    known = len(values) > 1 and np.isfinite(values).all()
+    return float(values.std(ddof=1) / np.sqrt(len(values))) if known else np.nan
 
 
 def _best(outcomes: Callable[[float], Floats], variances: Floats) -> tuple[float, Floats]:

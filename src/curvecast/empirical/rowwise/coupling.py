@@ -21,6 +21,7 @@ class Rows:
 
     @classmethod
     def of(cls, principal: Principal, *, intercept: bool, dtype: type) -> Self:
+        principal = replace(principal, source=np.asarray(principal.source))  # From Dask, at once.
         count, rank = len(principal.source), len(principal.energies)
         basis: Floats = np.full((count, rank + intercept), count**-0.5, dtype)
         for rows in blocks(count, rank):

@@ -13,6 +13,7 @@ from curvecast.empirical.rowwise.coupling import Rows
 from curvecast.empirical.rowwise.equations import Law, Solution, extended, solve_convex, solve_ridge
 from curvecast.empirical.rowwise.fragile import fragile_rows, presences
 from curvecast.numerics.anderson import NotConvergedError
+from curvecast.resources import require_memory
 
 _TOLERANCE, _QUICK_TOLERANCE = 4e-3, 1.5e-2
 # Work is counted as rows × (rank² + the cost of a row's own arithmetic).
@@ -20,10 +21,20 @@ _ROW_WORK, _POOL_WORK, _DRAWS_WORK, _FLOAT32_WORK = 10_000, 1e9, 3e9, 3e7
 _MOST_DRAWS = 128
 
 
+def memory_needed(pilot: Pilot) -> float:
+    """In bytes: three single-precision copies of the rows, and the laws of their scores."""
+    return len(pilot) * (12.0 * pilot.rank + 200 * pilot.targets.shape[1])
+
+
 class Rowwise:
     """It keeps the last law that it found, as the start for the next size or penalty."""
 
     def __init__(self, pilot: Pilot, seed: int) -> None:
+        require_memory(
+            memory_needed(pilot),
+            f"The row-wise method on {len(pilot):,} × {pilot.rank:,}",
+            'Use a random sample of the rows or, for ridge regression, method="spectral".',
+        )
         self._pilot, self._problem, self._seed = pilot, pilot.problem, seed
         data, intercept = self._problem.data, self._problem.intercept
         self._rows = cache(partial(Rows.of, pilot.principal, intercept=intercept))

@@ -46,7 +46,8 @@ class System:
         extra, distance = self._detour(n, lam)
 
         def eased(which: Indices, by: Floats | float) -> tuple[Floats, Floats]:
-            return n[which] * np.exp(-by * self.hard), lam[which] + extra[which] * np.expm1(by)
+            fewer = n[which] * np.exp(-by) if self.hard else n[which]
+            return fewer, lam[which] + extra[which] * np.expm1(by)
 
         def family(
             unknowns: Floats, which: Indices, by: Floats | float = 0.0, *, careful: bool = True
@@ -106,25 +107,30 @@ class System:
         self, unknowns: Floats, n: Floats, lam: Floats, points: Indices, careful: bool
     ) -> tuple[Floats, Floats]:
         """`careful` takes central differences and finer nodes, for a Jacobian near singular."""
-        size, (_, step, pieces, _) = unknowns.shape[1], self._precision
-        step *= 1 if careful else 0.1
-        moves = np.vstack([np.zeros(size), np.eye(size), *[-np.eye(size)] * careful])
+        size, precision, axes = unknowns.shape[1], self._precision, np.eye(unknowns.shape[1])
+        if careful:
+            step, pieces, sides = precision.difference, 2 * precision.pieces, [axes, -axes]
+        else:
+            step, pieces, sides = precision.difference / 10, precision.pieces, [axes]
+        moves = np.vstack([np.zeros(size), *sides])
         shifted = unknowns[:, None] + step * moves
         values = self._residual(
             shifted.reshape(-1, size),
             np.repeat(n, len(moves)),
             np.repeat(lam, len(moves)),
             np.repeat(points, len(moves)),
-            pieces * (1 + careful),
+            pieces,
         ).reshape(shifted.shape)
         change = values[:, 1 : size + 1] - (values[:, size + 1 :] if careful else values[:, :1])
-        return values[:, 0], change.swapaxes(1, 2) / (step * (1 + careful))
+        return values[:, 0], change.swapaxes(1, 2) / (step * len(sides))
 
     def _unknowns(self, hats: Hats, n: Floats, lam: Floats) -> Floats:
         columns = [np.log(hats.V + lam / self.student.levels.unit), np.log(hats.q)]
         if not self.channel.tied:
             columns.append(np.arcsinh(hats.m / self._m_unit(n, hats.q)))
-        return np.column_stack(columns + [0 * n] * self._free_offset)
+        if self._free_offset:
+            columns.append(0 * n)
+        return np.column_stack(columns)
 
     def _m_unit(self, n: Floats, q_hat: Floats) -> Floats:
         return np.sqrt(n * q_hat / (self.channel.scenario.field_variance or 1))

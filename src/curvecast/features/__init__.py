@@ -1,0 +1,13 @@
+"""Feature maps, as scikit-learn transformers."""
+
+from curvecast.features.random import DeepRandomFeatures, RandomFeatures, TangentFeatures
+from curvecast.features.scattering import Scattering
+from curvecast.features.torch_features import TorchFeatures
+
+__all__ = [
+    "DeepRandomFeatures",
+    "RandomFeatures",
+    "Scattering",
+    "TangentFeatures",
+    "TorchFeatures",
+]

@@ -1,0 +1,62 @@
+"""The large products and eigendecompositions, in NumPy or, given a device, in torch."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import eigh
+
+from curvecast.arrays import Floats
+from curvecast.errors import InputError
+from curvecast.resources import optional
+
+Device: TypeAlias = str | None
+"""A torch device's name. None means NumPy."""
+
+
+def as_device(device: Any) -> Device:
+    if device is None:
+        return None
+    torch = optional("torch", "torch")
+    try:
+        torch.zeros(1, dtype=torch.float64, device=device).item()
+    # torch raises whichever of these its backend does.
+    except (AssertionError, ImportError, RuntimeError, TypeError) as error:
+        raise InputError(
+            f"device {device!r} cannot be used: {str(error).splitlines()[0]}. Choose another, such "
+            'as "cuda" or "cpu", or leave it out.'
+        ) from None
+    return str(torch.device(device))
+
+
+def is_tensor(values: Any) -> bool:
+    return hasattr(values, "detach")
+
+
+def to_device(values: Any, device: Device) -> Any:
+    if device is None:
+        return to_numpy(values)
+    if is_tensor(values):
+        return values.detach().to(device)
+    import torch
+
+    # torch shares only memory that it may write to, and that runs forwards.
+    return torch.from_numpy(np.require(values, requirements=["C", "W", "E"])).to(device)
+
+
+def to_numpy(values: Any) -> NDArray[Any]:
+    if not is_tensor(values):
+        return np.asarray(values)
+    # NumPy has no bfloat16.
+    short = values.is_floating_point() and values.element_size() < 4
+    return (values.float() if short else values).numpy(force=True)
+
+
+def eigenpairs(matrix: Floats, device: Device = None) -> tuple[Floats, Floats]:
+    """Of a symmetric matrix, smallest first."""
+    if device is None:
+        return eigh(matrix, driver="evd", check_finite=False)
+    import torch
+
+    values, vectors = torch.linalg.eigh(to_device(matrix, device))
+    return to_numpy(values), to_numpy(vectors)
