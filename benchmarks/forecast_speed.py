@@ -1,6 +1,5 @@
 """`forecast` against scikit-learn's `learning_curve`, on MNIST."""
 
-import tracemalloc
 from argparse import Namespace
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, learning_curve
 
 import curvecast as cc
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import peak_memory, print_table, timed
 
 FOLDS = KFold(5, shuffle=True, random_state=0)
 
@@ -40,10 +39,7 @@ def run(options: Namespace) -> None:
 
     their_seconds, _ = timed(theirs)
     seconds, curve = timed(ours, repeats=3)
-    tracemalloc.start()
-    ours()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak = peak_memory(ours)
     large = sizes >= 1000
     real = cc.measure(X, y, sizes[large], task="regression", lam=0.1, trials=10)
     gap = np.abs(curve.test_error[large] / real.test_error - 1).max()

@@ -1,13 +1,12 @@
 """The time of a forecast from a pilot with two classes, all defaults."""
 
-import tracemalloc
 from argparse import Namespace
 from functools import partial
 
 import numpy as np
 
 import curvecast as cc
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import peak_memory, print_table, timed
 
 
 def run(options: Namespace) -> None:
@@ -22,10 +21,7 @@ def run(options: Namespace) -> None:
         for rows in (300, 1000):
             work = partial(cc.forecast, X[:rows], y[:rows])
             seconds, _ = timed(work, repeats=3)
-            tracemalloc.start()
-            work()
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
+            peak = peak_memory(work)
             table.append(
                 [name, f"{rows} × {X.shape[1]}", f"{seconds:.1f} s", f"{peak / 1e6:.0f} MB"]
             )

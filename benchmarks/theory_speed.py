@@ -1,6 +1,7 @@
-"""The limits, the lasso and long spectra."""
+"""The limits, the lasso, long spectra, random features and the flow."""
 
 from argparse import Namespace
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ def run(options: Namespace) -> None:
     omega, theta = 0.02 * 0.5 ** np.abs(index[:, None] - index), 1.0 * (index % 10 == 0)
     correlated = cc.Spectrum.from_covariances(omega, omega @ theta, theta @ omega @ theta)
     rank = np.arange(1.0, 10**6 + 1)
+    network, grid = cc.RandomFeatureModel(200, 300, "tanh"), np.geomspace(20, 10_000, 100).round()
     cases = {
         "Max-margin, d = 2000, 50 points": lambda: cc.solve(model, separable, lam=0, loss="hinge"),
         "Lasso, d = 2000, 50 points": lambda: cc.solve(model, SIZES, lam=0, l1=0.05),
@@ -26,9 +28,21 @@ def run(options: Namespace) -> None:
         "Logistic, 10⁶ eigenvalues, 50 points": lambda: cc.solve(
             cc.Spectrum(rank**-2, rank**-2, 2.0), SIZES, lam=0.01, loss="logistic"
         ),
+        "Logistic ensemble of 5, 50 points": lambda: cc.solve(
+            network, SIZES, lam=0.01, loss="logistic", ensemble=5
+        ),
+        "Gradient flow, d = 2000, 50 times": lambda: cc.gradient_flow(
+            model, 1000, np.geomspace(1, 1e7, 50)
+        ),
     }
+    for lam in (1e-3, 0):
+        cases[f"Logistic phase diagram, 100 × 100, lam={lam}"] = partial(
+            cc.sweep, network, grid, width=grid, lam=lam, loss="logistic"
+        )
     rows = []
     for name, work in cases.items():
-        seconds, curve = timed(work, repeats=5)
-        rows.append([name, f"{seconds:.2f} s", f"{curve.converged.sum()} of {len(curve)}"])
-    print_table("Beyond the ℓ2 penalty", ["Work", "Time", "Converged"], rows)
+        seconds, curve = timed(work, repeats=3)
+        rows.append(
+            [name, f"{seconds:.2f} s", f"{curve.converged.sum()} of {len(curve.converged)}"]
+        )
+    print_table("The rest of the theory", ["Work", "Time", "Converged"], rows)

@@ -1,6 +1,7 @@
 """What every benchmark needs."""
 
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -13,6 +14,15 @@ def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
         result = work()
         seconds.append(time.perf_counter() - start)
     return sorted(seconds)[repeats // 2], result
+
+
+def peak_memory(work: Callable[[], Any]) -> int:
+    """The most bytes that it holds at once."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def print_table(title: str, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:

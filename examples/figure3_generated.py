@@ -26,7 +26,7 @@ learner = {"lam": 0.01, "loss": "logistic", "intercept": False}
 images, classes = load(options, "cifar", 20_000)
 if images.shape[1] == 32:
     images = images.reshape(-1, 16, 2, 16, 2).mean(axis=(2, 4))
-labels = 1.0 - 2 * (classes % 2)
+labels = np.where((classes >= 2) & (classes <= 7), 1.0, -1.0)  # Animals, in CIFAR-10.
 if options.generator:
     generator = torch.export.load(options.generator).module()
 else:
@@ -54,7 +54,12 @@ def pipeline(student: nn.Module) -> tuple[cc.Spectrum, np.ndarray, np.ndarray]:
 for epoch, student in students.items():
     (model, X, y), name = pipeline(student[:-1]), f"Epoch {epoch}"
     theory = cc.solve(model, between(sizes), **learner)
-    figure.compare(errors, theory, cc.measure(X, y, sizes, **learner), name)
+    trained = cc.measure(X, y, sizes, **learner)
+    figure.compare(errors, theory, trained, name)
+    if epoch and not quick:  # Trained on the sign, these features are far from Gaussian.
+        forecast = cc.forecast(X, y, sizes, **learner)
+        style = {"color": figure.colour(name), "ls": "--"}
+        figure.compare(errors, forecast, trained, f"{name}, our forecast", **style)
     trained = cc.measure(X, y, sizes, metric="log_loss", trials=5, **learner)
     figure.draw(losses, name, (theory.n, theory.train_loss), (sizes, trained.train_error, None))
     losses.axvline(cc.separability_threshold(model), color=figure.colour(name), ls=":")

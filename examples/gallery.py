@@ -57,7 +57,7 @@ class Figure:
 
     def draw(self, ax: Axes, label: str, line: tuple, points: tuple | None, **style: Any) -> None:
         """A line (x, y), and points (x, y, standard error)."""
-        colour = style.setdefault("color", self.colour(label))
+        colour = style["color"] = style.get("color") or self.colour(label)
         ax.plot(*line, label=label, **style)
         if points:
             x, y, error = points
@@ -80,7 +80,7 @@ class Figure:
             ax.spines[["top", "right"]].set_visible(False)
             if ax.get_legend_handles_labels()[0]:
                 ax.legend(frameon=False, fontsize="small")
-        self._figure.savefig(self.options.out, dpi=90)
+        self._figure.savefig(self.options.out, dpi=85)
         plt.close(self._figure)
 
 

@@ -10,20 +10,26 @@ if TYPE_CHECKING:
     from curvecast.empirical.comparing import compare
     from curvecast.empirical.forecast import forecast
     from curvecast.empirical.planning import samples_needed
+    from curvecast.features.laziness import kernel_drift, laziness, tangent_kernel
     from curvecast.model.custom_loss import CustomLoss
     from curvecast.model.custom_teacher import ClassChannel, LabelChannel
     from curvecast.model.kernels import kernel_matrix
     from curvecast.model.penalties import CustomPenalty
+    from curvecast.model.random_features import RandomFeatureModel
     from curvecast.model.spectrum import Spectrum
     from curvecast.results.comparison import Comparison
     from curvecast.results.curve import Curve
+    from curvecast.results.flow import Flow
     from curvecast.results.plan import Plan
     from curvecast.sampling.estimate import estimate_spectrum
     from curvecast.sampling.generated import GeneratedData
+    from curvecast.theory.bayes import bayes_error
     from curvecast.theory.distributions import Distributions, distributions
     from curvecast.theory.exponents import decay_exponents
+    from curvecast.theory.flow import gradient_flow
     from curvecast.theory.separability import separability_threshold
     from curvecast.theory.solve import solve
+    from curvecast.theory.sweep import sweep
     from curvecast.training.measure import measure
     from curvecast.training.simulate import simulate
 
@@ -37,23 +43,31 @@ __all__ = [
     "CustomLoss",
     "CustomPenalty",
     "Distributions",
+    "Flow",
     "GeneratedData",
     "InputError",
     "LabelChannel",
     "Plan",
+    "RandomFeatureModel",
     "Spectrum",
+    "bayes_error",
     "compare",
     "decay_exponents",
     "distributions",
     "estimate_spectrum",
     "features",
     "forecast",
+    "gradient_flow",
+    "kernel_drift",
     "kernel_matrix",
+    "laziness",
     "measure",
     "samples_needed",
     "separability_threshold",
     "simulate",
     "solve",
+    "sweep",
+    "tangent_kernel",
 ]
 
 # Loaded at first use, so that `curvecast --help` does not wait for SciPy.
@@ -64,21 +78,29 @@ _HOMES = {
     "CustomLoss": "model.custom_loss",
     "CustomPenalty": "model.penalties",
     "Distributions": "theory.distributions",
+    "Flow": "results.flow",
     "GeneratedData": "sampling.generated",
     "LabelChannel": "model.custom_teacher",
     "Plan": "results.plan",
+    "RandomFeatureModel": "model.random_features",
     "Spectrum": "model.spectrum",
+    "bayes_error": "theory.bayes",
     "compare": "empirical.comparing",
     "decay_exponents": "theory.exponents",
     "distributions": "theory.distributions",
     "estimate_spectrum": "sampling.estimate",
     "forecast": "empirical.forecast",
+    "gradient_flow": "theory.flow",
+    "kernel_drift": "features.laziness",
     "kernel_matrix": "model.kernels",
+    "laziness": "features.laziness",
     "measure": "training.measure",
     "samples_needed": "empirical.planning",
     "separability_threshold": "theory.separability",
     "simulate": "training.simulate",
     "solve": "theory.solve",
+    "sweep": "theory.sweep",
+    "tangent_kernel": "features.laziness",
 }
 
 

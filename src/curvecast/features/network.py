@@ -14,7 +14,7 @@ class _ReachedError(Exception):
     """Ends a forward pass at a layer, before an in-place step can overwrite its output."""
 
 
-def frozen(name: str, module: Any, device: str) -> Any:
+def frozen(name: str, module: Any, device: str, *, trainable: bool = False) -> Any:
     """A copy in evaluation mode. None is the identity."""
     torch = optional("torch", "torch")
     if module is None:
@@ -23,7 +23,8 @@ def frozen(name: str, module: Any, device: str) -> Any:
         raise InputError(
             f"{name} must be a torch.nn.Module, but its type is {type(module).__name__}."
         )
-    return deepcopy(module).eval().requires_grad_(False).to(device)
+    copy = deepcopy(module).eval().to(device)
+    return copy if trainable else copy.requires_grad_(False)
 
 
 def as_input(module: Any, batch: Any, device: str) -> Any:
@@ -51,27 +52,32 @@ def evaluated(module: Any, batch: Any, layer: str | None, device: str) -> Any:
     hook = _layer(module, layer).register_forward_hook(stop) if layer else None
     try:
         with torch.no_grad():
-            # The copy spares the caller's rows from an in-place first layer.
-            output = module(as_input(module, batch, device).clone())
+            output = output_of(module, as_input(module, batch, device))
         if hook:
             raise InputError(f"The module never calls its layer {layer!r}. Choose another.")
     except _ReachedError as reached:
         output = reached.args[0]
+    finally:
+        if hook:
+            hook.remove()
+    return _first_tensor(output)
+
+
+def output_of(module: Any, batch: Any) -> Any:
+    try:
+        # The copy spares the caller's rows from an in-place first layer.
+        return _first_tensor(module(batch.clone()))
     except RuntimeError as error:
         raise InputError(
             f"The module fails on a batch of the shape {tuple(batch.shape)}: {error}"
         ) from error
-    finally:
-        if hook:
-            hook.remove()
-    return first_tensor(output)
 
 
-def first_tensor(output: Any) -> Any:
+def _first_tensor(output: Any) -> Any:
     """Recurrent layers and hub models return several things, the main one first."""
     if is_tensor(output):
         return output
-    return first_tensor(next(iter(output.values() if isinstance(output, dict) else output)))
+    return _first_tensor(next(iter(output.values() if isinstance(output, dict) else output)))
 
 
 def _layer(module: Any, name: str) -> Any:

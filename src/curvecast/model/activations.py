@@ -10,7 +10,7 @@ from curvecast.arrays import Floats
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
 from curvecast.numerics.device import Device
-from curvecast.numerics.quadrature import normal_rule
+from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
 from curvecast.resources import optional
 
 Activation: TypeAlias = Callable[[Floats], Any]
@@ -46,14 +46,17 @@ def slope_of(activation: str | Activation, device: Device = None) -> Activation:
 
 
 def gaussian_equivalent(
-    activation: str | Activation, spread: Floats
+    activation: str | Activation, spread: Floats, centre: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """For normal inputs of each spread: the mean κ₀, the slope κ₁, and the variance κ*² left."""
-    activation = as_activation(activation)
-    x, weight = normal_rule(8)
-    values = np.asarray(activation(np.outer(spread, x)), dtype=float)
-    if values.shape != (len(spread), len(x)) or not np.isfinite(values).all():
+    """For each of these normal inputs: the mean κ₀, the slope κ₁, and the variance κ*² left."""
+    divisor = np.where(spread > 0, spread, 1)
+    # An activation bends or jumps at zero, if anywhere.
+    bend = np.clip(-centre / divisor, *GAUSSIAN_CUTS[[0, -1]])[:, None]
+    x, weight = panels(np.hstack([GAUSSIAN_CUTS + 0 * bend, bend]), 8)
+    values = np.asarray(as_activation(activation)(centre[:, None] + spread[:, None] * x), float)
+    if values.shape != x.shape or not np.isfinite(values).all():
         raise InputError("activation must return a finite number for each entry of an array.")
-    mean, along = values @ weight, values @ (weight * x)
-    rest = (values - mean[:, None] - np.outer(along, x)) ** 2 @ weight
-    return mean, along / np.where(spread > 0, spread, 1), rest
+    weight = weight * normal_density(x)
+    mean, along = np.vecdot(values, weight), np.vecdot(values, weight * x)
+    rest = np.vecdot((values - mean[:, None] - along[:, None] * x) ** 2, weight)
+    return mean, along / divisor, rest

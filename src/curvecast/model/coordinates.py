@@ -26,7 +26,8 @@ class Coordinates(NamedTuple):
         if not model.knows_features:
             raise InputError(
                 "This model holds a spectrum but no features, so it has no weights to penalise or "
-                "to draw. Build it with Spectrum(...), from_covariances, from_teacher or from_data."
+                "to draw. Build it with Spectrum(...), from_covariances, from_teacher or "
+                "from_data, or give a RandomFeatureModel its weights."
             )
         counts = model.multiplicities
         if model.basis is None:

@@ -9,9 +9,11 @@ from curvecast.arrays import Floats
 from curvecast.checks import as_flag, as_number
 from curvecast.errors import InputError
 from curvecast.model.coordinates import Coordinates
+from curvecast.model.ensemble import Ensemble, as_ensemble
 from curvecast.model.losses import Loss, as_loss, require_known_limit
 from curvecast.model.metrics import Metric, MetricArgument, as_metric, baseline
 from curvecast.model.penalties import CustomPenalty, Penalty, as_penalty
+from curvecast.model.random_features import RandomFeatureModel
 from curvecast.model.spectrum import Spectrum
 from curvecast.model.teachers import Labels, Teacher, as_teacher
 
@@ -27,6 +29,14 @@ class Scenario:
     intercept: bool
     penalty: Penalty | None
     metric: Metric
+    network: RandomFeatureModel | None = None
+    """What `spectrum` is that of."""
+    ensemble: Ensemble | None = None
+
+    @cached_property
+    def offset_gain(self) -> float:
+        """A constant b in the score costs lam·b²/2 over this. Zero means that there is none."""
+        return np.inf if self.intercept else self.network.mean_power if self.network else 0.0
 
     @property
     def field_variance(self) -> float:
@@ -46,7 +56,7 @@ class Scenario:
     def linear_part(self) -> tuple[float, float, float]:
         """The label's slope on the field, the mean square left over, and ridge's intercept."""
         slope, leftover, mean = self.teacher.linear_part(self.field_variance, self.threshold)
-        return (slope, leftover, mean) if self.intercept else (slope, leftover + mean**2, 0.0)
+        return (slope, leftover, mean) if self.offset_gain else (slope, leftover + mean**2, 0.0)
 
     @cached_property
     def stiffness(self) -> float:
@@ -54,7 +64,7 @@ class Scenario:
         if self.teacher.task == "classification" or self.loss.quadratic:
             return 1.0
         _, label, weight = labels = self.labels
-        score = np.full(len(label), labels.mean * self.intercept)
+        score = np.full(len(label), labels.mean if self.offset_gain else 0.0)
         power = weight @ (label - score) ** 2
         force = self.loss.respond(label, score, np.full(1, 1e-6 * min(np.sqrt(power), 1))).force
         return float(np.sqrt(weight @ force**2 / power))
@@ -78,7 +88,7 @@ class Scenario:
 
 
 def as_scenario(
-    model: Spectrum,
+    model: Spectrum | RandomFeatureModel,
     *,
     loss: str | Loss = "square",
     teacher: str | Teacher = "auto",
@@ -88,11 +98,16 @@ def as_scenario(
     l1: float = 0.0,
     penalty: Penalty | None = None,
     metric: MetricArgument = "auto",
+    ensemble: float = 1,
+    combine: str = "average",
 ) -> Scenario:
+    network = None
+    if isinstance(model, RandomFeatureModel):
+        network, model = model, model.spectrum
     if not isinstance(model, Spectrum):
         raise InputError(
-            f"model must be a Spectrum, but its type is {type(model).__name__}. Build one with "
-            "Spectrum(...) or Spectrum.from_data(X, y), or call forecast(X, y) on real data."
+            f"model must be a Spectrum or a RandomFeatureModel, but its type is "
+            f"{type(model).__name__}. On real data, call forecast(X, y)."
         )
     loss, noise = as_loss(loss), as_number("noise", noise)
     teacher, threshold = (
@@ -112,6 +127,7 @@ def as_scenario(
                 "Under one label in a billion is of the rarer class. Bring the threshold nearer "
                 f"to the field, whose standard deviation is {np.sqrt(model.rho + noise):.3g}."
             )
+    measure = as_metric(metric, teacher.task, loss, variance)
     scenario = Scenario(
         model,
         loss,
@@ -120,8 +136,18 @@ def as_scenario(
         threshold,
         as_flag("intercept", intercept),
         as_penalty(l1, penalty),
-        as_metric(metric, teacher.task, loss, variance),
+        measure,
+        network,
+        as_ensemble(ensemble, combine, network, teacher.task, measure),
     )
+    if scenario.penalty and scenario.ensemble:
+        raise InputError(
+            "An ensemble is covered under the ridge penalty only, without l1 or penalty."
+        )
+    if scenario.penalty and 0 < scenario.offset_gain < np.inf:
+        raise InputError(
+            "l1 or penalty on features with a mean is covered with intercept=True only."
+        )
     if isinstance(penalty, CustomPenalty):
         penalty.check(scenario.coordinates.expanded().features)
     return scenario

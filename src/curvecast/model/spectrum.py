@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from curvecast.arrays import Floats
 from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_each
 from curvecast.errors import InputError
-from curvecast.model.activations import gaussian_equivalent
 from curvecast.model.dataset import as_features, as_real_labels, gram_features
 from curvecast.model.kernels import kernel_matrix, sphere_levels
+from curvecast.model.layers import last_layer
 from curvecast.model.matrices import (
     as_symmetric,
     precision_of,
@@ -132,7 +132,7 @@ class Spectrum:
             basis = features.T @ (principal.coordinates() / principal.energies)
         # On the rows' own moments, any excess over rho is round-off.
         spectrum = cls._within_rho(eigenvalues, cross, rho, basis, slack=np.inf)
-        return spectrum if features.shape[1] == np.shape(X)[1] else spectrum._without_features()
+        return spectrum if features.shape[1] == np.shape(X)[1] else spectrum.featureless()
 
     @classmethod
     def from_kernel(
@@ -152,7 +152,7 @@ class Spectrum:
         rho = float(np.mean(labels**2))
         return cls._within_rho(
             np.mean(features**2, axis=0), cross, rho, None, slack=np.inf
-        )._without_features()
+        ).featureless()
 
     @classmethod
     def power_law(cls, d: int, *, decay: float, target_decay: float) -> Self:
@@ -193,7 +193,7 @@ class Spectrum:
         power[:known] = wanted[:known]
         return cls(
             eigenvalues, np.sqrt(eigenvalues * power), float(wanted.sum()), counts
-        )._without_features()
+        ).featureless()
 
     @classmethod
     def random_teacher(
@@ -210,7 +210,7 @@ class Spectrum:
             _require_joint_shape(joint, (len(teacher), len(basis)))
             cross = np.sqrt(np.mean((joint @ basis) ** 2, axis=0)) * (eigenvalues > 0)
             rho = float(teacher.mean())
-        return cls._within_rho(eigenvalues, cross, rho, None, slack=1e-6 * rho)._without_features()
+        return cls._within_rho(eigenvalues, cross, rho, None, slack=1e-6 * rho).featureless()
 
     @classmethod
     def hidden_manifold(
@@ -220,10 +220,9 @@ class Spectrum:
         mixing, weights = as_floats("F", F, ndim=2), as_floats("theta", theta)
         if len(weights) != mixing.shape[1]:
             raise InputError(f"theta has {len(weights)} entries, but F is {mixing.shape}.")
-        _, slope, rest = gaussian_equivalent(activation, np.linalg.norm(mixing, axis=1))
-        linear = slope[:, None] * mixing / np.sqrt(len(mixing))
-        covariance = linear @ linear.T + np.diag(rest / len(mixing))
-        return cls.from_covariances(covariance, linear @ weights, float(weights @ weights))
+        _, linear, covariance = last_layer([mixing], activation)
+        cross = linear @ weights / np.sqrt(len(mixing))
+        return cls.from_covariances(covariance / len(mixing), cross, float(weights @ weights))
 
     @classmethod
     def _diagonalise(
@@ -271,7 +270,8 @@ class Spectrum:
         vars(spectrum)["basis"] = basis
         return spectrum
 
-    def _without_features(self) -> Self:
+    def featureless(self) -> Self:
+        """For a constructor whose levels are no features that a penalty could act on."""
         vars(self).update(basis=None, knows_features=False)
         return self
 
@@ -282,7 +282,9 @@ class Spectrum:
 
     @property
     def rank(self) -> float:
-        return float(self.multiplicities[self.eigenvalues > 0].sum())
+        total = float(self.multiplicities[self.eigenvalues > 0].sum())
+        # A peak lies at exactly this size, so fractional counts must not miss a whole sum.
+        return float(round(total)) if abs(total - round(total)) < 1e-13 * total else total
 
     def __repr__(self) -> str:
         live = self.eigenvalues[self.eigenvalues > 0]

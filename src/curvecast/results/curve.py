@@ -1,6 +1,6 @@
 """A learning curve, whether solved, forecast or measured."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Mask
 from curvecast.errors import ConvergenceWarning, warn
+from curvecast.results.tabular import Tabular
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Curve:
+class Curve(Tabular):
     """The arrays have one entry a size, and are read-only. Those that do not apply are None."""
 
     task: str
@@ -24,7 +24,7 @@ class Curve:
     baseline: float
     """The metric of the best prediction that ignores the features."""
     method: str
-    """"theory", "spectral", "rowwise" or "training"."""
+    """"theory", "bayes", "spectral", "rowwise" or "training"."""
 
     n: NDArray[Any]
     lam: Floats
@@ -44,6 +44,12 @@ class Curve:
     positive_error: Floats | None = None
     """With `negative_error`, the share of each class that is misclassified."""
     negative_error: Floats | None = None
+    bias: Floats | None = None
+    """Of an ensemble: the test error with infinitely many learners."""
+    variance: Floats | None = None
+    """That of a learner's score between draws of its features. mse = bias + variance/ensemble."""
+    disagreement: Floats | None = None
+    """How often two learners differ on a class."""
     nonzeros: Floats | None = None
     free_energy: Floats | None = None
     """The minimised objective: the summed loss and the penalties."""
@@ -52,22 +58,8 @@ class Curve:
     extrapolated: Mask | None = None
     converged: Mask
 
-    def __post_init__(self) -> None:
-        for column in self.columns().values():
-            column.flags.writeable = False
-
     def __len__(self) -> int:
         return len(self.n)
-
-    def columns(self) -> dict[str, NDArray[Any]]:
-        """The arrays that this curve has, by name."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.columns())
 
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw the test error against n: a line, or points with error bars for real training."""
@@ -80,16 +72,6 @@ class Curve:
             f"Curve ({self.method}): {self.task}, {self.loss} loss, {self.metric} "
             f"(baseline {self.baseline:.4g})"
         )
-
-    def __repr__(self) -> str:
-        table = self.to_frame().to_string(index=False, max_rows=30, float_format="{:.5g}".format)
-        return f"{self._heading()}\n{table}"
-
-    def _repr_html_(self) -> str:
-        from html import escape
-
-        table = self.to_frame().to_html(index=False, max_rows=60, float_format="{:.5g}".format)
-        return f"<p>{escape(self._heading())}</p>{table}"
 
 
 def warn_of_failures(curve: Curve, remedy: str) -> Curve:

@@ -9,6 +9,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 if TYPE_CHECKING:
     from curvecast.results.curve import Curve
+    from curvecast.results.flow import Flow
 
 FIGURE_SIZE = (6.4, 4.2)
 _METRICS = {
@@ -20,14 +21,11 @@ _METRICS = {
     "auc_error": "Test 1 − AUC",
     "log_loss": "Test log loss",
 }
-_NAMES = {"theory": "Theory", "training": "Real training"}
+_NAMES = {"theory": "Theory", "bayes": "Bayes-optimal", "training": "Real training"}
 
 
 def plot_curve(curve: "Curve", ax: Axes | None, label: str | None) -> Axes:
-    if ax is None:
-        import matplotlib.pyplot as plt
-
-        ax = plt.subplots(figsize=FIGURE_SIZE, layout="constrained")[1]
+    ax = ax or _new_axes()
     order = np.argsort(curve.n)
     n = curve.n[order]
     error = np.where(np.isfinite(curve.test_error), curve.test_error, np.nan)[order]
@@ -61,6 +59,18 @@ def plot_curve(curve: "Curve", ax: Axes | None, label: str | None) -> Axes:
     return ax
 
 
+def plot_flow(flow: "Flow", ax: Axes | None) -> Axes:
+    ax, order = ax or _new_axes(), np.argsort(flow.times)
+    order = order[(flow.times[order] > 0) & (flow.times[order] < np.inf)]
+    ax.plot(flow.times[order], flow.test_error[order], lw=1.8, label="Test")
+    ax.plot(flow.times[order], flow.train_error[order], lw=1.8, label="Training")
+    if 0 < flow.best_time < np.inf:
+        ax.plot(flow.best_time, flow.best_error, "D", color="C3", ms=5, label="Best stop")
+    _dress(ax, "mse")
+    ax.set(xlabel="Training time", ylabel="Mean squared error", yscale="linear")
+    return ax
+
+
 def mark_level(ax: Axes, level: float, label: str, linestyle: str = ":") -> None:
     ax.axhline(level, color="0.45", lw=1, linestyle=linestyle, label=label, zorder=1)
     _legend(ax)
@@ -77,6 +87,12 @@ def plain(text: str) -> str:
     """Users' words, which matplotlib must neither typeset as mathematics nor hide."""
     escaped = "".join(c if c.isprintable() else " " for c in text).replace("$", r"\$")
     return f" {escaped}" if escaped.startswith("_") else escaped
+
+
+def _new_axes() -> Axes:
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(figsize=FIGURE_SIZE, layout="constrained")[1]
 
 
 def _dress(ax: Axes, metric: str) -> None:

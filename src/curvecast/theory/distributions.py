@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from curvecast.arrays import Floats
 from curvecast.checks import as_count, as_floats, as_penalties, as_sizes
 from curvecast.errors import InputError
+from curvecast.model.random_features import RandomFeatureModel
 from curvecast.model.scenario import as_scenario
 from curvecast.model.spectrum import Spectrum
 from curvecast.theory.general.channels import Sample, channel_for
@@ -93,10 +94,17 @@ def _mass_below(nodes: Floats, weight: Floats, edges: Floats) -> Floats:
 
 
 def distributions(
-    model: Spectrum, n: float, *, lam: float | str, seed: int = 0, **options: Any
+    model: Spectrum | RandomFeatureModel,
+    n: float,
+    *,
+    lam: float | str,
+    seed: int = 0,
+    **options: Any,
 ) -> Distributions:
     """The laws of the weights, and of the scores. It takes `solve`'s arguments."""
     solver = Solver(as_scenario(model, **options), as_count("seed", seed, minimum=0))
+    if solver.scenario.ensemble:
+        raise InputError("The distributions are one learner's. Leave ensemble out.")
     size = as_sizes(n)
     if len(size) > 1:
         raise InputError(f"n must be one size, but it has {len(size)}.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from curvecast.arrays import Floats
 from curvecast.model.spectrum import Spectrum
-from curvecast.numerics.compression import compress
+from curvecast.numerics.compression import PANEL, compress
 from curvecast.theory.state import State
 
 
@@ -25,13 +25,13 @@ class Levels:
     """The variance that none explains, with the label noise."""
 
     @classmethod
-    def of(cls, spectrum: Spectrum, noise: float) -> Self:
+    def of(cls, spectrum: Spectrum, noise: float, panel: float = PANEL) -> Self:
         live = spectrum.eigenvalues > 0
         eigenvalues, counts = spectrum.eigenvalues[live], spectrum.multiplicities[live]
         powers = (spectrum.cross[live] / np.sqrt(eigenvalues)) ** 2
         unit = float(eigenvalues.max())
-        variances, weights, shares = compress(eigenvalues / unit, counts, powers)
-        return cls(unit, variances, weights, shares, float(counts.sum()), spectrum.unseen + noise)
+        variances, weights, shares = compress(eigenvalues / unit, counts, powers, panel=panel)
+        return cls(unit, variances, weights, shares, spectrum.rank, spectrum.unseen + noise)
 
     def student(
         self, V: Floats, learnt: Floats, missed: Floats, gain: Floats, scatter: Floats

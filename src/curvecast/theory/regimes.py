@@ -11,6 +11,7 @@ from curvecast.arrays import Floats, Indices
 from curvecast.model.losses import LOSSES, ClippedLoss, Loss
 from curvecast.model.penalties import Lasso
 from curvecast.model.scenario import Scenario
+from curvecast.theory.ensembles import shared_variance
 from curvecast.theory.equations import equations_for
 from curvecast.theory.fixed_point import find_state
 from curvecast.theory.general.channels import channel_for
@@ -18,7 +19,7 @@ from curvecast.theory.general.sampled import SampledStudent
 from curvecast.theory.general.students import LassoStudent, RidgeStudent, Sparsity, Student
 from curvecast.theory.general.system import System
 from curvecast.theory.levels import Levels
-from curvecast.theory.ridge import ridge_state
+from curvecast.theory.ridge import effective_penalty, ridge_state
 from curvecast.theory.separability import separable_size
 from curvecast.theory.state import State
 
@@ -33,7 +34,9 @@ class Group(NamedTuple):
     loss: Loss
     """The loss that has the same minimiser there. The state's V is for it."""
     state: State
-    sparsity: Sparsity | None = None
+    sparsity: Sparsity | None
+    shared: Floats | None
+    """In an ensemble, the covariance of two learners' scores."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,19 @@ class Solver:
             regimes[lam == 0] = self._limits(n[lam == 0])
         for regime in dict.fromkeys(regimes):
             (points,) = np.nonzero(regimes == regime)
-            yield Group(points, regime, *self._solve(regime, n[points], lam[points]))
+            loss, state, sparsity = self._solve(regime, n[points], lam[points])
+            shared = None
+            if self.scenario.ensemble:
+                shared = shared_variance(self.scenario, loss, state, n[points])
+            yield Group(points, regime, loss, state, sparsity, shared)
 
     def square_state(self, n: Floats, lam: Floats) -> State:
-        slope, leftover, offset = self.scenario.linear_part
-        state = ridge_state(self.levels, slope, leftover, n, lam / self.levels.unit)
-        return state._replace(offset=np.full(len(n), offset))
+        (slope, leftover, mean), gain = self.scenario.linear_part, self.scenario.offset_gain
+        levels, offset = self.levels, np.full(len(n), mean)
+        if mean and gain < np.inf:  # It is one more mode, with the eigenvalue `gain`.
+            offset *= gain / (gain + levels.unit * effective_penalty(levels, n, lam / levels.unit))
+        state = ridge_state(levels, slope, leftover + (mean - offset) ** 2, n, lam / levels.unit)
+        return state._replace(offset=offset)
 
     def _limits(self, n: Floats) -> list[str]:
         scenario, rank = self.scenario, self.levels.rank

@@ -7,7 +7,9 @@ from curvecast.theory.levels import Levels
 from curvecast.theory.state import State
 
 
-def ridge_state(levels: Levels, slope: float, leftover: float, n: Floats, lam: Floats) -> State:
+def ridge_state(
+    levels: Levels, slope: float, leftover: Floats | float, n: Floats, lam: Floats
+) -> State:
     """For a label that is slope·ν, plus an uncorrelated part with the mean square `leftover`.
 
     At lam = 0 this is the least-norm fit, which has infinite error at n = rank.

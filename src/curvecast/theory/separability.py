@@ -5,6 +5,7 @@ from scipy.special import ndtr
 
 from curvecast.errors import ConvergenceWarning, InputError, warn
 from curvecast.model.losses import LOSSES
+from curvecast.model.random_features import RandomFeatureModel
 from curvecast.model.scenario import Scenario, as_scenario
 from curvecast.model.spectrum import Spectrum
 from curvecast.model.teachers import BinaryTeacher, Teacher, as_teacher
@@ -13,7 +14,7 @@ from curvecast.theory.general.channels import class_cuts
 
 
 def separability_threshold(
-    model: Spectrum,
+    model: Spectrum | RandomFeatureModel,
     *,
     teacher: str | Teacher = "sign",
     noise: float = 0.0,
@@ -43,15 +44,17 @@ def separable_size(scenario: Scenario) -> float:
     """rank / min over t and b of E[(Z − Y·(tX + b))₊²], for the field's learnable part X."""
     teacher, model = scenario.teacher, scenario.spectrum
     assert isinstance(teacher, BinaryTeacher)
-    doubt = model.unseen + scenario.noise
-    if doubt == 0 and not teacher.random and (scenario.intercept or scenario.threshold == 0):
+    doubt, shifts = model.unseen + scenario.noise, scenario.offset_gain > 0
+    if scenario.network and scenario.network.widths[-1] == np.inf and model.rank > 1e17:
+        return np.inf
+    if doubt == 0 and not teacher.random and (shifts or scenario.threshold == 0):
         return np.inf
     a = np.full((1, 1), np.sqrt(max(model.rho - model.unseen, 0)))
     variance = np.full((1, 1), doubt + 1e-30 * model.rho + 1e-280)
     cuts = class_cuts(teacher, scenario.threshold, a, variance)
     # Measured from where the classes meet, slope and offset stay apart even when the first is huge.
-    origin = float(np.clip(scenario.threshold / (a.item() + 1e-300), -8, 8)) * scenario.intercept
-    line = np.zeros(1 + scenario.intercept)
+    origin = float(np.clip(scenario.threshold / (a.item() + 1e-300), -8, 8)) * shifts
+    line = np.zeros(1 + shifts)
     for _ in range(300):
         bends = origin + (GAUSSIAN_CUTS - line[1:].sum()) / (line[0] or 1.0)
         (x,), (weight,) = panels(np.c_[cuts, np.clip(bends, *GAUSSIAN_CUTS[[0, -1]])[None]], 3)

@@ -12,6 +12,7 @@ from curvecast.errors import InputError
 from curvecast.model.losses import Loss
 from curvecast.model.metrics import MetricArgument
 from curvecast.model.penalties import Penalty
+from curvecast.model.random_features import RandomFeatureModel
 from curvecast.model.scenario import as_scenario
 from curvecast.model.spectrum import Spectrum
 from curvecast.model.teachers import Teacher
@@ -27,7 +28,7 @@ _FAILURE_REMEDY = (
 
 
 def solve(
-    model: Spectrum,
+    model: Spectrum | RandomFeatureModel,
     sizes: ArrayLike,
     *,
     lam: ArrayLike | str,
@@ -39,6 +40,8 @@ def solve(
     penalty: Penalty | None = None,
     intercept: bool = False,
     metric: MetricArgument = "auto",
+    ensemble: float = 1,
+    combine: str = "average",
     seed: int = 0,
 ) -> Curve:
     """The learning curve of argmin Σ loss(y, w·v + b) + (lam/2)|w|² + l1·|w|₁, in high dimension.
@@ -57,6 +60,8 @@ def solve(
         penalty: A `CustomPenalty`, in place of `l1`.
         intercept: Whether to fit an unpenalised b. The features then count as centred.
         metric: A name, or a function of (label, score). "auto" is "mse" or "error".
+        ensemble: How many learners, each with its own random features. It may be `math.inf`.
+        combine: "average" their scores, or let them "vote".
         seed: For the Monte Carlo draws that `penalty`, or `l1` on correlated features, needs.
     """
     scenario = as_scenario(
@@ -69,17 +74,21 @@ def solve(
         penalty=penalty,
         intercept=intercept,
         metric=metric,
+        ensemble=ensemble,
+        combine=combine,
     )
     n = as_sizes(sizes)
     penalties = as_penalties(lam, len(n))
     scenario.require_limit(penalties)
+    if scenario.network:
+        scenario.network.warn_past_equivalence(n.max())
     solver = Solver(scenario, as_count("seed", seed, minimum=0))
     # A step that strays gives NaN, and is retried or reported. NumPy need not warn as well.
     with np.errstate(all="ignore"):
         if penalties is None:
             penalties = best_penalties(solver, n)
         columns = _columns(solver, n, penalties)
-        if model.halves:
+        if scenario.spectrum.halves:
             columns["standard_error"] = _with_sampling_error(solver, n, penalties, columns)
         curve = Curve(
             task=scenario.teacher.task,

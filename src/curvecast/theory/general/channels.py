@@ -13,6 +13,8 @@ from curvecast.model.teachers import BinaryTeacher, LinearTeacher
 from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
 from curvecast.theory.state import State
 
+_NEAR_CUTS = np.array([-6.0, 0.0, 6.0])
+
 
 class Sample(NamedTuple):
     """A row of nodes for each point."""
@@ -61,6 +63,23 @@ class Channel(ABC):
         weighted = nodes.weight * nodes.force
         pull = stiffness if self.tied else np.vecdot(nodes.by_field, nodes.force)
         return np.stack([stiffness, np.vecdot(weighted, nodes.force), pull, weighted.sum(axis=1)])
+
+    def agreement(self, shared: State, private: Floats) -> Floats:
+        """E[f·f′] for two scores, each the shared one plus its own noise of variance `private`."""
+        nodes = self.sample(shared, 1 if self.loss.knows_stiffness else 4)
+        # Under symmetry one class gives half of it.
+        halved = self.scenario.symmetric and self.scenario.teacher.task == "classification"
+        point, node = np.nonzero((nodes.weight > 1e-11) & ((nodes.label > 0) | (not halved)))
+        response, _, weight = self._nodes(
+            nodes.label[point, node, None],
+            nodes.score[point, node],
+            np.sqrt(private)[point],
+            shared.V[point],
+            _NEAR_CUTS,
+            1 if self.loss.knows_stiffness else 4,
+        )
+        products = nodes.weight[point, node] * np.vecdot(weight, response.force) ** 2
+        return np.bincount(point, products, len(private)) * (2.0 if halved else 1.0)
 
     def _nodes(
         self, label: Label, mean: Floats, spread: Floats, V: Floats, cuts: Floats, pieces: int

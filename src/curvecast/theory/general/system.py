@@ -100,7 +100,8 @@ class System:
         if self._free_offset:
             # The mean force over its deviation, which keeps growing as the intercept strays.
             deviation = np.sqrt(np.maximum(means[1] - force**2, 1e-12 * means[1]))
-            residual[:, -1] = np.arcsinh(force / deviation)
+            restraint = lam * state.offset / (n * self.channel.scenario.offset_gain)
+            residual[:, -1] = np.arcsinh((force - restraint) / deviation)
         return residual
 
     def _linearised(
@@ -153,7 +154,7 @@ class System:
 
     @property
     def _free_offset(self) -> bool:
-        return self.channel.scenario.intercept and not self.channel.scenario.symmetric
+        return self.channel.scenario.offset_gain > 0 and not self.channel.scenario.symmetric
 
     @property
     def _precision(self) -> _Precision:

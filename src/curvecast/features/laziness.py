@@ -1,0 +1,174 @@
+"""Whether a torch network trains as its tangent kernel says: before training, and during it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_finite
+from curvecast.errors import InputError
+from curvecast.features.network import as_input, frozen, output_of
+from curvecast.numerics.device import as_device, to_numpy
+from curvecast.resources import optional, require_memory
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_BLOCK_VALUES, _PROBED_ROWS, _WATCHED_ROWS = 100_000_000, 16, 100
+
+
+class _Network:
+    """A copy of a module with one output, on some rows."""
+
+    def __init__(self, module: Any, device: str | None) -> None:
+        self._torch, self._place = optional("torch", "torch"), as_device(device) or "cpu"
+        self._module = frozen("module", module, self._place, trainable=True)
+        self.parameters = [each for each in self._module.parameters() if each.requires_grad]
+        self.size = sum(each.numel() for each in self.parameters)
+        if not self.size:
+            raise InputError("The module has no parameter that requires a gradient.")
+
+    def rows(self, X: Any) -> Any:
+        values = as_numeric("X", to_numpy(X))
+        if values.ndim < 2 or not values.size:
+            raise InputError(f"X must have a row for each sample, but its shape is {values.shape}.")
+        require_finite("X", values.reshape(len(values), -1))
+        return as_input(self._module, values, self._place)
+
+    def labelled(self, X: Any, y: Any) -> tuple[Any, Any]:
+        rows, labels = self.rows(X), as_floats("y", np.ravel(to_numpy(y)))
+        if len(labels) != len(rows):
+            raise InputError(f"X has {len(rows):,} rows, but y has {len(labels):,} labels.")
+        return rows, self.parameters[0].new_tensor(labels)
+
+    def __call__(self, rows: Any) -> Any:
+        output = output_of(self._module, rows)
+        if output.numel() != len(rows):
+            raise InputError(
+                f"The module must give one number a sample, but for {len(rows)} it gave the shape "
+                f"{tuple(output.shape)}. Wrap it so that it returns one of its outputs."
+            )
+        return output.reshape(-1)
+
+    def gradient(self, scalar: Any, **options: bool) -> Any:
+        parts = self._torch.autograd.grad(
+            scalar, self.parameters, materialize_grads=True, **options
+        )
+        return self._torch.cat([part.reshape(-1) for part in parts])
+
+    def kernel(self, rows: Any) -> Floats:
+        require_memory(8 * len(rows) ** 2, f"A kernel on {len(rows):,} rows", "Use fewer.")
+        step, kernel = max(_BLOCK_VALUES // self.size, 1), np.empty((len(rows),) * 2)
+        blocks = [slice(start, start + step) for start in range(0, len(rows), step)]
+        for index, first in enumerate(blocks):
+            left = self._jacobian(rows[first])
+            for second in blocks[index:]:
+                right = left if second is first else self._jacobian(rows[second])
+                kernel[first, second] = to_numpy(left @ right.T)
+                kernel[second, first] = kernel[first, second].T
+        return kernel
+
+    def _jacobian(self, rows: Any) -> Any:
+        """In float64, since round-off would pass for the kernel's smallest eigenvalues."""
+        jacobian = self._torch.empty(
+            len(rows), self.size, dtype=self._torch.float64, device=self._place
+        )
+        for index, row in enumerate(rows):
+            jacobian[index] = self.gradient(self(row[None])[0])
+        return jacobian
+
+
+def tangent_kernel(module: Any, X: ArrayLike, *, device: str | None = None) -> Floats:
+    """The Gram matrix of the output's gradients in the trainable parameters, for `from_kernel`."""
+    network = _Network(module, device)
+    return network.kernel(network.rows(X))
+
+
+def laziness(module: Any, X: ArrayLike, y: ArrayLike, *, device: str | None = None) -> float:
+    """|y − g|·‖∇²g‖/‖∇g‖² for the module g. Far below 1, training on the square loss is lazy.
+
+    Each factor is a root mean square over rows; the derivatives', over up to 16 of them.
+    """
+    network = _Network(module, device)
+    rows, labels = network.labelled(X, y)
+    slopes, bends = [], []
+    for row in rows[:: -(-len(rows) // _PROBED_ROWS)]:
+        gradient = network.gradient(network(row[None])[0], create_graph=True)
+        slopes.append(gradient.square().sum().item())
+        bends.append(_hessian_norm(network, gradient))
+    misses = np.hstack([to_numpy(network(batch)) for batch in rows.split(256)]) - to_numpy(labels)
+    if not any(slopes):
+        raise InputError("The module's gradient is zero on these rows, so it would not train.")
+    return float(np.sqrt(np.mean(misses**2) * np.mean(np.square(bends))) / np.mean(slopes))
+
+
+def _hessian_norm(network: _Network, gradient: Any) -> float:
+    """By power iteration on Hessian-vector products. The Hessian itself is never formed."""
+    if not gradient.requires_grad:  # The output is linear in the parameters.
+        return 0.0
+    vector, norm = gradient.new_tensor(np.random.default_rng(0).standard_normal(network.size)), 0.0
+    for _ in range(200):
+        vector = network.gradient(gradient @ (vector / vector.norm()), retain_graph=True)
+        last, norm = norm, vector.norm().item()
+        if norm - last <= 1e-4 * norm:
+            break
+    return norm
+
+
+def kernel_drift(
+    module: Any,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    steps: int,
+    step_size: float,
+    test: tuple[ArrayLike, ArrayLike] | None = None,
+    device: str | None = None,
+) -> "pd.DataFrame":
+    """Really train a copy by gradient descent, and watch its tangent kernel move.
+
+    The loss is the mean of (y − g + g₀)²/2. Taking off the initial output g₀ starts the fit at
+    zero, as in `gradient_flow`.
+
+    Returns:
+        At log-spaced steps: `time`, `train_error`, `test_error` if `test` holds (X, y), and
+        `drift`, which is ‖K − K₀‖/‖K₀‖ on up to 100 of the rows.
+    """
+    import pandas as pd
+
+    network, rate = _Network(module, device), as_number("step_size", step_size)
+    sets = {"train_error": network.labelled(X, y)}
+    if test is not None:
+        sets["test_error"] = network.labelled(*test)
+    sets = {name: (rows, labels + network(rows).detach()) for name, (rows, labels) in sets.items()}
+    watched = sets["train_error"][0][:_WATCHED_ROWS]
+    start, records = network.kernel(watched), []
+    for step in _descend(network, *sets["train_error"], as_count("steps", steps), rate):
+        record = {"step": step, "time": step * rate}
+        record |= {
+            k: (network(rows) - goal).square().mean().item() for k, (rows, goal) in sets.items()
+        }
+        drift = np.linalg.norm(network.kernel(watched) - start) / np.linalg.norm(start)
+        records.append(record | {"drift": float(drift)})
+    return pd.DataFrame(records)
+
+
+def _descend(network: _Network, rows: Any, goal: Any, steps: int, rate: float) -> Iterator[int]:
+    """It pauses at a dozen of the steps."""
+    import torch
+
+    optimiser, pauses = (
+        torch.optim.SGD(network.parameters, rate),
+        np.geomspace(1, steps, 12).round(),
+    )
+    for step in range(1, steps + 1):
+        optimiser.zero_grad()
+        loss = (network(rows) - goal).square().mean() / 2
+        if not loss.isfinite():
+            raise InputError(f"Training diverged at step {step}. Use a smaller step_size.")
+        loss.backward()
+        optimiser.step()
+        if step in pauses:
+            yield step
