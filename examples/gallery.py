@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,6 +10,12 @@ from joblib import Memory
 from matplotlib.axes import Axes
 
 import curvecast as cc
+
+
+class Gap(NamedTuple):
+    size: float
+    of_rate: bool
+    """Then it is a difference. Otherwise it is relative."""
 
 
 class Figure:
@@ -30,7 +36,7 @@ class Figure:
         size = (6.4, 4.2) if columns == 1 else (4.4 * columns, 3.7 * rows)
         self._figure, axes = plt.subplots(rows, columns, figsize=size, layout="constrained")
         self.axes: list[Axes] = list(np.ravel(axes))
-        self.gaps: dict[str, float] = {}
+        self.gaps: dict[str, Gap] = {}
         self._colours: dict[str, str] = {}
 
     def compare(
@@ -69,10 +75,9 @@ class Figure:
         return self._colours.setdefault(label, f"C{len(self._colours)}")
 
     def note(self, name: str, line: tuple, points: tuple, metric: str = "mse") -> None:
-        """The gap is a difference for error rates, and relative otherwise."""
         (x, y), rate = points[:2], metric == "error"
         gap = np.abs(np.interp(np.log(x), np.log(line[0]), line[1]) - y) / (1 if rate else y)
-        self.gaps[name], unit = float(gap.max()), " points" if rate else "%"
+        self.gaps[name], unit = Gap(float(gap.max()), rate), " points" if rate else "%"
         print(f"{name}: largest gap {100 * gap.max():.1f}{unit}, at {x[gap.argmax()]:,g}")
 
     def save(self) -> None:

@@ -12,8 +12,9 @@ import curvecast as cc
 figure = Figure(__file__)
 (ax,), rng, NOISE = figure.axes, np.random.default_rng(0), 0.1
 model = cc.RandomFeatureModel(50, 50, "tanh")
-widths = np.unique(np.geomspace(10, 300, 5 if figure.quick else 60).round())
-sizes = np.geomspace(10, 3000, 5 if figure.quick else 60)
+tried = np.array([30] if figure.quick else [12, 25, 50, 100])
+widths = np.union1d(tried, np.geomspace(10, 300, 3 if figure.quick else 60).round())
+sizes = np.geomspace(10, 3000, 3 if figure.quick else 60)
 
 
 def largest_separable(width: int) -> int:
@@ -35,7 +36,6 @@ errors = frame.pivot(index="n", columns="width", values="test_error")
 ax.figure.colorbar(ax.pcolormesh(widths, sizes, errors, cmap="YlOrRd"), label="Test error rate")
 
 line = widths, [cc.separability_threshold(replace(model, width=k), noise=NOISE) for k in widths]
-tried = np.array([30] if figure.quick else [12, 25, 50, 100])
 real = np.array([[largest_separable(width) for _ in range(20)] for width in tried])
 points = tried, real.mean(axis=1), real.std(axis=1) / np.sqrt(19)
 figure.draw(ax, "Separable below this line", line, points, color="0.1")
