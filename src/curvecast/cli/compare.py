@@ -1,5 +1,6 @@
 """curvecast compare"""
 
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,105 +9,103 @@ from typer import Argument, Option
 import curvecast as cc
 from curvecast.cli import feature_maps, options
 from curvecast.cli.checking import train_along
+from curvecast.cli.flags import Outputs, Question, Reading, with_groups
+from curvecast.cli.reporting import section, write_report
 from curvecast.cli.terminal import plain_messages, print_json, say, show
 from curvecast.errors import InputError
 from curvecast.io.output import check_outputs, write_csv, write_plot
 from curvecast.progress import progress_bar
 
 if TYPE_CHECKING:
-    from curvecast.io.dataset import LabelledFile
+    from curvecast.io.labelled import LabelledFile
 
 
+@with_groups
 def compare(
     files: Annotated[list[Path], Argument(help="Files with the same rows and labels.")],
-    target: options.Target = None,
-    drop: options.Drop = None,
-    drop_duplicates: options.DropDuplicates = False,
-    sizes: options.Sizes = None,
-    goal: options.Goal = None,
-    task: options.Task = "auto",
-    loss: options.Loss = "auto",
-    lam: options.Lam = "best",
-    metric: options.Metric = "auto",
+    *,
+    question: Question,
     unlabelled: Annotated[
         list[Path] | None, Option(help="More rows without labels: once for each file, in order.")
     ] = None,
     features: Annotated[list[str] | None, Option(help=f"{feature_maps.HELP} Repeatable.")] = None,
-    method: options.Method = "auto",
-    seed: options.Seed = 0,
-    check: options.Check = False,
-    as_json: options.Json = False,
-    csv: options.Csv = None,
-    plot: options.Plot = None,
+    outputs: Outputs,
+    reading: Reading,
 ) -> None:
     """Compare feature sets: which wins at which number of labels."""
-    from curvecast.io.dataset import read_dataset
-    from curvecast.io.labelled import without_shared_duplicates
     from curvecast.report.advice import heading
     from curvecast.report.records import comparison_points, comparison_record
     from curvecast.report.tables import comparison_table
 
-    with plain_messages():
-        extras: list[Path | None] = [*unlabelled] if unlabelled else [None] * len(files)
-        if len(extras) != len(files):
-            raise InputError(
-                f"Give --unlabelled once for each of the {len(files)} files, or never."
-            )
-        check_outputs(csv=csv, plot=plot, inputs=[*files, *extras])
-        n, penalty, level = (
-            options.parse_sizes(sizes),
-            options.parse_lam(lam),
-            options.parse_goal(goal),
+    with plain_messages() as warnings:
+        inputs = [*files, reading.labels, *(unlabelled or ())]
+        check_outputs(inputs, outputs.plot, outputs.csv, outputs.report)
+        arguments, goal, seed = (
+            question.arguments(),
+            options.parse_goal(question.goal),
+            question.seed,
         )
         maps = {text: feature_maps.MapChoice.parse(text, seed) for text in features or ["raw"]}
-        sets = {}
-        for stem, file, extra in zip(_names(files), files, extras, strict=True):
-            for text, mapping in maps.items():
-                name = stem if len(maps) == 1 else text if len(files) == 1 else f"{stem}, {text}"
-                scale = not mapping.takes_pixels
-                sets[name] = mapping.applied(
-                    read_dataset(
-                        file, target=target, drop=drop or (), unlabelled=extra, scale=scale
-                    )
-                )
-        _require_same_labels(sets)
-        if drop_duplicates:
-            sets = dict(zip(sets, without_shared_duplicates(list(sets.values())), strict=True))
+        sets = _read_sets(reading, files, unlabelled, maps)
         for name, data in sets.items():
             for note in data.notes:
-                say(f"{name}: {note}", aside=as_json)
+                say(f"{name}: {note}", aside=outputs.as_json)
         with progress_bar("Forecasting") as progress:
             result = cc.compare(
                 {name: each.X for name, each in sets.items()},
                 data.y,
-                n,
-                goal=level,
+                goal=goal,
                 unlabelled={name: each.unlabelled for name, each in sets.items()},
-                task=task,
-                loss=loss,
-                lam=penalty,
-                metric=metric,
-                method=method,
-                seed=seed,
                 progress=progress,
+                **arguments,
             )
         measured = {
-            name: train_along(curve, sets[name].X, data.y, seed) if check else None
+            name: train_along(curve, sets[name].X, data.y, seed) if question.check else None
             for name, curve in result.curves.items()
         }
-        if as_json:
+        if outputs.as_json:
             shapes = {name: each.X.shape for name, each in sets.items()}
             print_json(comparison_record(result, measured, shapes))
         else:
             say(heading(result.curves[name]))
             show(comparison_table(result, measured))
             say("\n".join(result.verdicts()))
-        if csv:
-            write_csv(csv, comparison_points(result, measured))
-        if plot:
+        title = f"Predicting {data.target}"
+        if outputs.csv:
+            write_csv(outputs.csv, comparison_points(result, measured))
+        if outputs.plot:
             from curvecast.report.figures import comparison_figure
 
-            write_plot(plot, comparison_figure(result, measured, f"Predicting {data.target}"))
+            write_plot(outputs.plot, comparison_figure(result, measured, title))
+        if outputs.report:
+            sections = [
+                section(name, sets[name], curve, measured[name], result.plans.get(name), seed)
+                for name, curve in result.curves.items()
+            ]
+            write_report(outputs.report, title, sections, result, warnings)
+
+
+def _read_sets(
+    reading: Reading,
+    files: list[Path],
+    unlabelled: list[Path] | None,
+    maps: dict[str, feature_maps.MapChoice],
+) -> "dict[str, LabelledFile]":
+    """Each file under each map."""
+    from curvecast.io.labelled import without_duplicates
+
+    extras: list[Path | None] = [*unlabelled] if unlabelled else [None] * len(files)
+    if len(extras) != len(files):
+        raise InputError(f"Give --unlabelled once for each of the {len(files)} files, or never.")
+    sets, read = {}, cache(reading.read)
+    for stem, file, extra in zip(_names(files), files, extras, strict=True):
+        for text, mapping in maps.items():
+            name = stem if len(maps) == 1 else text if len(files) == 1 else f"{stem}, {text}"
+            sets[name] = mapping.applied(read(file, extra, scale=not mapping.takes_pixels))
+    _require_same_labels(sets)
+    if reading.drop_duplicates:
+        return dict(zip(sets, without_duplicates(list(sets.values())), strict=True))
+    return sets
 
 
 def _names(files: list[Path]) -> list[str]:

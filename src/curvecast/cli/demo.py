@@ -19,7 +19,7 @@ def demo(plot: options.Plot = None) -> None:
     from curvecast.report.tables import forecast_table
 
     with plain_messages():
-        check_outputs(csv=None, plot=plot, inputs=[])
+        check_outputs([], plot)
         X, y = load_digits(return_X_y=True)
         pilot, others = np.split(np.random.default_rng(0).permutation(len(y)), [_PILOT])
         say(f"Of {len(y):,} images of handwritten digits, suppose that {_PILOT} are labelled.")

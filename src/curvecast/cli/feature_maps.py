@@ -48,13 +48,21 @@ class MapChoice:
     def applied(self, data: "LabelledFile") -> "LabelledFile":
         if self.kind == "raw":
             return data
+        from scipy.sparse import issparse
+
+        centre = None
         if self.takes_pixels:
-            transformer, centre = cc.features.Scattering(shape=data.image_shape), 0.0
+            transformer = cc.features.Scattering(shape=data.image_shape)
         else:
             transformer = getattr(cc.features, _RANDOM[self.kind])(**self.settings)
-            centre = data.X.mean(axis=0, dtype=float)
-        X = transformer.fit_transform(data.X - centre)
-        spare = None if data.unlabelled is None else transformer.transform(data.unlabelled - centre)
-        rows = "images" if self.takes_pixels else "centred rows"
+            # Centring would fill a sparse matrix.
+            centre = data.X.mean(axis=0, dtype=float) if not issparse(data.X) else None
+        X, spare = (
+            rows if rows is None or centre is None else rows - centre
+            for rows in (data.X, data.unlabelled)
+        )
+        X = transformer.fit_transform(X)
+        spare = None if spare is None else transformer.transform(spare)
+        rows = "rows" if centre is None else "centred rows"
         note = f"Mapped the {rows} to {X.shape[1]:,} features, by {transformer!r}."
         return replace(data, X=X, unlabelled=spare, notes=(*data.notes, note))

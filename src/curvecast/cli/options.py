@@ -18,18 +18,7 @@ Plot = Annotated[Path | None, Option(help="Draw the curve to this .png, .pdf or 
 
 LOSSES_HELP = "square, absolute, huber, logistic, hinge or squared_hinge."
 LAM_HELP = 'The penalty: a number, one for each size, or "best".'
-
-Target = Annotated[str | None, Option(help="The column to predict; else the last.")]
-Drop = Annotated[list[str] | None, Option(help="A column to leave out. Repeatable.")]
-DropDuplicates = Annotated[bool, Option("--drop-duplicates", help="Keep one of equal rows.")]
-Sizes = Annotated[str | None, Option(help="Training sizes, as in 100,1000,10000.")]
-Goal = Annotated[str | None, Option(help="Say how many labels this error takes, as in 0.05.")]
-Task = Annotated[str, Option(help="regression, classification or auto.")]
-Loss = Annotated[str, Option(help=LOSSES_HELP)]
-Lam = Annotated[str, Option(help=LAM_HELP)]
-Method = Annotated[str, Option(help="rowwise, spectral or auto.")]
-Seed = Annotated[int, Option(help="For the random draws.")]
-Check = Annotated[bool, Option("--check", help="Also train, at the sizes below the file's.")]
+SIZES_HELP = "Training sizes, as in 100,1000,10000."
 
 
 def parse_numbers(flag: str, text: str, example: str) -> list[float]:

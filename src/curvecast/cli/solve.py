@@ -13,7 +13,7 @@ from curvecast.io.output import check_outputs, write_csv, write_plot
 
 def solve(
     file: Annotated[Path, Argument(help="A .json or .npz file with eigenvalues, cross and rho.")],
-    sizes: Annotated[str, Option(help="Training sizes, as in 100,1000,10000.")],
+    sizes: Annotated[str, Option(help=options.SIZES_HELP)],
     lam: Annotated[str, Option(help=options.LAM_HELP)],
     loss: Annotated[str, Option(help=options.LOSSES_HELP)] = "square",
     teacher: Annotated[str, Option(help="linear, sign, logit or auto.")] = "auto",
@@ -32,7 +32,7 @@ def solve(
     from curvecast.report.tables import solved_table
 
     with plain_messages():
-        check_outputs(csv=csv, plot=plot, inputs=[file])
+        check_outputs([file], plot, csv)
         n, penalty = options.parse_sizes(sizes) or [], options.parse_lam(lam)
         moments = read_spectrum_file(file)
         build = cc.Spectrum.from_covariances if "covariance" in moments else cc.Spectrum

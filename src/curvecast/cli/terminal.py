@@ -30,20 +30,20 @@ def print_json(record: dict[str, Any]) -> None:
 
 
 @contextmanager
-def plain_messages() -> Iterator[None]:
-    """Warnings become single lines, each said once, and bad input exits with 2."""
-    said = set()
+def plain_messages() -> Iterator[list[str]]:
+    """Warnings become single lines, said once and listed. Bad input exits with 2."""
+    said: list[str] = []
 
     def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
         if str(message) not in said:
-            said.add(str(message))
+            said.append(str(message))
             say(f"Warning: {message}", aside=True)
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", CurvecastWarning)
         warnings.showwarning = show_warning
         try:
-            yield
+            yield said
         except InputError as error:
             say(f"Error: {error}", aside=True)
             raise typer.Exit(2) from None

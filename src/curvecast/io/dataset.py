@@ -1,51 +1,49 @@
-"""A data file to features and labels. This is the one place that knows the formats."""
+"""A data file, with any files of labels and of unlabelled rows, to features and labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from curvecast.errors import InputError
-from curvecast.io.archive import read_archive
-from curvecast.io.labelled import LabelledFile, without_duplicates
-
-__all__ = ["LabelledFile", "read_dataset"]
-
-_REMEDY_FOR_UNREAD = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "Save the sheet as CSV."),
-    **dict.fromkeys((".parquet", ".json", ".jsonl"), "Export the table as CSV."),
-    **dict.fromkeys((".gz", ".zip"), "Unpack it first."),
-    ".npy": "Save features and labels together with numpy.savez(file, X=X, y=y).",
-}
+from curvecast.io.arrays import Arrays, prepare_arrays
+from curvecast.io.formats import read_file
+from curvecast.io.label_file import read_label_file
+from curvecast.io.labelled import LabelledFile
+from curvecast.io.names import fold
+from curvecast.io.source import Source
 
 
 def read_dataset(
-    path: Path,
+    source: Source,
     *,
     target: str | None = None,
+    labels: Path | None = None,
     drop: Sequence[str] = (),
+    categorical: Sequence[str] = (),
     unlabelled: Path | None = None,
-    drop_duplicates: bool = False,
     scale: bool = True,
 ) -> LabelledFile:
-    """Read an .npz archive or a table, as docs/files.md describes."""
-    is_archive = _suffix(path) == ".npz"
-    if unlabelled is not None and (_suffix(unlabelled) == ".npz") != is_archive:
-        kind = "an .npz archive" if is_archive else "a table"
-        raise InputError(f"{path} is {kind}, so --unlabelled must be too, but it is {unlabelled}.")
-    if is_archive:
-        data = read_archive(path, target, drop, unlabelled)
-    else:
-        # Imported here because pandas and scikit-learn take seconds to load.
-        from curvecast.io.delimited import read_delimited
-        from curvecast.io.features import prepare_table
+    """As docs/files.md describes."""
+    content = read_file(source)
+    extra = read_file(replace(source, path=unlabelled, sheet=None)) if unlabelled else None
+    if extra and type(extra) is not type(content):
+        kind = "an array" if isinstance(content, Arrays) else "a table"
+        raise InputError(f"{source} is {kind}, so --unlabelled must be too. {unlabelled} is not.")
+    given = None
+    if labels:
+        rows = content.features().shape[0] if isinstance(content, Arrays) else len(content.cells)
+        beside = replace(source, path=labels, format=None, sheet=None, header=None)
+        given = read_label_file(beside, target, rows)
 
-        table = read_delimited(path)
-        extra = None if unlabelled is None else read_delimited(unlabelled)
-        data = prepare_table(table, target, drop, extra, scale=scale)
-    return without_duplicates(data) if drop_duplicates else data
+    if isinstance(content, Arrays):
+        assert extra is None or isinstance(extra, Arrays)
+        if categorical or (not given and target is not None and fold(target) != "y"):
+            flag = "--categorical" if categorical else "--target"
+            raise InputError(f"{source} holds arrays, which are used as given. Leave out {flag}.")
+        return prepare_arrays(content, given or content.own_labels(), drop, extra)
 
+    # Imported here because pandas and scikit-learn take a second to load.
+    from curvecast.io.tables.prepare import prepare_table
 
-def _suffix(path: Path) -> str:
-    suffix = path.suffix.lower()
-    if remedy := _REMEDY_FOR_UNREAD.get(suffix):
-        raise InputError(f"{path}: curvecast does not read data from {suffix} files. {remedy}")
-    return suffix
+    assert not isinstance(extra, Arrays)
+    return prepare_table(content, given or target, drop, categorical, extra, scale=scale)

@@ -17,7 +17,7 @@ def fold(text: str) -> str:
     return tidy(text).casefold()
 
 
-def find_column(wanted: str, names: Sequence[str], flag: str) -> str:
+def find_name(wanted: str, names: Sequence[str], flag: str, noun: str = "column") -> str:
     """The one name that `wanted` stands for. An exact match wins."""
     if wanted.strip() in names:
         return wanted.strip()
@@ -29,8 +29,19 @@ def find_column(wanted: str, names: Sequence[str], flag: str) -> str:
     close = get_close_matches(wanted, names, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     raise InputError(
-        f"{flag} {wanted!r} is not a column.{hint}\nThe columns are: {listed(names, most=40)}."
+        f"{flag} {wanted!r} is not a {noun}.{hint}\nThe {noun}s are: {listed(names, most=40)}."
     )
+
+
+def distinct(header: Sequence[str]) -> list[str]:
+    """A name of its own for each column."""
+    names: dict[str, None] = {}
+    for number, name in enumerate(header, start=1):
+        name = name.strip() or f"unnamed {number}"
+        while name in names:
+            name = f"{name} ({number})"
+        names[name] = None
+    return list(names)
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
@@ -41,4 +52,4 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+    return f"{count} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -14,12 +14,19 @@ if TYPE_CHECKING:
 _PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
 
-def check_outputs(*, csv: Path | None, plot: Path | None, inputs: Iterable[Path | None]) -> None:
+def check_outputs(
+    inputs: Iterable[Path | None],
+    plot: Path | None,
+    csv: Path | None = None,
+    report: Path | None = None,
+) -> None:
     """Refuse before the work is done, not after."""
     if plot is not None and plot.suffix.lower() not in _PLOT_SUFFIXES:
         raise InputError(f"--plot {plot} must end in one of: {', '.join(_PLOT_SUFFIXES)}.")
+    if report is not None and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--report {report} must end in .html.")
     taken = {path.resolve(): "an input file" for path in inputs if path is not None}
-    for flag, path in (("--csv", csv), ("--plot", plot)):
+    for flag, path in (("--csv", csv), ("--plot", plot), ("--report", report)):
         if path is None:
             continue
         if path.resolve() in taken:
@@ -41,6 +48,11 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
 def write_plot(path: Path, figure: "Figure") -> None:
     with _replacing(path) as draft:
         figure.savefig(draft, dpi=200)
+
+
+def write_text(path: Path, text: str) -> None:
+    with _replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def _inert(cell: Any) -> Any:

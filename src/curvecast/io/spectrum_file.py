@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from curvecast.errors import InputError
-from curvecast.io.files import read_arrays, read_text, require_keys
+from curvecast.io.npz import open_archive, require_keys
+from curvecast.io.source import Source
 
 _KEYS = ("format", "eigenvalues", "covariance", "cross", "rho", "multiplicities")
 _CONTENTS = "A spectrum file holds eigenvalues (or covariance), cross and rho."
@@ -24,7 +25,7 @@ def read_spectrum_file(path: Path) -> dict[str, Any]:
             if values.get(rival) is not None:
                 raise InputError(f"{path} holds both covariance and {rival}. Remove one of them.")
     needed = ["covariance" if "covariance" in values else "eigenvalues", "cross", "rho"]
-    require_keys(path, needed, keys, _CONTENTS)
+    require_keys(Source(path), needed, keys, _CONTENTS)
     if values.get("multiplicities") is not None:
         needed.append("multiplicities")
     return {key: values[key] for key in needed}
@@ -33,7 +34,9 @@ def read_spectrum_file(path: Path) -> dict[str, Any]:
 def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
     suffix = path.suffix.lower()
     if suffix == ".npz":
-        arrays, keys = read_arrays(path, _KEYS)
+        with open_archive(Source(path)) as archive:
+            keys = archive.keys
+            arrays = {key: archive[key] for key in _KEYS if key in keys}
         values: dict[str, Any] = {
             key: array.item() if array.ndim == 0 else array for key, array in arrays.items()
         }
@@ -43,7 +46,7 @@ def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
     if suffix != ".json":
         raise InputError(f"{path} is not a .json or .npz file. {_CONTENTS}")
     try:
-        content = json.loads(read_text(path))
+        content = json.loads(Source(path).text())
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON "

@@ -12,6 +12,7 @@ from curvecast.arrays import Floats, Indices
 from curvecast.checks import as_choice, as_floats, as_numeric, require_finite
 from curvecast.errors import InputError, warn
 from curvecast.model.matrices import semidefinite_eigenpairs
+from curvecast.resources import require_memory
 
 _MOST_GUESSED_CLASSES, _MOST_CLASSES = 100, 2000
 
@@ -76,6 +77,8 @@ def as_dataset(
             f"{_MOST_CLASSES:,}, and one for every two rows. If the labels are quantities, set "
             'task to "regression".'
         )
+    work = f"Fitting {len(classes):,} classes in {len(labels):,} rows"
+    require_memory(32.0 * len(classes) * len(labels), work, "Use fewer rows, or merge classes.")
     coded = 2.0 * codes - 1 if len(classes) == 2 else codes.astype(float)
     return Dataset(features, coded, task, dimension, tuple(classes.tolist()))
 
@@ -83,6 +86,7 @@ def as_dataset(
 def as_features(X: Any, name: str = "X") -> NDArray[Any]:
     if sparse.issparse(X):
         return _dense_equivalent(name, X)
+    _refuse_text_columns(name, X)
     features = as_numeric(name, X)
     if features.ndim != 2 or features.size == 0:
         raise InputError(
@@ -103,6 +107,18 @@ def gram_features(name: str, gram: ArrayLike) -> Floats:
 
 def as_real_labels(y: Any, rows: int, matrix_name: str = "X") -> Floats:
     return as_floats("y", _as_column(y, rows, matrix_name))
+
+
+def _refuse_text_columns(name: str, X: Any) -> None:
+    for column in X.columns if hasattr(X, "select_dtypes") else ():
+        if X[column].ndim == 1 and X[column].dtype.kind not in "biuf":
+            try:
+                as_numeric(name, X[column])
+            except InputError:
+                raise InputError(
+                    f"{name} must hold only numbers, but its column {column!r} does not. Drop it, or "
+                    "encode it with pandas.get_dummies, as the command line would."
+                ) from None
 
 
 def _streams(X: Any) -> bool:
@@ -152,7 +168,11 @@ def _dense_equivalent(name: str, X: Any) -> NDArray[Any]:
             f"{name} has {len(bad):,} NaN or infinite value(s), one at row {entries.row[bad[0]]}, "
             f"column {entries.col[bad[0]]}. Remove or replace them."
         )
-    if X.shape[1] <= X.shape[0]:
+    rows, columns = X.shape
+    work = f"{name}, a sparse matrix of {rows:,} × {columns:,},"
+    needed = 9 * rows * columns if columns <= rows else 48 * rows**2
+    require_memory(needed, work, "Use fewer rows, or reduce the columns with TruncatedSVD.")
+    if columns <= rows:
         return as_features(entries.toarray(), name)
     return gram_features(name, (entries @ entries.T).toarray())
 

@@ -1,12 +1,16 @@
 """Checks on the covariance and Gram matrices that users bring."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_floats, as_numeric
 from curvecast.errors import InputError
 from curvecast.numerics.device import Device, eigenpairs
+from curvecast.resources import require_memory
 
 # A float64 matrix may have passed through float32, or through text with about seven digits.
 _ROUNDED = 1e-6
@@ -18,9 +22,10 @@ def precision_of(*arrays: ArrayLike) -> float:
     return max(float(np.finfo(dtype if dtype.kind == "f" else float).eps) for dtype in dtypes)
 
 
-def as_symmetric(name: str, values: ArrayLike) -> tuple[Floats, float]:
+def as_symmetric(name: str, values: Any) -> tuple[Floats, float]:
     """A symmetric float64 matrix, and the relative round-off that it came with."""
-    given = as_numeric(name, values)
+    given = as_numeric(name, values.toarray() if sparse.issparse(values) else values)
+    require_memory(40.0 * given.size, f"Diagonalising {name}", "Use a smaller one.")
     matrix, precision = as_floats(name, given, ndim=2), precision_of(given)
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"{name} must be a square matrix, but its shape is {matrix.shape}.")

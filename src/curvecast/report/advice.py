@@ -1,7 +1,11 @@
 """A forecast's context, in sentences."""
 
+import numpy as np
+
 from curvecast.report.text import number, size
+from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
+from curvecast.results.words import figure, in_words, rough_count
 
 
 def heading(curve: Curve) -> str:
@@ -10,6 +14,39 @@ def heading(curve: Curve) -> str:
         f"{curve.task.capitalize()} with the {curve.loss} loss, by the {curve.method} method. "
         f"{constant} gives {curve.metric} {number(curve.baseline)}."
     )
+
+
+def outlook(curve: Curve, rows: int) -> str:
+    """From the size nearest the rows in hand, to the largest."""
+    assert curve.low is not None
+    assert curve.high is not None
+    (known,) = np.nonzero(np.isfinite(curve.test_error))
+    if not len(known):
+        return "There is no finite forecast at these sizes."
+    now, last = known[abs(curve.n[known] - rows).argmin()], known[curve.n[known].argmax()]
+    band = f"(90% band: {figure(curve.low[last])} to {figure(curve.high[last])})."
+    first = (
+        f"With {size(curve.n[now])} labels, expect {in_words(curve.metric, curve.test_error[now])}"
+    )
+    if now == last:
+        return f"{first} {band}"
+    return f"{first}; with {size(curve.n[last])}, about {figure(curve.test_error[last])} {band}"
+
+
+def comparison_answer(result: Comparison) -> str:
+    reached = {name: plan.n for name, plan in result.plans.items() if plan.n}
+    if reached:
+        name = min(reached, key=reached.__getitem__)
+        goal = in_words(result.curves[name].metric, result.plans[name].goal)
+        return f"{name} is forecast to reach {goal} first, at about {rough_count(reached[name])} labels."
+    last = int(result.n.argmax())
+    best, where = result.best[last], f"With {size(result.n[last])} labels"
+    if best is None:
+        return f"{where}, there is no finite forecast."
+    error = in_words(result.curves[best].metric, result.curves[best].test_error[last])
+    if result.clear[last]:
+        return f"{where}, {best} is best, with {error}."
+    return f"{where}, it is too close to call: {best} leads with {error}, but within the noise."
 
 
 def recommendation(curve: Curve, rows: int) -> str:

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from curvecast.report.records import points
-from curvecast.report.text import inert, number, size
+from curvecast.report.text import band, inert, number, size, trained
 from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
 
@@ -48,10 +48,10 @@ def forecast_table(curve: Curve, measured: Curve | None = None) -> Table:
     table = _sized_table(headers + ["trained", "gap"] * (measured is not None), curve)
     for point in points(curve, measured):
         cells = [_size(point), number(point["lam"], 2), number(point["test_error"])]
-        cells.append(f"{number(point['low'], 3)} to {number(point['high'], 3)}")
+        cells.append(band(point))
         if point.get("measured") is not None:
             gap = point["test_error"] / point["measured"] - 1 if point["measured"] else math.nan
-            cells += [_trained(point), f"{gap:+.1%}" if math.isfinite(gap) else ""]
+            cells += [trained(point), f"{gap:+.1%}" if math.isfinite(gap) else ""]
         table.add_row(*cells)
     return table
 
@@ -63,7 +63,7 @@ def comparison_table(result: Comparison, measured: Mapping[str, Curve | None]) -
     columns = [points(curve, measured[name]) for name, curve in result.curves.items()]
     for best, clear, *row in zip(result.best, result.clear, *columns, strict=True):
         cells = [
-            c for point in row for c in [number(point["test_error"])] + [_trained(point)] * checked
+            c for point in row for c in [number(point["test_error"])] + [trained(point)] * checked
         ]
         table.add_row(_size(row[0]), *cells, Text(inert(str(best)) if clear else "too close"))
     return table
@@ -71,12 +71,6 @@ def comparison_table(result: Comparison, measured: Mapping[str, Curve | None]) -
 
 def _size(point: dict[str, Any]) -> str:
     return size(point["n"]) + ("*" if point["extrapolated"] else " ")
-
-
-def _trained(point: dict[str, Any]) -> str:
-    if point.get("measured") is None:
-        return ""
-    return f"{number(point['measured'])} ± {number(point['standard_error'], 2)}"
 
 
 def _sized_table(headers: Iterable[str], curve: Curve) -> Table:

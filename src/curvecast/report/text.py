@@ -1,6 +1,7 @@
-"""Numbers and users' words, as a terminal should show them."""
+"""Numbers and users' words, as a terminal or a page should show them."""
 
 import math
+from typing import Any
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -16,6 +17,16 @@ def number(value: float, digits: int = 4) -> str:
 
 def size(n: float) -> str:
     return f"{n:,.0f}" if n == round(n) else f"{n:,.6g}"
+
+
+def band(point: dict[str, Any]) -> str:
+    return f"{number(point['low'], 3)} to {number(point['high'], 3)}"
+
+
+def trained(point: dict[str, Any]) -> str:
+    if point.get("measured") is None:
+        return ""
+    return f"{number(point['measured'])} ± {number(point['standard_error'], 2)}"
 
 
 def inert(text: str) -> str:

@@ -6,6 +6,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any, Literal
 
 from curvecast.results.curve import Curve
+from curvecast.results.words import figure, in_words, rough_count
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,39 +45,36 @@ class Plan:
 
         return mark_goal(self.curve.plot(ax), self.goal, self.n)
 
-    def __str__(self) -> str:
-        goal = f"{self.curve.metric} {self.goal:g}"
-        band = f"{_figure(self.floor_low)} to {_figure(self.floor_high)}"
-        floor = f"{_figure(self.floor)} (90% band: {band})"
+    def sentences(self) -> list[str]:
+        """The answer, and then what qualifies it."""
+        goal = in_words(self.curve.metric, self.goal)
+        band = f"{figure(self.floor_low)} to {figure(self.floor_high)}"
+        floor = (
+            f"With unlimited labels, the floor is about {figure(self.floor)} (90% band: {band})."
+        )
         if self.status == "below_floor":
-            return (
-                f"The goal of {goal} is below the floor: with unlimited labels these features "
-                f"reach about {floor}. It takes better features, not more labels."
-            )
+            return [
+                f"The goal, {goal}, is below the floor: it takes better features, not more labels.",
+                floor,
+            ]
         if self.status == "cannot_tell":
-            least = f" It would take at least {_count(self.low)} labels." * (
+            least = [f"It would take at least {rough_count(self.low)} labels."] * (
                 2 < self.low < math.inf
             )
-            return (
-                f"This pilot cannot tell whether {goal} can be reached.{least} The floor is about "
-                f"{floor}. Label more rows, and forecast again."
-            )
-        upper = f"to {_count(self.high)}" if self.high < math.inf else "upwards, perhaps never"
-        return (
-            f"Reaching {goal} takes about {_count(self.n or 0)} labels in all "
-            f"(90% band: {_count(self.low)} {upper}). The floor is about {floor}."
-        )
+            doubt = f"This pilot cannot tell whether {goal} can be reached."
+            return [doubt, *least, floor, "Label more rows, and forecast again."]
+        upper = f"to {rough_count(self.high)}" if self.high < math.inf else "upwards, perhaps never"
+        return [
+            f"Reaching {goal} takes about {rough_count(self.n or 0)} labels in all "
+            f"(90% band: {rough_count(self.low)} {upper}).",
+            floor,
+        ]
+
+    def __str__(self) -> str:
+        return " ".join(self.sentences())
 
     def __repr__(self) -> str:
         return f"Plan ({self.status}): {self}"
 
     def _repr_html_(self) -> str:
         return f"<p>{escape(str(self))}</p>{self.to_frame().to_html(index=False)}"
-
-
-def _count(n: float) -> str:
-    return f"{float(f'{n:.2g}'):,.0f}"
-
-
-def _figure(value: float) -> str:
-    return f"{float(f'{value:.3g}'):,.10g}"

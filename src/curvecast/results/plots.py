@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from curvecast.results.flow import Flow
 
 FIGURE_SIZE = (6.4, 4.2)
-_METRICS = {
+METRIC_TITLES = {
     "mse": "Test mean squared error",
     "mae": "Test mean absolute error",
     "relative_mse": "Test error, 1 − R²",
@@ -98,7 +98,7 @@ def _new_axes() -> Axes:
 def _dress(ax: Axes, metric: str) -> None:
     ax.set_xscale("log")
     ax.set_xlabel("Training samples")
-    ax.set_ylabel(_METRICS.get(metric, plain(metric)))
+    ax.set_ylabel(METRIC_TITLES.get(metric, plain(metric)))
     plain_number = FuncFormatter(lambda x, _: f"{x:,.10g}" if 1e-4 <= x < 1e7 else f"{x:.3g}")
     drawn = np.concatenate(
         [

@@ -9,46 +9,57 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.utils import gen_batches
 
 from curvecast.arrays import Floats, Mask
 from curvecast.errors import InputError
-from curvecast.io.columns import (
+from curvecast.io.labelled import LabelledFile, Labels
+from curvecast.io.names import counted, find_name, listed
+from curvecast.io.tables.columns import (
     Kind,
     differs_by_case,
     kind_of_numbers,
     kind_of_words,
     read_words,
-    usual_spellings,
 )
-from curvecast.io.labelled import LabelledFile
-from curvecast.io.names import counted, find_column, listed
-from curvecast.io.numerals import NumberReader
-from curvecast.io.table import Table
+from curvecast.io.tables.leaks import warn_of_leaks
+from curvecast.io.tables.numerals import NumberReader
+from curvecast.io.tables.table import Table
+from curvecast.io.tables.target import read_target
+from curvecast.resources import require_memory
 
-_MOST_LEVELS = 100
+_MOST_LEVELS, _CACHED_VALUES = 100, 500_000
 
 Columns = dict[str, NDArray[Any]]
 
 
 def prepare_table(
     table: Table,
-    target: str | None,
+    target: Labels | str | None,
     drop: Sequence[str],
+    categorical: Sequence[str],
     extra: Table | None,
     *,
     scale: bool = True,
 ) -> LabelledFile:
-    """The transformers are fitted on the labelled rows, so unlabelled ones never change X."""
+    """`target` names a column, the last by default, or is the labels from another file.
+
+    The transformers are fitted on the labelled rows, so unlabelled ones never change X.
+    """
     names = list(table.cells.columns)
-    target = names[-1] if target is None else find_column(target, names, "--target")
-    dropped = list(dict.fromkeys(find_column(name, names, "--drop") for name in drop))
-    if target in dropped:
-        raise InputError(f"--drop names the target, {target!r}. Choose another with --target.")
-    reader = NumberReader(table)
-    y, has_label = _read_labels(reader, target)
-    groups = _read_by_kind(reader, [name for name in names if name not in (target, *dropped)])
+    dropped = list(dict.fromkeys(find_name(name, names, "--drop") for name in drop))
+    coded = [find_name(name, names, "--categorical") for name in categorical]
+    table = replace(table, coded=(*table.coded, *coded))
+    reader, own = NumberReader(table), None
+    if not isinstance(target, Labels):
+        own = names[-1] if target is None else find_name(target, names, "--target")
+        if own in dropped:
+            raise InputError(f"--drop names the target, {own!r}. Choose another with --target.")
+        target = read_target(reader, own)
+    target.require_rows(table.source, len(table.cells))
+    y, has_label = target.values, target.present
+    groups = _read_by_kind(reader, [name for name in names if name not in (own, *dropped)])
     numbers, categories = groups.pop(Kind.NUMBER, {}), groups.pop(Kind.CATEGORY, {})
 
     left_out = [
@@ -58,27 +69,34 @@ def prepare_table(
         left_out.insert(0, f"Left out on request: {listed(dropped)}.")
     if not numbers and not categories:
         raise InputError(
-            " ".join([f"{table.path} has no features beside the target {target!r}.", *left_out])
-            + "\nGive it a column of numbers or categories, set off by a comma, semicolon or tab."
+            " ".join(
+                [f"{table.source} has no features beside the target {target.name!r}.", *left_out]
+            )
+            + "\nGive it a column of numbers or categories, or name its --separator."
         )
     shape = f"{counted(len(has_label), 'row')} and {counted(len(names), 'column')}"
-    notes = [f"Read {shape}; the target is {target!r}.", *table.notes, *reader.notes, *left_out]
-    worded = [*categories, *groups.get(Kind.CONSTANT, {}), *([target] * (y.dtype.kind == "U"))]
+    notes = [f"Read {shape}; the target is {target.name!r}.", *table.notes, *target.notes]
+    notes += [*reader.notes, *left_out]
+    worded = [
+        *categories,
+        *groups.get(Kind.CONSTANT, {}),
+        *([own] if own and y.dtype.kind == "U" else []),
+    ]
     if merged := [name for name in worded if differs_by_case(table, name)]:
         notes.append(f"Merged levels that differ only in letter case, in {listed(merged)}.")
     if not has_label.all():
-        count = counted(int((~has_label).sum()), "row")
-        notes.append(f"Set aside {count} without a label as unlabelled.")
+        notes.append(target.note_on_missing())
+    warn_of_leaks(numbers, categories, np.flatnonzero(has_label), y, target.name)
 
     if extra is not None:
-        extra = _aligned(extra, names, target, [*numbers, *categories])
+        extra = _aligned(extra, names, own, [*numbers, *categories])
         extra_reader = NumberReader(extra)
         for name, values in numbers.items():
             numbers[name] = np.hstack([values, np.asarray(extra_reader.read(name, required=True))])
         for name, values in categories.items():
             categories[name] = np.hstack([values, read_words(extra, name)])
         has_label = np.pad(has_label, (0, len(extra.cells)))
-        notes.append(f"Read {counted(len(extra.cells), 'unlabelled row')} from {extra.path.name}.")
+        notes.append(f"Read {counted(len(extra.cells), 'unlabelled row')} from {extra.source}.")
         notes += extra_reader.notes
 
     blocks = []
@@ -87,40 +105,22 @@ def prepare_table(
             block, remarks = encode(columns, has_label)
             blocks.append(block)
             notes += remarks
-    X = np.hstack(blocks)
+    X = np.hstack(blocks) if len(blocks) > 1 else blocks[0]
     unlabelled = None if has_label.all() else X[~has_label]
-    return LabelledFile(X[has_label], y, target, tuple(notes), unlabelled)
+    return LabelledFile(_labelled(X, has_label), y, target.name, tuple(notes), unlabelled)
 
 
-def _read_labels(reader: NumberReader, target: str) -> tuple[NDArray[Any], Mask]:
-    """The labels that are present, and which rows have one."""
-    table = reader.table
-    numbers = reader.read(target)
-    if numbers is not None:
-        has_label = ~np.isnan(numbers)
-        if not has_label.any():
-            raise InputError(
-                f"{table.path}: the target {target!r} has no values. Name another with --target."
-            )
-        return numbers[has_label], has_label
-    words = read_words(table, target)
-    has_label = words != ""
-    if (kind := kind_of_words(words)) in (Kind.DATE, Kind.IDENTIFIER):
-        raise table.error_at(
-            target,
-            int(has_label.argmax()),
-            f"is no number or class: the column holds {kind.value}",
-            "Name the column to predict with --target.",
-        )
-    spelling = usual_spellings(table, target)
-    return np.array([spelling[word] for word in words[has_label]]), has_label
+def _labelled(rows: Any, has_label: Mask) -> Any:
+    return rows if has_label.all() else rows[has_label]
 
 
 def _read_by_kind(reader: NumberReader, names: Sequence[str]) -> dict[Kind, Columns]:
     groups: dict[Kind, Columns] = {}
     for name in names:
-        values: NDArray[Any] | None = reader.read(name)
-        if values is not None:
+        values: NDArray[Any] | None
+        if name in reader.table.coded:
+            values, kind = read_words(reader.table, name), Kind.CATEGORY
+        elif (values := reader.read(name)) is not None:
             kind = kind_of_numbers(name, values, is_only_feature=len(names) == 1)
         else:
             values = read_words(reader.table, name)
@@ -129,33 +129,42 @@ def _read_by_kind(reader: NumberReader, names: Sequence[str]) -> dict[Kind, Colu
     return groups
 
 
-def _aligned(extra: Table, names: Sequence[str], target: str, needed: Sequence[str]) -> Table:
+def _aligned(
+    extra: Table, names: Sequence[str], target: str | None, needed: Sequence[str]
+) -> Table:
     """The unlabelled table under the labelled one's names. It need not have the target."""
     own = list(extra.cells.columns)
     if extra.has_header:
-        found = [find_column(name, own, f"{extra.path}: the feature") for name in needed]
+        found = [find_name(name, own, f"{extra.source}: the feature") for name in needed]
         return replace(extra, cells=extra.cells[found].set_axis(list(needed), axis=1))
     for layout in (list(names), [name for name in names if name != target]):
         if len(layout) == len(own):
             return replace(extra, cells=extra.cells.set_axis(layout, axis=1))
     raise InputError(
-        f"{extra.path} has no header and {counted(len(own), 'column')}, but the labelled file has "
-        f"{len(names)}. Give --unlabelled the same columns, with or without the target."
+        f"{extra.source} has no header and {counted(len(own), 'column')}, but the labelled file "
+        f"has {len(names)}. Give --unlabelled the same columns, with or without the target."
     )
 
 
 def _standardise(columns: Columns, has_label: Mask, *, scale: bool) -> tuple[Floats, list[str]]:
-    values = np.column_stack(list(columns.values()))
-    imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-    pipeline = make_pipeline(imputer, StandardScaler(with_mean=scale, with_std=scale)).fit(
-        values[has_label]
-    )
+    # Column by column in memory, as they come: that spares a slow transposition.
+    values = np.array(list(columns.values())).T
     notes = [f"Standardised {counted(len(columns), 'numeric column')}."] * scale
     gaps = np.isnan(values).sum(axis=0)
     if gaps.any():
+        gappy, imputer = (
+            values[:, gaps > 0],
+            SimpleImputer(strategy="median", keep_empty_features=True),
+        )
+        values[:, gaps > 0] = imputer.fit(gappy[has_label]).transform(gappy)
         where = listed([name for name, count in zip(columns, gaps, strict=True) if count])
         notes.append(f"Imputed {counted(gaps.sum(), 'missing number')} by the median, in {where}.")
-    return pipeline.transform(values), notes
+    if scale:
+        # A few columns at a time stay in the cache.
+        for part in gen_batches(values.shape[1], max(_CACHED_VALUES // len(values), 1)):
+            scaler = StandardScaler(copy=False).fit(_labelled(values[:, part], has_label))
+            values[:, part] = scaler.transform(values[:, part])
+    return values, notes
 
 
 def _one_hot(columns: Columns, has_label: Mask) -> tuple[Floats, list[str]]:
@@ -167,6 +176,9 @@ def _one_hot(columns: Columns, has_label: Mask) -> tuple[Floats, list[str]]:
         handle_unknown="infrequent_if_exist",
         sparse_output=False,
     ).fit(values[has_label])
+    width = len(encoder.get_feature_names_out())
+    work = f"One-hot encoding {len(values):,} rows as {width:,} features"
+    require_memory(16 * len(values) * width, work, "--drop some columns, or use fewer rows.")
     block = encoder.transform(values)
     notes = [f"One-hot encoded {listed(list(columns))} as {counted(block.shape[1], 'feature')}."]
     rare = sum(

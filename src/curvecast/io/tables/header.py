@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from curvecast.io.cells import is_figure, is_missing, readings
 from curvecast.io.names import fold
+from curvecast.io.tables.cells import is_figure, is_missing, readings
 
 ROWS_NEEDED = 100
 _ROWS_SEARCHED = 30

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats
-from curvecast.io.cells import MISSING, is_date
 from curvecast.io.names import fold, tidy
-from curvecast.io.table import Table
+from curvecast.io.tables.cells import MISSING, is_date
+from curvecast.io.tables.table import Table
 
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|idx|row|unnamed(: 0| 1))|.*[a-z](Id|ID)")
 # So few distinct words can be levels even where the table is too short to repeat them.
@@ -32,20 +32,20 @@ class Kind(Enum):
 
 def read_words(table: Table, name: str) -> NDArray[Any]:
     """A column's text as levels, the same for every case and spacing, and "" where missing."""
-    codes, spellings = pd.factorize(table.cells[name].astype(str))
+    codes, spellings = pd.factorize(table.text(name))
     levels = ["" if level in MISSING else level for level in map(fold, spellings)]
     return np.array(levels, dtype=object)[codes]
 
 
 def usual_spellings(table: Table, name: str) -> dict[str, str]:
     """For each level, the way that the file most often spells it."""
-    rarest_first = table.cells[name].astype(str).value_counts().index[::-1]
+    rarest_first = table.text(name).value_counts().index[::-1]
     return {fold(spelling): tidy(spelling) for spelling in rarest_first}
 
 
 def differs_by_case(table: Table, name: str) -> bool:
     """Whether `read_words` merges spellings by letter case, which may matter, as in AA and Aa."""
-    spellings = {tidy(cell) for cell in table.cells[name].astype(str).unique()}
+    spellings = {tidy(cell) for cell in table.text(name).unique()}
     levels = [level for level in map(fold, spellings) if level not in MISSING]
     return len(set(levels)) < len(levels)
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from curvecast.arrays import Floats
-from curvecast.io.cells import MISSING_NUMBER, is_open_ended, may_omit, readings
 from curvecast.io.names import fold
-from curvecast.io.table import Table
+from curvecast.io.tables.cells import MISSING_NUMBER, is_open_ended, may_omit, readings
+from curvecast.io.tables.table import Table
 
 _INFINITE = frozenset({"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"})
 _CORRECT_IT = (
@@ -42,7 +42,7 @@ class NumberReader:
 
     def _from_text(self, name: str, required: bool) -> Floats | None:
         # Each spelling is parsed once. They come in the order of their first rows.
-        codes, spellings = pd.factorize(self.table.cells[name].astype(str))
+        codes, spellings = pd.factorize(self.table.text(name))
         _, first_rows, counts = np.unique(codes, return_index=True, return_counts=True)
         values, units, words = {}, {}, []
         cells = [fold(spelling) for spelling in spellings]
@@ -95,20 +95,22 @@ class NumberReader:
             return "."
         # Where the comma is the decimal mark, spreadsheets separate by something else.
         if self.table.separator == ",":
-            self.notes.append(f"Read {cell} in {name!r} as {value['.']:.15g}.")
+            self.notes.append(f"Read {cell} in {name!r} as {value['.']:.15g} (see --decimal).")
             return "."
         raise self.table.error_at(
             name,
             row,
             f"could be {value['.']:.15g} or {value[',']:.15g}",
-            "Save the numbers with a decimal point and no thousands separators.",
+            "Name the decimal mark with --decimal . or --decimal ,",
         )
 
     @cached_property
     def _mark_of_table(self) -> str | None:
         """The decimal mark, if the table's unambiguous numbers agree on one."""
-        cells = self.table.cells.head(_ROWS_FOR_NOTATION).astype(str).to_numpy().ravel()
-        values = (readings(fold(cell))[0] for cell in set(cells))
+        if self.table.decimal:
+            return self.table.decimal
+        cells = self.table.cells.head(_ROWS_FOR_NOTATION).to_numpy(dtype=object).ravel()
+        values = (readings(fold(str(cell)))[0] for cell in set(cells))
         marks = {mark for value in values if len(value) == 1 for mark in value}
         return marks.pop() if len(marks) == 1 else None
 

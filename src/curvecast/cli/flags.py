@@ -1,0 +1,113 @@
+"""Groups of flags that several commands share, each declared once as a dataclass."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from curvecast.cli import options
+from curvecast.errors import InputError
+from curvecast.io.source import Source
+
+if TYPE_CHECKING:
+    from curvecast.io.labelled import LabelledFile
+
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    target: Annotated[str | None, Option(help="The column to predict; else the last.")] = None
+    labels: Annotated[Path | None, Option(help="A file of labels, one for each row.")] = None
+    drop: Annotated[list[str] | None, Option(help="A column to leave out. Repeatable.")] = None
+    categorical: Annotated[
+        list[str] | None, Option(help="A column whose numbers are categories. Repeatable.")
+    ] = None
+    drop_duplicates: Annotated[
+        bool, Option("--drop-duplicates", help="Keep one of equal rows.")
+    ] = False
+    format: Annotated[str | None, Option(help="If the suffix misleads, as in parquet.")] = None
+    sheet: Annotated[str | None, Option(help="The name of a workbook's sheet.")] = None
+    encoding: Annotated[str | None, Option(help="If misread, as in cp1252.")] = None
+    separator: Annotated[str | None, Option(help="If misread: a character, or tab.")] = None
+    decimal: Annotated[str | None, Option(help="If misread: a point or a comma.")] = None
+    header: Annotated[
+        bool | None, Option(help="If misread: whether the first row holds names.")
+    ] = None
+
+    def read(self, file: Path, unlabelled: Path | None, *, scale: bool) -> "LabelledFile":
+        from curvecast.io.dataset import read_dataset
+
+        separator = self.separator and _SEPARATORS.get(self.separator.lower(), self.separator)
+        if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
+            raise InputError(f"--separator takes one ASCII character or tab, not {separator!r}.")
+        decimal = {"point": ".", "comma": ","}.get(str(self.decimal).lower(), self.decimal)
+        if decimal not in (None, ".", ","):
+            raise InputError(f"--decimal takes a point or a comma, not {decimal!r}.")
+        return read_dataset(
+            Source(file, self.format, self.sheet, self.encoding, separator, decimal, self.header),
+            target=self.target,
+            labels=self.labels,
+            drop=self.drop or (),
+            categorical=self.categorical or (),
+            unlabelled=unlabelled,
+            scale=scale,
+        )
+
+
+@dataclass(frozen=True)
+class Question:
+    sizes: Annotated[str | None, Option(help=options.SIZES_HELP)] = None
+    goal: Annotated[str | None, Option(help="Say how many labels this error takes.")] = None
+    task: Annotated[str, Option(help="regression, classification or auto.")] = "auto"
+    loss: Annotated[str, Option(help=options.LOSSES_HELP)] = "auto"
+    lam: Annotated[str, Option(help=options.LAM_HELP)] = "best"
+    metric: options.Metric = "auto"
+    method: Annotated[str, Option(help="rowwise, spectral or auto.")] = "auto"
+    seed: Annotated[int, Option(help="For the random draws.")] = 0
+    check: Annotated[bool, Option("--check", help="Also train, below the file's size.")] = False
+
+    def arguments(self) -> dict[str, Any]:
+        """Those of `forecast`."""
+        plain = {name: getattr(self, name) for name in ("task", "loss", "metric", "method", "seed")}
+        return plain | {
+            "sizes": options.parse_sizes(self.sizes),
+            "lam": options.parse_lam(self.lam),
+        }
+
+
+@dataclass(frozen=True)
+class Outputs:
+    as_json: options.Json = False
+    csv: options.Csv = None
+    plot: options.Plot = None
+    report: Annotated[Path | None, Option(help="Write a page to share to this .html file.")] = None
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer each field of a dataclass argument as a flag, which it cannot do itself."""
+    parameters = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
+    }
+
+    @wraps(command)
+    def gathered(**flags: Any) -> None:
+        for name, group in groups.items():
+            flags[name] = group(**{field.name: flags.pop(field.name) for field in fields(group)})
+        command(**flags)
+
+    flat = [
+        each.replace(kind=each.KEYWORD_ONLY)
+        for p in parameters
+        for each in (
+            inspect.signature(p.annotation).parameters.values() if p.name in groups else [p]
+        )
+    ]
+    gathered.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {each.name: each.annotation for each in flat}
+    return gathered

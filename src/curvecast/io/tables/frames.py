@@ -1,0 +1,45 @@
+"""A frame whose columns have types, as a table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curvecast.errors import InputError
+from curvecast.io.names import distinct
+from curvecast.io.source import Source
+from curvecast.io.tables.table import Table
+
+
+def table_from_frame(source: Source, frame: pd.DataFrame) -> Table:
+    if frame.empty:
+        raise InputError(f"{source} has no rows of data. Export it again.")
+    if all(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    parts = [part for name, column in frame.items() for part in _plain(str(name), column)]
+    names = distinct([name for name, _ in parts])
+    cells = pd.DataFrame(dict(zip(names, (values for _, values in parts), strict=True)))
+    coded = [str(name) for name, kind in frame.dtypes.items() if kind == "category"]
+    return Table(source, cells.set_axis(cells.index + 1), True, place="row", coded=tuple(coded))
+
+
+def _plain(name: str, column: "pd.Series[Any]") -> Iterator[tuple[str, Any]]:
+    """Numbers or text. Lists of one length, such as embeddings, make a column for each entry."""
+    if column.dtype.kind in "iuf":
+        yield name, column.to_numpy(float, na_value=np.nan)
+    elif (matrix := _stacked(column)) is not None:
+        yield from ((f"{name}[{place}]", values) for place, values in enumerate(matrix.T))
+    else:
+        yield name, np.where(column.isna(), "", column.astype(object).map(str))
+
+
+def _stacked(column: "pd.Series[Any]") -> Any:
+    present = column.dropna()
+    if not len(present) or not isinstance(first := present.iloc[0], np.ndarray):
+        return None
+    if first.dtype.kind not in "biuf" or present.map(len).nunique() > 1:
+        return None
+    matrix = np.full((len(column), len(first)), np.nan)
+    matrix[column.notna()] = np.stack(present.tolist())
+    return matrix
