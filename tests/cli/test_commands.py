@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 
@@ -6,25 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import linear_model, svm
-from typer.testing import CliRunner
 
 import curvecast as cc
-from curvecast.cli.app import app
 from curvecast.model.losses import LOSSES
 from curvecast.report.advice import training_call
 from curvecast.training.fits import train
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, regression):
-    monkeypatch.chdir(tmp_path)
-    X, y = regression
-    np.savez("data.npz", X=X, y=y)
-    colour = np.where(X[:, 5] > 2, "red", "blue")
-    pd.DataFrame({"price": y, "a": X[:, 0], "colour": colour}).to_csv("table.csv", index=False)
-    spectrum = {"eigenvalues": [0.05], "cross": [0.05**0.5], "rho": 1, "multiplicities": [20]}
-    (tmp_path / "model.json").write_text(json.dumps(spectrum))
-    return lambda line: CliRunner().invoke(app, line.split() if isinstance(line, str) else line)
 
 
 def test_json_is_one_object_with_the_librarys_numbers(run, regression):
@@ -116,12 +103,17 @@ def test_users_text_stays_text(run, regression):
         ("forecast data.npz --csv no/o.csv", "does not exist"),
         ("forecast table.csv --csv table.csv", "overwrite an input"),
         ("forecast data.npz --goal low", "--goal takes"),
+        ("forecast data.npz --report o.pdf", "must end in .html"),
+        ("forecast table.csv --separator ;;", "one ASCII character"),
+        ("forecast table.csv --format json", "Unknown --format"),
+        ("forecast data.npz --sizes " + "5," * 10_001, "10,000"),
         ("compare data.npz table.csv", "same order"),
         ("compare data.npz data.npz", "named twice"),
         ("compare data.npz table.csv --unlabelled data.npz", "once for each"),
         ("solve model.json --sizes 5 --lam 1 --loss l2", "Unknown loss"),
         ("solve data.npz --sizes 5 --lam 1", "eigenvalues"),
     ],
+    ids=lambda text: text[:50],
 )
 def test_bad_input_exits_with_2_in_a_line_or_two(run, line, cause):
     result = run(line)
@@ -160,3 +152,38 @@ def test_one_file_of_images_is_compared_under_several_maps(run, rng):
         "raw": 64,
         "scattering": 217,
     }
+
+
+def test_standard_input_equals_the_file(run, tmp_path):
+    flags = ["--target", "price", "--sizes", "50", "--json"]
+    piped = subprocess.check_output(
+        [sys.executable, "-m", "curvecast", "forecast", "-", *flags],
+        input=(tmp_path / "table.csv").read_bytes(),
+    )
+    assert json.loads(piped) == json.loads(run(["forecast", "table.csv", *flags]).stdout)
+
+
+def test_ctrl_c_leaves_no_traceback_and_keeps_the_old_output(run, tmp_path, population):
+    X, y = population(2000, 500, classes=2)
+    np.savez("slow.npz", X=X, y=y)
+    (tmp_path / "o.csv").write_text("old")
+    line = [sys.executable, "-um", "curvecast", "forecast", "slow.npz", "--check", "--csv", "o.csv"]
+    with subprocess.Popen(
+        line,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A job in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert process.stdout.readline().startswith("Read 2,000 rows")
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 130
+    assert (tmp_path / "o.csv").read_text() == "old"
+
+
+def test_a_name_is_no_formula_in_a_csv(run, tmp_path):
+    (tmp_path / "=1+1.npz").write_bytes((tmp_path / "data.npz").read_bytes())
+    run("compare data.npz =1+1.npz --sizes 50 --csv o.csv")
+    assert pd.read_csv("o.csv")["name"].tolist() == ["data", "'=1+1"]

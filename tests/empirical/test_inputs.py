@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from scipy.stats import special_ortho_group
 
 import curvecast as cc
 
@@ -132,3 +134,59 @@ def test_rowwise_is_continuous_at_zero_lam(columns, population):
 def test_what_is_not_covered_is_refused(classes, options, cause, population):
     with pytest.raises(cc.InputError, match=cause):
         errors(*population(100, 5, classes), task="classification", **options)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_order_units_rotation_and_names_change_nothing(classes, seed):
+    rng = np.random.default_rng(seed)
+    rows, columns = rng.integers(80, 200), rng.integers(3, 150)
+    X = rng.standard_t(8, (rows, columns)) / np.arange(1, columns + 1)
+    y = X[:, :3] @ rng.standard_normal(3) + 0.3 * rng.standard_normal(rows)
+    named = y - 5
+    if classes:
+        y = np.argsort(np.argsort(y)) * classes // rows
+        named = rng.permutation(["cat", "dog", "eel"])[y]
+    options = {"sizes": [30, rows], "task": "classification" if classes else "regression"}
+    expected, unit = errors(X, y, **options), 10 ** rng.uniform(-6, 6)
+    turned = unit * (X @ special_ortho_group.rvs(columns, random_state=rng) + 3)
+    order = rng.permutation(rows)
+    found = errors(turned[order], named[order], lam=unit**2, **options)
+    # Only the draws that score many classes depend on the order.
+    np.testing.assert_allclose(found, expected, rtol=0.02 if classes > 2 else 1e-3)
+
+
+def test_a_million_sparse_columns_equal_the_few_that_are_filled(rng):
+    X = sparse.random_array((200, 10**6), density=2e-5, rng=rng, format="lil")
+    X[:, :3] = rng.standard_normal((200, 3))
+    X = X.tocsr()
+    dense, y = X[:, np.unique(X.indices)].toarray(), X[:, :3].sum(axis=1) + rng.random(200)
+    np.testing.assert_allclose(
+        errors(X, y, sizes=[50, 200]), errors(dense, y, sizes=[50, 200]), 1e-4
+    )
+
+
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.coo_array, pd.DataFrame])
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda X, y: cc.forecast(X, y + 10, [50, 500], unlabelled=X).test_error,
+        lambda X, y: cc.measure(X, y + 10, [50], lam=1, trials=3).test_error,
+        lambda X, y: cc.samples_needed(X, y, 0.5).floor,
+        lambda X, y: cc.compare({"a": X, "b": 2 * X}, y, [50], lam=1).curves["b"].test_error,
+        lambda X, y: cc.solve(cc.Spectrum.from_data(X, y), [50], lam=1).test_error,
+        lambda X, y: cc.features.RandomFeatures(5).fit_transform(X),
+        lambda X, y: cc.kernel_matrix(X, kernel="rbf"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::curvecast.CurvecastWarning")
+def test_frames_and_sparse_matrices_work_wherever_X_does(use, form, rng):
+    X = rng.standard_normal((100, 30)) * (rng.random((100, 30)) < 0.5)
+    y = X[:, 0] + 0.5 * rng.standard_normal(100)
+    np.testing.assert_allclose(use(form(X), y), use(X, y), rtol=1e-4, atol=1e-9)
+
+
+def test_a_frames_text_column_is_named(regression):
+    X, y = regression
+    with pytest.raises(cc.InputError, match="column 'town' does not"):
+        errors(pd.DataFrame(X).assign(town="Oslo"), y)

@@ -7,9 +7,15 @@ from numpy.testing import assert_array_equal
 
 from curvecast.errors import InputError
 from curvecast.io.dataset import read_dataset
+from curvecast.io.labelled import without_duplicates
+from curvecast.io.source import Source
 
 X = np.arange(12, dtype=np.uint8).reshape(4, 3)
 Y = np.array([0, 1, 1, 0])
+
+
+def read(path, **options):
+    return read_dataset(Source(path), **options)
 
 
 @pytest.fixture
@@ -22,26 +28,26 @@ def save(tmp_path):
 
 
 def test_arrays_are_used_as_given(save):
-    data = read_dataset(save(X=X, y=Y[:, None], remarks=np.array([{}])))
+    data = read(save(X=X, y=Y[:, None], remarks=np.array([{}])))
     assert_array_equal(data.X, X, strict=True)
     assert_array_equal(data.y, Y, strict=True)
     assert data.unlabelled is None
 
 
 def test_byte_labels_become_text(save):
-    assert read_dataset(save(X=X, y=[b"a", b"b"] * 2)).y.tolist() == ["a", "b"] * 2
+    assert read(save(X=X, y=[b"a", b"b"] * 2)).y.tolist() == ["a", "b"] * 2
 
 
 def test_drop_reaches_the_unlabelled_rows(save):
     path = save(X=X, y=[1, np.nan, 2, 3], feature_names=["a", "b", "c"])
-    data = read_dataset(path, drop=[" B"], unlabelled=save("more.npz", X=X[:1]))
+    data = read(path, drop=[" B"], unlabelled=save("more.npz", X=X[:1]))
     assert_array_equal(data.X, [[0, 2], [6, 8], [9, 11]])
     assert_array_equal(data.y, [1, 2, 3])
     assert_array_equal(data.unlabelled, [[3, 5], [0, 2]])
 
 
 def test_duplicates_go_on_request(save):
-    data = read_dataset(save(X=X[[2, 0, 2, 2]], y=[1, 1, 1, 0]), drop_duplicates=True)
+    (data,) = without_duplicates([read(save(X=X[[2, 0, 2, 2]], y=[1, 1, 1, 0]))])
     assert_array_equal(data.X, X[[2, 0, 2]])
 
 
@@ -60,15 +66,16 @@ def test_duplicates_go_on_request(save):
 )
 def test_unusable_archives_are_refused(save, arrays, options, message):
     with pytest.raises(InputError, match=message):
-        read_dataset(save(**arrays), **options)
+        read(save(**arrays), **options)
 
 
 def test_unlabelled_rows_must_match(save, tmp_path):
     path = save(X=X, y=Y)
     with pytest.raises(InputError, match="has 2 features but the labelled file has 3"):
-        read_dataset(path, unlabelled=save("more.npz", X=X[:, :2]))
+        read(path, unlabelled=save("more.npz", X=X[:, :2]))
+    (tmp_path / "more.csv").write_text("a,b,c\n1,2,3\n")
     with pytest.raises(InputError, match="--unlabelled must be too"):
-        read_dataset(path, unlabelled=tmp_path / "more.csv")
+        read(path, unlabelled=tmp_path / "more.csv")
 
 
 @pytest.mark.parametrize(("kept", "message"), [(0, "is empty"), (200, "is damaged")])
@@ -76,7 +83,7 @@ def test_a_cut_archive_is_refused(save, kept, message):
     path = save(X=X, y=Y)
     path.write_bytes(path.read_bytes()[:kept])
     with pytest.raises(InputError, match=message):
-        read_dataset(path)
+        read(path)
 
 
 @pytest.mark.parametrize(
@@ -85,19 +92,20 @@ def test_a_cut_archive_is_refused(save, kept, message):
         ("absent.npz", "does not exist"),
         ("absent.csv", "does not exist"),
         ("", "is a directory"),
-        ("sheet.XLSX", "Save the sheet as CSV"),
-        ("table.csv.gz", "Unpack it"),
+        ("rows.JSON", "Export it as CSV"),
+        ("table.csv.zip", "Unpack it"),
+        ("model.pkl", "can run code"),
     ],
 )
 def test_other_paths_are_refused(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
-        read_dataset(tmp_path / name)
+        read(tmp_path / name)
 
 
 def test_an_archive_loads_no_table_libraries(save):
     script = (
         "import pathlib, sys; from curvecast.io.dataset import read_dataset;"
-        "read_dataset(pathlib.Path(sys.argv[1]));"
+        "from curvecast.io.source import Source; read_dataset(Source(pathlib.Path(sys.argv[1])));"
         "assert not {'pandas', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, save(X=X, y=Y)], check=True)

@@ -4,6 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from curvecast.errors import InputError
 from curvecast.io.dataset import read_dataset
+from curvecast.io.labelled import without_duplicates
+from curvecast.io.source import Source
 
 CLEAN = """area,town,price
 1200.5,Zürich,10.5
@@ -29,13 +31,13 @@ def with_column(name, values):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, extra=None, **options):
+    def read(content, extra=None, flags=None, **options):
         path = tmp_path / "table.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         if extra is not None:
             options["unlabelled"] = tmp_path / "extra.csv"
             options["unlabelled"].write_bytes(extra.encode())
-        return read_dataset(path, **options)
+        return read_dataset(Source(path, **flags or {}), **options)
 
     return read
 
@@ -61,6 +63,7 @@ SAME = {
     "accountants": CLEAN.replace("-3.25", "(3.25)"),
     "units": "\n".join([LINES[0], *(f"{line} EUR" for line in LINES[1:])]),
     "level spellings": CLEAN.replace("Zürich,30", " ZU\u0308RICH ,30"),
+    "Excel's hint": "sep=;\n" + SEMICOLONS,
     "title": "Sales, by town\n\n" + CLEAN,
     "padded title": "Sales,,\n,,\n" + CLEAN,
     "group names": "house,house,sale\n" + CLEAN,
@@ -211,7 +214,7 @@ def test_an_unlabelled_table_needs_the_same_features(read):
 def test_duplicates_are_judged_without_the_row_number(read):
     table = "id,x,y\n1,5,1\n2,5,1\n3,5,2\n4,7,1\n"
     assert len(read(table).y) == 4
-    assert_array_equal(read(table, drop_duplicates=True).y, [1, 2, 1])
+    assert_array_equal(without_duplicates([read(table)])[0].y, [1, 2, 1])
 
 
 def beside_labels(cells):
@@ -243,7 +246,8 @@ def test_a_bare_number_that_may_be_in_another_unit_is_refused(read, usual, bare)
 
 
 def test_guesses_are_noted(read):
-    assert "Read 2,260 in 'x' as 2260." in read(beside_labels(['"2,260"', "17", "5"])).notes
+    notes = read(beside_labels(['"2,260"', "17", "5"])).notes
+    assert "Read 2,260 in 'x' as 2260 (see --decimal)." in notes
     merged = "Merged levels that differ only in letter case, in x."
     assert merged in read(beside_labels(["AA", "Aa", "b", "b"])).notes
     assert merged not in read(beside_labels(["AA", "AA ", "b", "b", "NA", "na"])).notes
@@ -251,3 +255,22 @@ def test_guesses_are_noted(read):
 
 def test_a_last_row_that_starts_with_a_hash_is_data(read):
     assert len(read(beside_labels(["red", "red", "#f00", "#f00"])).y) == 4
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "y"),
+    [
+        ("a;b\n5;1\n2;1,234\n7;4\n", {"decimal": ","}, [1, 1.234, 4]),
+        ("a;b\n5;1\n2;1,234\n7;4\n", {"decimal": "."}, [1, 1234, 4]),
+        ("a:b\n5:1\n2:3\n7:4\n", {"separator": ":"}, [1, 3, 4]),
+        ("9,8\n5,1\n2,3\n7,4\n", {"header": True}, [1, 3, 4]),
+        ("x,y\n5,Да\n2,Нет\n7,Да\n".encode("koi8-r"), {"encoding": "koi8-r"}, ["Да", "Нет", "Да"]),
+    ],
+)
+def test_a_flag_settles_each_doubt(read, content, flags, y):
+    assert read(content, flags=flags).y.tolist() == y
+
+
+def test_numbers_can_be_declared_categories(read):
+    data = read(beside_labels([10, 20, 30] * 3), categorical=["X"])
+    assert_array_equal(data.X, np.tile(np.eye(3), (3, 1)))

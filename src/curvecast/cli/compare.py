@@ -1,6 +1,6 @@
 """curvecast compare"""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -70,19 +70,18 @@ def compare(
             say(heading(result.curves[name]))
             show(comparison_table(result, measured))
             say("\n".join(result.verdicts()))
-        title = f"Predicting {data.target}"
         if outputs.csv:
             write_csv(outputs.csv, comparison_points(result, measured))
         if outputs.plot:
             from curvecast.report.figures import comparison_figure
 
-            write_plot(outputs.plot, comparison_figure(result, measured, title))
+            write_plot(outputs.plot, comparison_figure(result, measured, data.title))
         if outputs.report:
             sections = [
                 section(name, sets[name], curve, measured[name], result.plans.get(name), seed)
                 for name, curve in result.curves.items()
             ]
-            write_report(outputs.report, title, sections, result, warnings)
+            write_report(outputs.report, data.title, sections, result, warnings)
 
 
 def _read_sets(
@@ -97,7 +96,7 @@ def _read_sets(
     extras: list[Path | None] = [*unlabelled] if unlabelled else [None] * len(files)
     if len(extras) != len(files):
         raise InputError(f"Give --unlabelled once for each of the {len(files)} files, or never.")
-    sets, read = {}, cache(reading.read)
+    sets, read = {}, cache(partial(Reading.read, reading))
     for stem, file, extra in zip(_names(files), files, extras, strict=True):
         for text, mapping in maps.items():
             name = stem if len(maps) == 1 else text if len(files) == 1 else f"{stem}, {text}"

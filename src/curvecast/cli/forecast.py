@@ -54,7 +54,7 @@ def forecast(
             say(recommendation(curve, len(data.y)))
             if plan:
                 say(str(plan))
-        title = f"Predicting {data.target}" + f" from {file.name}" * (str(file) != "-")
+        title = data.title + f" from {file.name}" * (str(file) != "-")
         if outputs.csv:
             write_csv(outputs.csv, points(curve, measured))
         if outputs.plot:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from curvecast.errors import InputError
 from curvecast.io.labelled import LabelledFile, Labels
-from curvecast.io.limits import MOST_ARRAY_COLUMNS, require_shape
+from curvecast.io.limits import require_shape
 from curvecast.io.names import counted, find_name, listed
 from curvecast.io.source import Source
 
@@ -36,7 +36,7 @@ class Arrays:
                 f"{self.source}: X has shape {X.shape}. Save it with a row for each sample "
                 "and a column for each feature."
             )
-        require_shape(self.source, X.shape[0], prod(X.shape[1:]), MOST_ARRAY_COLUMNS)
+        require_shape(self.source, X.shape[0], prod(X.shape[1:]))
         if sparse.issparse(X):
             return sparse.csr_array(X)
         return (X if X.dtype.isnative else X.astype(X.dtype.newbyteorder())).reshape(len(X), -1)

@@ -50,6 +50,10 @@ class LabelledFile:
     image_shape: tuple[int, ...] | None = None
     """What each row was flattened from."""
 
+    @property
+    def title(self) -> str:
+        return f"Predicting {'column ' * self.target.isdigit()}{self.target}"
+
 
 def without_duplicates(views: list[LabelledFile]) -> list[LabelledFile]:
     """Keep the first of the rows that agree in the label, and in the features of every file."""

@@ -21,17 +21,18 @@ def require_bytes(file: object, count: int, memory: float, *, at_least: bool = F
     require_memory(memory, f"Reading {part}{file}", _SAMPLE)
 
 
-def require_shape(file: object, rows: int, columns: int, most_columns: int) -> None:
+def require_shape(file: object, rows: int, columns: int, *, is_table: bool = False) -> None:
+    most_columns = MOST_TABLE_COLUMNS if is_table else MOST_ARRAY_COLUMNS
     if rows > MOST_ROWS:
         raise InputError(f"{file} has {rows:,} rows, and the limit is {MOST_ROWS:,}. {_SAMPLE}")
     if columns > most_columns:
-        remedy = "Use fewer" + ", or save them as .npy" * (most_columns < MOST_ARRAY_COLUMNS)
+        remedy = "Use fewer" + ", or save them as .npy" * is_table
         raise InputError(
             f"{file} has {columns:,} columns, and the limit is {most_columns:,}. {remedy}."
         )
 
 
 def require_table(file: object, rows: int, columns: int) -> None:
-    require_shape(file, rows, columns, MOST_TABLE_COLUMNS)
+    require_shape(file, rows, columns, is_table=True)
     work = f"Reading the {rows:,} × {columns:,} cells of {file}"
     require_memory(rows * (250 + 28.0 * columns), work, _SAMPLE)

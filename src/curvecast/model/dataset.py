@@ -116,8 +116,8 @@ def _refuse_text_columns(name: str, X: Any) -> None:
                 as_numeric(name, X[column])
             except InputError:
                 raise InputError(
-                    f"{name} must hold only numbers, but its column {column!r} does not. Drop it, or "
-                    "encode it with pandas.get_dummies, as the command line would."
+                    f"{name} must hold only numbers, but its column {column!r} does not. Drop it, "
+                    "or encode it with pandas.get_dummies, as the command line would."
                 ) from None
 
 
@@ -208,7 +208,8 @@ def _guess(labels: NDArray[Any]) -> str:
     if labels.dtype.kind in "bSU" or len(values) <= 2:
         return "classification"
     values = as_numeric("y", values)
-    if (values != np.round(values)).any():
+    is_scattered = _MOST_GUESSED_CLASSES < len(values) <= np.ptp(values)
+    if is_scattered or (values != np.round(values)).any():
         return "regression"
     codes = values[0] in (0, 1) and values[-1] < _MOST_GUESSED_CLASSES
     task, other = ("classification", "regression") if codes else ("regression", "classification")

@@ -38,7 +38,8 @@ def comparison_answer(result: Comparison) -> str:
     if reached:
         name = min(reached, key=reached.__getitem__)
         goal = in_words(result.curves[name].metric, result.plans[name].goal)
-        return f"{name} is forecast to reach {goal} first, at about {rough_count(reached[name])} labels."
+        count = rough_count(reached[name])
+        return f"{name} is forecast to reach {goal} first, at about {count} labels."
     last = int(result.n.argmax())
     best, where = result.best[last], f"With {size(result.n[last])} labels"
     if best is None:

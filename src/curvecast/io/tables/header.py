@@ -23,7 +23,8 @@ def find_start(rows: Sequence[Row], width: int) -> tuple[int, bool]:
     header = None
     for index, row in enumerate(rows[:_ROWS_SEARCHED]):
         is_sparse = 2 * filled[index] <= usual or (len(row) < width and filled[index] < usual - 1)
-        if is_sparse:
+        heads_an_index = not row[0].strip() and filled[index] + 1 == len(row) == width
+        if is_sparse and not heads_an_index:
             continue
         if not _reads_as_header(row, [r for r in rows[index + 1 :] if len(r) == width], header):
             if _is_comment(row, width):
