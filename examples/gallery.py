@@ -8,6 +8,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 from joblib import Memory
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import LogLocator
 
 import curvecast as cc
 
@@ -83,10 +85,22 @@ class Figure:
     def save(self) -> None:
         for ax in self.axes:
             ax.spines[["top", "right"]].set_visible(False)
+            for axis in (ax.xaxis, ax.yaxis):
+                _label_plainly(axis)
             if ax.get_legend_handles_labels()[0]:
                 ax.legend(frameon=False, fontsize="small")
         self._figure.savefig(self.options.out, dpi=85)
         plt.close(self._figure)
+
+
+def _label_plainly(axis: Axis) -> None:
+    """Matplotlib's labels collide on a short log axis."""
+    if axis.get_scale() == "log" and isinstance(axis.get_major_locator(), LogLocator):
+        decades = np.ptp(np.log10(axis.get_view_interval()))
+        if decades < 2.6:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7) if decades < 1 else (1, 2, 5)))
+            axis.set_major_formatter("{x:,g}")
+            axis.set_minor_formatter("")
 
 
 def between(sizes: list[int], count: int = 60) -> np.ndarray:

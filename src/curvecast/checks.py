@@ -18,7 +18,7 @@ _SHAPES = {1: "a list of numbers", 2: "a matrix"}
 def as_numeric(name: str, values: Any) -> NDArray[Any]:
     """An array of real numbers. Its dtype is kept, so that a large input is not copied."""
     try:
-        array = np.asarray(values)
+        array = np.asarray(values.numpy(force=True) if hasattr(values, "detach") else values)
         if array.dtype.kind == "O":
             import pandas as pd
 

@@ -61,3 +61,23 @@ def test_refusals(sphere):
         cc.tangent_kernel(nn.Linear(8, 3), sphere[0])
     with pytest.raises(cc.InputError, match="smaller step_size"):
         cc.kernel_drift(nn.Linear(8, 1), *sphere, steps=200, step_size=100)
+    with pytest.raises(cc.InputError, match="smaller step_size"):
+        cc.kernel_drift(nn.Linear(8, 1), *sphere, steps=5, step_size=50)
+    with pytest.raises(cc.InputError, match="must be a pair"):
+        cc.kernel_drift(nn.Linear(8, 1), *sphere, steps=5, step_size=1, test=sphere[0])
+    with torch.no_grad(), pytest.raises(cc.InputError, match="needs gradients"):
+        cc.laziness(nn.Linear(8, 1), *sphere)
+
+
+def test_scaling_a_centred_network_makes_it_lazy(sphere):
+    one, hundred = (
+        cc.laziness(TwoLayers(30, c, torch.tanh), *sphere, centred=True) for c in (1, 100)
+    )
+    assert hundred == pytest.approx(one / 100, rel=1e-3)
+
+
+def test_a_zero_that_comes_from_kinks_is_flagged(sphere):
+    network = TwoLayers(30, 1)
+    network.a.requires_grad_(False)
+    with pytest.warns(cc.CurvecastWarning, match="only at kinks"):
+        cc.laziness(network, *sphere)

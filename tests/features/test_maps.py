@@ -122,3 +122,16 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
     with pytest.raises(ImportError, match=r'pip install "\.\[torch\]"'):
         TorchFeatures().fit(np.ones((3, 4)))
     assert RandomFeatures(5).fit_transform(np.ones((3, 4))).shape == (3, 5)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
+@pytest.mark.parametrize("wrap", [torch.jit.script, torch.nn.utils.weight_norm])
+def test_scripted_and_hooked_modules(wrap, rng):
+    module, X = wrap(torch.nn.Linear(4, 3)), rng.standard_normal((5, 4), dtype=np.float32)
+    found = cc.features.TorchFeatures(module, shape=4).fit_transform(X)
+    np.testing.assert_allclose(found, module(torch.tensor(X)).detach(), atol=1e-6)
+
+
+def test_an_activation_of_the_wrong_library_is_refused(rng):
+    with pytest.raises(cc.InputError, match="must take a NumPy array"):
+        cc.features.RandomFeatures(3, torch.nn.GELU()).fit(rng.random((4, 2)))

@@ -120,7 +120,7 @@ def test_a_sweep_is_tidy():
 
 
 def test_the_polynomial_regime_warns():
-    with pytest.warns(cc.CurvecastWarning, match="no longer acts as noise"):
+    with pytest.warns(cc.CurvecastWarning, match="less and less as noise"):
         cc.solve(cc.RandomFeatureModel(20, 1000, "relu"), [500], lam=0.1)
 
 
@@ -185,3 +185,19 @@ class TestEnsembles:
     def test_refusals(self, model, options, message):
         with pytest.raises(cc.InputError, match=message):
             cc.solve(model, [100], lam=1, **options)
+
+
+def test_what_leans_on_the_equivalence_warns_as_it_starts_to_fail():
+    model = cc.RandomFeatureModel(50, 2500, "relu", teacher_activation="relu")
+    with pytest.warns(cc.CurvecastWarning, match="both pass about 250,"):
+        cc.solve(model, [600], lam=1e-3)
+    with pytest.warns(cc.CurvecastWarning, match="both pass about 250,"):
+        cc.separability_threshold(model)
+    with pytest.warns(cc.CurvecastWarning, match="a learner can beat this curve"):
+        cc.bayes_error(model, [600], teacher="linear")
+
+
+def test_an_ensemble_of_features_without_a_linear_part_guesses():
+    model = cc.RandomFeatureModel(100, 300, np.abs)
+    curve = cc.solve(model, [300], lam="best", ensemble=3, loss="logistic")
+    assert curve.test_error == pytest.approx(0.5)

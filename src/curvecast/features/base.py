@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from curvecast.checks import as_count
+from curvecast.checks import as_count, as_numeric
 from curvecast.errors import InputError
 from curvecast.numerics.device import Device, as_device, is_tensor, to_device, to_numpy
 from curvecast.resources import require_memory
@@ -62,6 +62,7 @@ class FeatureMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
         X = to_numpy(X) if is_tensor(X) else X
+        X = as_numeric("X", X) if isinstance(X, list) and np.ndim(X[:1]) > 2 else X
         if not self._takes_images and len(getattr(X, "shape", ())) > 2:
             X = np.reshape(X, (len(X), -1))
         try:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_finite
-from curvecast.errors import InputError
+from curvecast.errors import InputError, warn
 from curvecast.features.network import as_input, frozen, output_of
 from curvecast.numerics.device import as_device, to_numpy
 from curvecast.resources import optional, require_memory
@@ -24,9 +24,11 @@ class _Network:
 
     def __init__(self, module: Any, device: str | None) -> None:
         self._torch, self._place = optional("torch", "torch"), as_device(device) or "cpu"
-        self._module = frozen("module", module, self._place, trainable=True)
+        self._module = frozen("module", module, self._place)
         self.parameters = [each for each in self._module.parameters() if each.requires_grad]
         self.size = sum(each.numel() for each in self.parameters)
+        if not self._torch.is_grad_enabled():
+            raise InputError("This needs gradients. Call it outside torch.no_grad().")
         if not self.size:
             raise InputError("The module has no parameter that requires a gradient.")
 
@@ -86,10 +88,14 @@ def tangent_kernel(module: Any, X: ArrayLike, *, device: str | None = None) -> F
     return network.kernel(network.rows(X))
 
 
-def laziness(module: Any, X: ArrayLike, y: ArrayLike, *, device: str | None = None) -> float:
+def laziness(
+    module: Any, X: ArrayLike, y: ArrayLike, *, centred: bool = False, device: str | None = None
+) -> float:
     """|y − g|·‖∇²g‖/‖∇g‖² for the module g. Far below 1, training on the square loss is lazy.
 
     Each factor is a root mean square over rows; the derivatives', over up to 16 of them.
+    `centred` takes the initial output off g, as `kernel_drift` does. The Hessian is blind to the
+    kinks of a ReLU, so there it is a lower bound.
     """
     network = _Network(module, device)
     rows, labels = network.labelled(X, y)
@@ -98,10 +104,21 @@ def laziness(module: Any, X: ArrayLike, y: ArrayLike, *, device: str | None = No
         gradient = network.gradient(network(row[None])[0], create_graph=True)
         slopes.append(gradient.square().sum().item())
         bends.append(_hessian_norm(network, gradient))
-    misses = np.hstack([to_numpy(network(batch)) for batch in rows.split(256)]) - to_numpy(labels)
+    outputs = np.hstack([to_numpy(network(batch)) for batch in rows.split(256)])
+    misses = to_numpy(labels) - (0 if centred else outputs)
     if not any(slopes):
         raise InputError("The module's gradient is zero on these rows, so it would not train.")
+    if not any(bends) and _has_kinks(network, rows[:_PROBED_ROWS]):
+        warn("The module bends only at kinks, which its Hessian misses. Use kernel_drift.")
     return float(np.sqrt(np.mean(misses**2) * np.mean(np.square(bends))) / np.mean(slopes))
+
+
+def _has_kinks(network: _Network, rows: Any) -> bool:
+    """Whether the gradient differs at the opposite parameters. It spoils the network."""
+    before = network.gradient(network(rows).sum())
+    for each in network.parameters:
+        each.data.neg_()
+    return not before.allclose(network.gradient(network(rows).sum()))
 
 
 def _hessian_norm(network: _Network, gradient: Any) -> float:
@@ -141,6 +158,8 @@ def kernel_drift(
     network, rate = _Network(module, device), as_number("step_size", step_size)
     sets = {"train_error": network.labelled(X, y)}
     if test is not None:
+        if not isinstance(test, tuple | list) or len(test) != 2:
+            raise InputError("test must be a pair, (X, y).")
         sets["test_error"] = network.labelled(*test)
     sets = {name: (rows, labels + network(rows).detach()) for name, (rows, labels) in sets.items()}
     watched = sets["train_error"][0][:_WATCHED_ROWS]
@@ -163,10 +182,11 @@ def _descend(network: _Network, rows: Any, goal: Any, steps: int, rate: float) -
         torch.optim.SGD(network.parameters, rate),
         np.geomspace(1, steps, 12).round(),
     )
+    ceiling = 1e4 * (network(rows) - goal).square().mean().item()
     for step in range(1, steps + 1):
         optimiser.zero_grad()
         loss = (network(rows) - goal).square().mean() / 2
-        if not loss.isfinite():
+        if not loss.item() <= ceiling:
             raise InputError(f"Training diverged at step {step}. Use a smaller step_size.")
         loss.backward()
         optimiser.step()

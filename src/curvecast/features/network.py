@@ -14,7 +14,7 @@ class _ReachedError(Exception):
     """Ends a forward pass at a layer, before an in-place step can overwrite its output."""
 
 
-def frozen(name: str, module: Any, device: str, *, trainable: bool = False) -> Any:
+def frozen(name: str, module: Any, device: str) -> Any:
     """A copy in evaluation mode. None is the identity."""
     torch = optional("torch", "torch")
     if module is None:
@@ -23,8 +23,15 @@ def frozen(name: str, module: Any, device: str, *, trainable: bool = False) -> A
         raise InputError(
             f"{name} must be a torch.nn.Module, but its type is {type(module).__name__}."
         )
-    copy = deepcopy(module).eval().to(device)
-    return copy if trainable else copy.requires_grad_(False)
+    # Weights that a hook computes, as weight_norm's does, cannot be copied with their history.
+    computed = {
+        id(value): value.detach().clone()
+        for part in module.modules()
+        for value in vars(part).values()
+        if is_tensor(value) and not value.is_leaf
+    }
+    with torch.no_grad():
+        return deepcopy(module, computed).eval().to(device)
 
 
 def as_input(module: Any, batch: Any, device: str) -> Any:
@@ -49,6 +56,8 @@ def evaluated(module: Any, batch: Any, layer: str | None, device: str) -> Any:
         if get_ident() == thread:  # A cluster's threads share the module.
             raise _ReachedError(output)
 
+    if layer and isinstance(module, torch.jit.ScriptModule):
+        raise InputError("A scripted module hides its layers. Pass the original, or no layer.")
     hook = _layer(module, layer).register_forward_hook(stop) if layer else None
     try:
         with torch.no_grad():
@@ -67,7 +76,7 @@ def output_of(module: Any, batch: Any) -> Any:
     try:
         # The copy spares the caller's rows from an in-place first layer.
         return _first_tensor(module(batch.clone()))
-    except RuntimeError as error:
+    except (RuntimeError, ValueError) as error:
         raise InputError(
             f"The module fails on a batch of the shape {tuple(batch.shape)}: {error}"
         ) from error

@@ -5,6 +5,8 @@ from functools import lru_cache
 from math import isqrt, prod
 from typing import Any
 
+import numpy as np
+
 from curvecast.checks import as_count
 from curvecast.errors import InputError
 from curvecast.features.base import FeatureMap
@@ -41,7 +43,11 @@ class Scattering(FeatureMap):
     def _prepare(self, X: Any) -> None:
         pixels = prod(X.shape[1:])
         usual = X.shape[1:] if X.ndim > 2 else (isqrt(pixels),) * 2
-        shape = usual if self.shape is None else tuple(as_count("shape", k) for k in self.shape)
+        shape = (
+            usual
+            if self.shape is None
+            else tuple(as_count("shape", k) for k in np.ravel(self.shape))
+        )
         if prod(shape) != pixels or len(shape) not in (2, 3):
             raise InputError(
                 f"A row of {pixels:,} values is no image of the shape {shape}. Pass a stack of "

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.errors import InputError
@@ -39,12 +40,12 @@ class TorchFeatures(FeatureMap):
         self.batch_size, self.device = batch_size, device
 
     def _prepare(self, X: Any) -> None:
-        if self.shape is not None and prod(self.shape) != prod(X.shape[1:]):
+        if self.shape is not None and np.prod(self.shape) != prod(X.shape[1:]):
             raise InputError(f"shape is {self.shape}, but a sample has {prod(X.shape[1:])} values.")
         self.module_ = frozen("module", self.module, "cpu")
 
     def _cast(self, batch: NDArray[Any], dtype: Any) -> NDArray[Any]:
-        return batch if self.shape is None else batch.reshape(len(batch), *self.shape)
+        return batch if self.shape is None else batch.reshape(len(batch), *np.ravel(self.shape))
 
     def _mapping(self, device: Device, dtype: Any) -> Callable[[Any], Any]:
         place = device or "cpu"

@@ -9,7 +9,7 @@ from scipy.special import erf
 from curvecast.arrays import Floats
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
-from curvecast.numerics.device import Device
+from curvecast.numerics.device import Device, to_device
 from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
 from curvecast.resources import optional
 
@@ -25,6 +25,11 @@ ACTIVATIONS: dict[str, Activation] = {
 
 def as_activation(activation: str | Activation, device: Device = None) -> Activation:
     if callable(activation):
+        try:
+            activation(to_device(np.zeros((2, 2)), device))
+        except TypeError as error:
+            kind = "a NumPy array" if device is None else "a torch tensor"
+            raise InputError(f"activation must take {kind}, but: {error}") from None
         return activation
     name = as_choice("activation", activation, ACTIVATIONS)
     return ACTIVATIONS[name] if device is None else getattr(optional("torch", "torch"), name)

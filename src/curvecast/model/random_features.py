@@ -25,6 +25,8 @@ from curvecast.numerics.quadrature import normal_rule
 from curvecast.resources import require_memory
 
 _AS_GOOD_AS_INFINITE = 1e18
+# Under a small penalty, the model errs by about 0.4 times this share of the next degree's size.
+_SAFE_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,16 +152,32 @@ class RandomFeatureModel:
 
     def warn_past_equivalence(self, n: float) -> None:
         """With a sample and a feature for each polynomial of the next degree, those are learnt."""
-        x, weight = normal_rule(8)
-        values = as_activation(self.activation)(x)
-        quadratic = (weight @ (values * (x * x - 1))) ** 2 > 1e-6 * weight @ values**2
-        limit = self.input_dim**2 / 2 if quadratic else self.input_dim**3 / 6
+        limit = _SAFE_SHARE * self._next_degree_size(self.activation)
         if self.constants[-1].kappa_star and min(n, self.widths[-1]) > limit:
             warn(
                 f"Once n and the width both pass about {limit:,.0f}, the features' nonlinear part "
-                "no longer acts as noise, and this model does not hold. Use a larger input_dim, or "
-                "Spectrum.on_sphere."
+                "acts less and less as noise, and this model can be off by 10% or more. Use a "
+                "larger input_dim, or Spectrum.on_sphere."
             )
+
+    def warn_of_learnable_teacher(self, n: float) -> None:
+        linear, rho = self.linear_teacher
+        if self.teacher_activation is None or linear == rho:
+            return
+        weights = self.input_dim * (self.teacher_width or self.input_dim)
+        limit = _SAFE_SHARE * min(self._next_degree_size(self.teacher_activation), weights)
+        if n > limit:
+            warn(
+                f"Past about n = {limit:,.0f} the teacher's nonlinear part can be learnt, so a "
+                "learner can beat this curve, which counts it as noise. Use a larger input_dim."
+            )
+
+    def _next_degree_size(self, activation: str | Activation) -> float:
+        """The number of polynomials of the activation's lowest degree above 1."""
+        x, weight = normal_rule(8)
+        values = as_activation(activation)(x)
+        quadratic = (weight @ (values * (x * x - 1))) ** 2 > 1e-6 * weight @ values**2
+        return self.input_dim**2 / 2 if quadratic else self.input_dim**3 / 6
 
     @cached_property
     def _layer(self) -> Layer | None:

@@ -26,12 +26,12 @@ def panels(cuts: Floats, pieces: int = 1) -> tuple[Floats, Floats]:
     left, width = cuts[:, :-1], np.diff(cuts, axis=1)
     # Many cuts coincide. Move the empty panels to the end, and drop those that no row needs.
     filled = width > 0
-    order = np.argsort(~filled, axis=1, kind="stable")[:, : max(filled.sum(axis=1).max(), 1)]
+    order = np.argsort(~filled, axis=1, kind="stable")[:, : filled.sum(axis=1).max(initial=1)]
     rows = np.arange(len(cuts))[:, None]
     left, width = left[rows, order, None], width[rows, order, None]
     unit_nodes = (np.arange(pieces)[:, None] + (_NODES + 1) / 2).ravel() / pieces
     unit_weights = np.tile(_WEIGHTS, pieces) / (2 * pieces)
-    shape = (len(cuts), -1)
+    shape = (len(cuts), order.shape[1] * len(unit_nodes))
     return (left + width * unit_nodes).reshape(shape), (width * unit_weights).reshape(shape)
 
 

@@ -4,6 +4,8 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
+import numpy as np
+
 from curvecast.arrays import Progress
 from curvecast.checks import as_count
 from curvecast.errors import InputError, warn
@@ -72,8 +74,12 @@ def estimate_spectrum(
             f"Only {whole.count:,} samples estimate the covariance of {features:,} features, so "
             "curves will be too low unless n is far below that count. Draw more batches."
         )
-    spectrum = _spectrum(SampledSpectrum, whole, device)
     parts = [run.moments for run in runs if len(runs) > 1]
+    if parts and np.allclose(
+        parts[0].scatter / parts[0].count, whole.scatter / whole.count, 1e-9, 0
+    ):
+        warn("Every batch is the same, so the sampling error is unknown. Make draw use its rng.")
+    spectrum = _spectrum(SampledSpectrum, whole, device)
     vars(spectrum).update(samples=whole.count, _parts=parts, _device=device)
     return spectrum
 

@@ -33,6 +33,8 @@ def bayes_error(
     scenario = as_scenario(model, teacher=as_choice("teacher", teacher, TEACHERS), noise=noise)
     n, (priors, powers, unseen, modes) = as_sizes(sizes), _prior(scenario)
     rho, channel = scenario.field_variance, scenario.teacher
+    if scenario.network:
+        scenario.network.warn_of_learnable_teacher(n.max())
 
     def moments(log_q_hat: Floats) -> tuple[Floats, Floats]:
         gain = np.exp(log_q_hat)[:, None] * priors

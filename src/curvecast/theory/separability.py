@@ -28,7 +28,7 @@ def separability_threshold(
     """
     if teacher != "auto" and as_teacher(teacher, LOSSES["square"]).task != "classification":
         raise InputError('Only classes can be separated. Use teacher="sign" or "logit".')
-    return separable_size(
+    size = separable_size(
         as_scenario(
             model,
             loss="hinge",
@@ -38,6 +38,9 @@ def separability_threshold(
             intercept=intercept,
         )
     )
+    if isinstance(model, RandomFeatureModel) and np.isfinite(size):
+        model.warn_past_equivalence(size)
+    return size
 
 
 def separable_size(scenario: Scenario) -> float:

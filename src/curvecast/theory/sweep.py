@@ -35,7 +35,7 @@ def sweep(
     """
     import pandas as pd
 
-    lists = (list, tuple, range, np.ndarray)
+    lists = (list, tuple, range, np.ndarray, pd.Series, pd.Index)
     swept = {name: values for name, values in options.items() if isinstance(values, lists)}
     changed = [name for name in options if name in _OF_THE_MODEL]
     if changed and not isinstance(model, RandomFeatureModel):
@@ -49,7 +49,8 @@ def sweep(
         if changed and isinstance(model, RandomFeatureModel):
             shape: dict[str, Any] = {name: settings.pop(name) for name in changed}
             variant = replace(model, **shape)
-        curve = using(variant, sizes, **settings)
+        if not isinstance(curve := using(variant, sizes, **settings), Curve):
+            raise InputError("using must return a Curve, as solve, simulate and bayes_error do.")
         frames.append(
             pd.DataFrame({k: [v] * len(curve) for k, v in point.items()} | curve.columns())
         )
