@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-NAMES = ("solver", "theory_speed", "forecast_speed", "pilot_speed", "moments")
+NAMES = ("solver", "theory_speed", "forecast_speed", "scaling", "command", "moments")
 
 
 def main() -> None:

@@ -3,12 +3,13 @@ from functools import partial
 
 import numpy as np
 import pytest
+import torch
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
 
 import curvecast as cc
-from curvecast.empirical.rowwise import estimator
+from curvecast.empirical.rowwise import budget, estimator
 from curvecast.model.losses import LOSSES
 
 rowwise = partial(cc.forecast, method="rowwise")
@@ -130,9 +131,62 @@ def test_best_lam_on_unscaled_real_columns():
 def test_the_shortcuts_for_large_data_keep_the_curve(shortcut, loss, population, monkeypatch):
     X, y = population(4000, 60, classes=2)
     plain = rowwise(X, y, [150], lam=0.1, loss=loss).test_error
-    monkeypatch.setattr(estimator, shortcut, 0)
+    monkeypatch.setattr(budget, shortcut, 0)
     tolerance = 1e-3 if shortcut == "_FLOAT32_WORK" else 0.03
     assert rowwise(X, y, [150], lam=0.1, loss=loss).test_error == pytest.approx(plain, tolerance)
+
+
+@pytest.fixture
+def sketching(monkeypatch):
+    def start():
+        for limit in ("_SKETCH_WORK", "_SKETCH_RANK", "_POOL_WORK"):
+            monkeypatch.setattr(budget, limit, 0)
+
+    return start
+
+
+@pytest.mark.parametrize(
+    ("loss", "classes"), [("square", 0), ("huber", 0), ("logistic", 2), ("hinge", 2), ("square", 4)]
+)
+def test_a_sketch_keeps_the_exact_curve(loss, classes, population, sketching, monkeypatch):
+    X, y = population(5000, 80, classes)
+    options = {"lam": 0.05, "loss": loss, "task": "classification" if classes else "regression"}
+    monkeypatch.setattr(budget, "_POOL_WORK", 0)
+    exact = rowwise(X, y, [120, 300, 2000], **options)
+    sketching()
+    sketched = rowwise(X, y, exact.n, **options)
+    assert not np.array_equal(sketched.test_error, exact.test_error)
+    np.testing.assert_allclose(sketched.test_error, exact.test_error, rtol=0.015)
+    np.testing.assert_allclose(sketched.train_error, exact.train_error, rtol=0.05, atol=0.003)
+
+
+@pytest.mark.parametrize("lam", [1e-4, 0.3, "best"])
+def test_bridging_keeps_the_curve_and_its_peak(lam, population, monkeypatch):
+    X, y = population(3000, 60)
+    sizes = np.geomspace(15, 2500, 30).astype(int)
+    every, solved, estimate = rowwise(X, y, sizes, lam=lam), set(), estimator.Rowwise.estimate
+
+    def counted(self, n, *args, **options):
+        solved.add(n)
+        return estimate(self, n, *args, **options)
+
+    monkeypatch.setattr(estimator.Rowwise, "estimate", counted)
+    monkeypatch.setattr(budget, "_BRIDGING_WORK", 0)
+    few = rowwise(X, y, sizes, lam=lam)
+    assert len(solved & set(sizes)) <= 20
+    for field in ("test_error", "high"):
+        np.testing.assert_allclose(getattr(few, field), getattr(every, field), rtol=0.015)
+
+
+@pytest.mark.parametrize("device", ["cpu", *["cuda"] * torch.cuda.is_available()])
+@pytest.mark.parametrize("sketch", [False, True])
+@pytest.mark.parametrize("classes", [0, 2])
+def test_a_device_gives_the_same_curve(classes, sketch, device, population, sketching):
+    X, y = population(3000, 110, classes)
+    if sketch:
+        sketching()
+    curves = [rowwise(X, y, [100, 1500], lam=0.1, device=each) for each in (device, None)]
+    np.testing.assert_allclose(*(curve.test_error for curve in curves), rtol=2e-3)
 
 
 def test_a_point_that_fails_is_flagged(population, monkeypatch):

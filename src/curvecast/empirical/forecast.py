@@ -48,7 +48,7 @@ def forecast(
         kernel: "precomputed" makes X a Gram matrix.
         method: "rowwise"; "spectral", for ridge regression on rows of like leverage; or "auto".
         seed: For the few random draws.
-        device: A torch device, such as "cuda", for the moments and their eigendecomposition.
+        device: A torch device, such as "cuda", for the large products.
         progress: Called with (sizes done, in all).
     """
     forecaster = Forecaster.of(

@@ -12,9 +12,9 @@ from curvecast.empirical import cautions
 from curvecast.empirical.beyond.extrapolator import Extrapolator
 from curvecast.empirical.estimate import Estimate
 from curvecast.empirical.pilot import Pilot
-from curvecast.empirical.rowwise.estimator import memory_needed
+from curvecast.empirical.rowwise.budget import memory_needed
 from curvecast.empirical.rowwise.tuning import TunedRowwise
-from curvecast.empirical.spectral_estimator import Spectral
+from curvecast.empirical.spectral_estimator import TOLERABLE_STRAIN, Spectral
 from curvecast.empirical.unlabelled import pool
 from curvecast.errors import InputError, warn
 from curvecast.model.losses import Loss
@@ -23,7 +23,7 @@ from curvecast.model.problem import Problem, as_problem
 from curvecast.resources import free_memory
 from curvecast.results.curve import Curve, warn_of_failures
 
-_NEGLIGIBLE_STRAIN, _TOLERABLE_STRAIN = 0.01, 0.06
+_NEGLIGIBLE_STRAIN = 0.01
 
 
 class Forecaster:
@@ -92,14 +92,12 @@ class Forecaster:
             np.nonzero(n > inside.largest_size),
         )
         with np.errstate(all="ignore"):
-            # One size is the next one's start, so they go in order.
             within = within[np.argsort(n[within], kind="stable")]
-            batches = [within] if isinstance(inside, Spectral) else list(within[:, None])
-            for batch in [*batches, beyond]:
-                if len(batch):
-                    source = self._extrapolator if batch is beyond else inside
-                    estimates = source.estimates(n[batch], None if lam is None else lam[batch])
-                    found |= dict(zip(batch.tolist(), estimates, strict=True))
+            for batch in filter(len, [within, beyond]):
+                source = self._extrapolator if batch is beyond else inside
+                estimates = source.estimates(n[batch], None if lam is None else lam[batch])
+                for index, estimate in zip(batch.tolist(), estimates, strict=True):
+                    found[index] = estimate
                     if progress:
                         progress(len(found), len(n))
             doubts = self._peak_noise(n, lam)
@@ -166,7 +164,7 @@ class Forecaster:
         strains = not strain.max() < _NEGLIGIBLE_STRAIN
         if self._method == "auto" and strains and memory_needed(self.pilot) < free_memory():
             return TunedRowwise(self.pilot, self._seed)
-        if (strained := n[strain > _TOLERABLE_STRAIN]).size:
+        if (strained := n[strain > TOLERABLE_STRAIN]).size:
             warn(
                 "The rows have uneven leverage, so the spectral method is unreliable from "
                 f'n = {strained.min():,.0f} to {strained.max():,.0f}. Use method="rowwise".'

@@ -7,6 +7,8 @@ from curvecast.empirical.estimate import Estimate
 from curvecast.empirical.leverage import spectral_strain
 from curvecast.empirical.pilot import Pilot
 
+TOLERABLE_STRAIN = 0.06
+
 
 class Spectral:
     name, curvature = "spectral", 1.0

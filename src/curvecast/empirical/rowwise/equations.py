@@ -1,13 +1,18 @@
 """The self-consistent laws, for given chances that each row is trained on."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
-from curvecast.empirical.rowwise.coupling import Coupling, Rows
+from curvecast.empirical.rowwise.coupling import Coupling, ExactCoupling, ReachingCoupling
+from curvecast.empirical.rowwise.rows import Rows
 from curvecast.model.losses import Loss
 from curvecast.numerics.anderson import NotConvergedError, fixed_point
+
+Couple: TypeAlias = Callable[[Floats, float], Coupling]
+"""The rows' coupling, at given curvatures and lam."""
 
 _MOST_SWEEPS = 300
 
@@ -36,19 +41,21 @@ class Solution(NamedTuple):
 
 
 def solve_ridge(
-    rows: Rows, targets: Floats, chance: Floats, lam: float, start: Law, tolerance: float
+    couple: Couple, targets: Floats, chance: Floats, lam: float, start: Law, tolerance: float
 ) -> Solution:
     """The curvatures do not involve the labels, and the rest is linear."""
 
-    def update(log_V: Floats) -> tuple[Floats, tuple[Floats, Coupling]]:
-        curvature = chance / (1 + np.exp(log_V) * (1 - chance))
-        coupling = Coupling(rows, curvature, lam)
-        return np.log(coupling.V), (curvature, coupling)
+    def update(log_give: Floats) -> tuple[Floats, tuple[Floats, Coupling]]:
+        curvature = chance / np.exp(log_give)
+        coupling = couple(curvature, lam)
+        return np.log1p(coupling.V * (1 - chance)), (curvature, coupling)
 
-    curvature, coupling = fixed_point(update, np.log(start.V), tolerance)
+    log_give = np.log1p(start.V * (1 - chance))
+    # Far above the peak, the curvatures barely respond to one another.
+    curvature, coupling = fixed_point(update, log_give, tolerance, quick=log_give.mean() < 0.2)
     force = (curvature * targets.T).T
     mean = coupling.scores(force)
-    bias = ((targets - mean) ** 2).reshape(len(rows), -1).mean(axis=1)
+    bias = ((targets - mean) ** 2).reshape(len(mean), -1).mean(axis=1)
     gain = curvature**2 * (1 - chance) / np.maximum(chance, 1e-300)
     variance = _ridge_variance(coupling, gain, bias, tolerance)
     sites = Sites(curvature, force, gain * (bias + variance))
@@ -78,7 +85,7 @@ def _ridge_variance(coupling: Coupling, gain: Floats, bias: Floats, tolerance: f
 
 def solve_convex(
     loss: Loss,
-    rows: Rows,
+    couple: Couple,
     labels: Floats,
     chance: Floats,
     lam: float,
@@ -93,7 +100,8 @@ def solve_convex(
     def update(state: Floats) -> tuple[Floats, Solution]:
         mean, spread, log_V = state.reshape(3, -1)
         law = Law(mean * unit, (spread**2 + 1e-12) * unit**2, np.exp(log_V))
-        solution = respond(rows, _sites(loss, labels, chance, law), lam)
+        sites = _sites(loss, labels, chance, law)
+        solution = _respond(couple(sites.curvature, lam), sites)
         return packed(solution.law), solution
 
     return fixed_point(update, packed(start), tolerance, damping=0.8)
@@ -106,15 +114,20 @@ def _sites(loss: Loss, labels: Floats, chance: Floats, law: Law) -> Sites:
     return Sites(j * stiffness, j * (stiffness * law.mean + force), j**2 * jitter)
 
 
-def respond(rows: Rows, sites: Sites, lam: float) -> Solution:
-    coupling = Coupling(rows, sites.curvature, lam)
+def _respond(coupling: Coupling, sites: Sites) -> Solution:
     law = Law(coupling.scores(sites.force), coupling.variances(sites.jitter), coupling.V)
     return Solution(law, sites, coupling)
 
 
-def extended(rows: Rows, pool: Indices, sites: Sites, lam: float) -> Solution:
+def extended(found: Solution, rows: Rows, pool: Indices, lam: float, *, sketch: bool) -> Solution:
     """The laws of all rows, when only those of `pool` are ever trained on."""
-    padded = Sites(*(np.zeros((len(rows), *part.shape[1:])) for part in sites))
-    for whole, part in zip(padded, sites, strict=True):
+    sites = Sites(*(np.zeros((len(rows), *part.shape[1:])) for part in found.sites))
+    for whole, part in zip(sites, found.sites, strict=True):
         whole[pool] = part
-    return respond(rows, padded, lam)
+    if not sketch:
+        return _respond(ExactCoupling(rows, sites.curvature, lam), sites)
+    solution = _respond(ReachingCoupling(found.coupling, rows, pool), sites)
+    # A sketch's noise is largely common to all rows, so the pool's known variances show it.
+    variance = solution.law.variance
+    variance *= found.law.variance.sum() / (variance[pool].sum() or 1.0)
+    return solution

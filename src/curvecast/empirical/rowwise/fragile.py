@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import get_blas_funcs
 
 from curvecast.arrays import Floats, Indices
-from curvecast.empirical.rowwise.coupling import Rows
+from curvecast.empirical.rowwise.rows import Rows
 
 _MOST_ROWS = 1000
 _LEAST_LEVERAGE, _TIMES_TYPICAL, _KINSHIP = 0.2, 3.0, 0.2
@@ -34,6 +34,8 @@ def fragile_rows(rows: Rows, penalty: float, leverage: Floats) -> Indices:
 
 def presences(count: int, draws: int, chance: float, seed: int) -> Floats:
     """Who is trained on, in each draw. Sobol points meet each combination at its true rate."""
+    if not count:
+        return np.zeros((1, 0))
     from scipy.stats.qmc import Sobol
 
     return 1.0 * (Sobol(count, rng=seed).random(draws) < chance)

@@ -1,17 +1,64 @@
 """From the laws of the rows' scores to a metric."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, Indices
 from curvecast.empirical.rowwise.equations import Solution
 from curvecast.model.losses import Loss
 from curvecast.model.metrics import Metric
+from curvecast.model.problem import Problem
 
 _MOST_DRAWS, _DRAWN_VALUES = 48, 1_000_000
 _CHAIN_LENGTH, _GROUPS = 3, 24
 
 
-def score_draws(
+class Outcome(NamedTuple):
+    test_error: float
+    train_error: float
+    deviations: Floats
+
+    def with_training_of(self, sample: "Outcome") -> "Outcome":
+        """Take the ratio of the two errors from a sample of the rows."""
+        scale = self.test_error / sample.test_error if sample.test_error > 0 else 1
+        return self._replace(train_error=scale * sample.train_error)
+
+
+def scored(
+    problem: Problem,
+    offset: Floats,
+    repeats: int,
+    quick: bool,
+    rng: np.random.Generator,
+    solution: Solution,
+    rows: Indices,
+    chance: Floats,
+) -> Outcome:
+    """`offset` was taken off the targets. `repeats` such outcomes will be averaged."""
+    metric, loss, law = problem.metric, problem.loss, solution.law
+    labels, targets = problem.data.labels[rows], problem.data.targets[rows]
+    mean, exact = law.mean + offset, metric.normal_costs
+    if len(problem.data.classes) > 2:
+        exact = None
+    if exact and (quick or loss.quadratic):
+        test, deviations = _from_costs(exact(labels, mean, law.variance))
+        kept = 1 / (1 + law.V)
+        fitted = targets - ((targets - mean).T * kept).T
+        train = float(exact(labels, fitted, law.variance * kept**2).mean())
+        return Outcome(test, train, deviations)
+    share = (0.2 if exact else 0.5 if quick else 1) / repeats
+    draws = _score_draws(solution, targets - offset, chance, share, rng) + offset
+    if quick:
+        return Outcome(_mean_metric(metric, labels, draws), np.nan, np.zeros(1))
+    if exact:
+        test, deviations = _from_costs(exact(labels, mean, law.variance))
+    else:
+        test, deviations = _tested(metric, labels, draws)
+    return Outcome(test, _trained(metric, loss, labels, targets, draws, law.V), deviations)
+
+
+def _score_draws(
     solution: Solution, targets: Floats, chance: Floats, share: float, rng: np.random.Generator
 ) -> Floats:
     """The held-out scores of all rows under a few training sets, along a new first axis.
@@ -42,32 +89,32 @@ def score_draws(
     return mean + (noise if mean.ndim > 1 else np.concatenate([noise, -noise]))
 
 
-def tested(metric: Metric, labels: Floats, draws: Floats) -> tuple[float, Floats]:
+def _tested(metric: Metric, labels: Floats, draws: Floats) -> tuple[float, Floats]:
     """The metric's mean over the draws, and the deviations of an `Estimate`."""
     if metric.separable:
         weight = np.ones(len(labels))
-        return from_costs(np.mean([metric.costs(labels, draw, weight) for draw in draws], axis=0))
+        return _from_costs(np.mean([metric.costs(labels, draw, weight) for draw in draws], axis=0))
     # A jackknife. Dealt out in order of label, every group has its share of each class.
     groups = min(_GROUPS, len(labels))
     group = np.argsort(np.argsort(labels.reshape(len(labels), -1)[:, 0], kind="stable")) % groups
     few = draws[:: max(len(draws) // 4, 1)]
     without = np.array(
-        [mean_metric(metric, labels[group != k], few[:, group != k]) for k in range(groups)]
+        [_mean_metric(metric, labels[group != k], few[:, group != k]) for k in range(groups)]
     )
     deviations = np.nan_to_num(np.nanmean(without) - without) * np.sqrt(1 - 1 / groups)
-    return mean_metric(metric, labels, draws), deviations
+    return _mean_metric(metric, labels, draws), deviations
 
 
-def from_costs(costs: Floats) -> tuple[float, Floats]:
+def _from_costs(costs: Floats) -> tuple[float, Floats]:
     return float(costs.mean()), (costs - costs.mean()) / len(costs)
 
 
-def trained(
+def _trained(
     metric: Metric, loss: Loss, labels: Floats, targets: Floats, draws: Floats, V: Floats
 ) -> float:
     fitted = loss.respond(targets, draws, V.reshape(-1, *[1] * (targets.ndim - 1))).fitted
-    return mean_metric(metric, labels, fitted)
+    return _mean_metric(metric, labels, fitted)
 
 
-def mean_metric(metric: Metric, labels: Floats, draws: Floats) -> float:
+def _mean_metric(metric: Metric, labels: Floats, draws: Floats) -> float:
     return float(np.mean([metric(labels, draw) for draw in draws]))

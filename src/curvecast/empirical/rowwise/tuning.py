@@ -1,6 +1,6 @@
 """The row-wise method at the best penalty, found from few of its costly estimates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
@@ -8,7 +8,9 @@ import numpy as np
 from curvecast.arrays import Floats
 from curvecast.empirical.estimate import Estimate
 from curvecast.empirical.pilot import Pilot
+from curvecast.empirical.rowwise.bridging import bridged
 from curvecast.empirical.rowwise.estimator import Rowwise
+from curvecast.empirical.spectral_estimator import Spectral
 
 _STEP = 4.0
 """Between the penalties that are tried, and between the sizes at which they are."""
@@ -37,8 +39,11 @@ class TunedRowwise:
     def estimate(self, n: float, lam: float | None) -> Estimate:
         return self._at_size(n, self._best(n) if lam is None else lam)
 
-    def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
-        return [self.estimate(n[k], None if lam is None else lam[k]) for k in range(len(n))]
+    def estimates(self, n: Floats, lam: Floats | None) -> Iterator[Estimate]:
+        """`n` rises, since one size is the next one's start."""
+        if self._rowwise.budget.bridges:
+            return bridged(self.estimate, Spectral(self._pilot), n, lam)
+        return (self.estimate(n[k], None if lam is None else lam[k]) for k in range(len(n)))
 
     def _best(self, n: float) -> float:
         depth = max(np.log(self._top / n) / np.log(_STEP), 0)
