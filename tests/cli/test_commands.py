@@ -50,7 +50,7 @@ def test_a_goal_gives_a_plan_and_the_call_that_trains(run, regression):
     assert all(part in text for part in (str(expected), "majority class", "LogisticRegression(C="))
 
 
-@pytest.mark.parametrize("loss", sorted(LOSSES.keys() - {"huber"}))
+@pytest.mark.parametrize("loss", ["absolute", "hinge", "logistic", "square", "squared_hinge"])
 def test_the_recommended_call_trains_the_forecast_model(loss, population):
     X, y = population(200, 5, classes=2)
     y = 2.0 * y - 1

@@ -54,18 +54,18 @@ def recommendation(curve: Curve, rows: int) -> str:
     """For the size nearest the rows in hand."""
     nearest = abs(curve.n - rows).argmin()
     n, lam = curve.n[nearest], curve.lam[nearest]
-    if curve.loss == "huber":
+    if not (call := training_call(curve, lam)):
         return (
             f"scikit-learn has no exact solver for this loss. At {size(n)} rows, lam is {lam:.3g}."
         )
-    line = f"To train it on {size(n)} rows: {training_call(curve, lam)}"
+    line = f"To train it on {size(n)} rows: {call}"
     if curve.task == "classification" and curve.loss == "square":
         line += ", which is least squares on the classes, not softmax"
     return line + "."
 
 
-def training_call(curve: Curve, lam: float) -> str:
-    """The scikit-learn estimator with this objective."""
+def training_call(curve: Curve, lam: float) -> str | None:
+    """The scikit-learn estimator with this objective, if there is one."""
     if curve.loss == "square":
         return f"Ridge{'Classifier' * (curve.task == 'classification')}(alpha={lam:.3g})"
     return {
@@ -73,4 +73,4 @@ def training_call(curve: Curve, lam: float) -> str:
         "hinge": f'SVC(kernel="linear", C={1 / lam:.3g})',
         "squared_hinge": f"LinearSVC(C={1 / lam:.3g}, intercept_scaling=100)",
         "absolute": f'SVR(kernel="linear", epsilon=0, C={1 / lam:.3g})',
-    }[curve.loss]
+    }.get(curve.loss)

@@ -44,7 +44,7 @@ def train(
         warnings.simplefilter("error", ConvergenceWarning)
         warnings.simplefilter("ignore", LinAlgWarning)
         try:
-            if penalty is not None or loss not in LOSSES.values():
+            if penalty is not None or loss not in LOSSES.values() or loss.name not in _TRAINERS:
                 weights, offset = minimise_split(
                     loss, penalty, centred, y, lam / scale**2, scale, intercept
                 )
