@@ -76,10 +76,11 @@ sources = {
 for ax, (name, (model, X, y)) in zip(histograms, sources.items(), strict=True):
     trained = cc.measure(X, y, sizes, **learner)
     figure.compare(pixels, cc.solve(model, between(sizes), **learner), trained, name)
-    n, grid = 2 * X.shape[1], np.linspace(-8, 8, 81)
+    n = 2 * X.shape[1]
     fit = LogisticRegression(C=1 / learner["lam"], fit_intercept=False, solver="newton-cholesky")
-    scores = fit.fit(X[:n], y[:n]).decision_function(X[n:])
-    ax.hist(scores[y[n:] > 0], grid[::2], density=True, color=figure.colour(name), alpha=0.4)
+    scores = fit.fit(X[:n], y[:n]).decision_function(X[n:])[y[n:] > 0]
+    grid = np.linspace(scores.min(), scores.max(), 81)
+    ax.hist(scores, grid[::2], density=True, color=figure.colour(name), alpha=0.4)
     law = cc.distributions(model, n, **learner)
     ax.plot(grid, law.test_density(grid, label=1), color=figure.colour(name))
     ax.set(title=name, xlabel=f"Test score of a positive image, n = {n}", ylabel="Density")
