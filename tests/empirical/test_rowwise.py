@@ -104,6 +104,28 @@ def test_rare_categories_make_no_false_peak(population, rng):
     assert_agrees(np.c_[X, rare], y, sizes=[200, 400, 800], lam=0.01, trials=100)
 
 
+@pytest.mark.parametrize("work", [0, np.inf])
+def test_rare_categories_under_a_vanishing_penalty(work, rng, monkeypatch):
+    monkeypatch.setattr(budget, "_FLOAT32_WORK", work)
+    level = np.minimum(rng.zipf(1.5, 600), 40) - 1
+    X = np.c_[rng.standard_normal((600, 3)), np.eye(40)[level]]
+    y = X @ rng.standard_normal(43) + 0.3 * rng.standard_normal(600)
+    found, _ = assert_agrees(X, y, sizes=[150], lam=0, trials=200)
+    for lam in (1.5e-4, 1e-3):
+        assert rowwise(X, y, [150], lam=lam).test_error == pytest.approx(found.test_error, rel=0.01)
+
+
+@pytest.mark.filterwarnings("ignore:Below n = ")
+@pytest.mark.parametrize("rare_class", [False, True])
+def test_no_pool_misses_the_few_rows_that_matter(rare_class, population, monkeypatch):
+    X, y = population(6000, 20)
+    y = y > np.quantile(y, 0.99) if rare_class else np.r_[[300] * 3, y[3:]]
+    options = {"sizes": [200], "lam": 1, "metric": "log_loss" if rare_class else "mse"}
+    whole = rowwise(X, y, **options).test_error
+    monkeypatch.setattr(budget, "_POOL_WORK", 0)
+    assert rowwise(X, y, **options).test_error == pytest.approx(whole, rel=0.01)
+
+
 def test_auto_is_spectral_where_that_is_as_good(population):
     X, y = population(5000, 30)
     auto = cc.forecast(X, y, [200, 2000])

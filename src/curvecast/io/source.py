@@ -76,6 +76,8 @@ class Source:
             raise InputError(
                 f"{self} is binary or damaged, not text. Name its --format or its --encoding, or "
                 "save it again as UTF-8."
+                + " If it is gzipped, pipe it through zcat."
+                * self.is_piped
             )
         text = str(decoded).removeprefix("\ufeff")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -30,7 +30,8 @@ class Tall:
         width = self._values.shape[1]
         total = np.zeros((width, width), self.dtype, order="F")
         # The floor spares float32 its subnormal numbers, which are very slow.
-        roots = np.sqrt(np.maximum(weights, 1e-16)).astype(self.dtype)
+        floor = 1e-16 if self.dtype == np.float32 else 0
+        roots = np.sqrt(np.maximum(weights, floor)).astype(self.dtype)
         for rows, block in self._copies(np.flatnonzero(weights)):
             block *= roots[rows, None]
             total = self._blas("syrk")(1.0, block.T, 1.0, total, lower=True, overwrite_c=True)

@@ -10,6 +10,7 @@ from scipy.linalg import get_blas_funcs, get_lapack_funcs
 from curvecast.arrays import Floats, Indices
 from curvecast.empirical.rowwise.rows import Rows
 from curvecast.numerics.anderson import NotConvergedError
+from curvecast.numerics.principal import blocks
 
 _PROBES = 32
 
@@ -83,7 +84,15 @@ class ExactCoupling(Coupling):
         lift = 300 * self._precision * (diagonal + self._precision * diagonal.max())
         scatter[np.diag_indices_from(scatter)] += lift
         everyone = self._root.mapped_lengths(_cholesky(scatter), transpose=True)
-        return np.maximum(everyone - self._own**2 * jitter, 0)
+        others = np.maximum(everyone - self._own**2 * jitter, 0)
+        # A row that alone holds a direction would magnify that round-off. Sum its terms outright.
+        alone = np.flatnonzero(self.room**2 < 3e4 * self._precision)
+        for part in blocks(len(alone), len(jitter)):
+            own = np.arange(len(jitter))[:, None] == alone[part]
+            others[alone[part]] = np.einsum(
+                "i,ij->j", jitter, (self._product(own * 1.0) * ~own) ** 2
+            )
+        return others
 
 
 class SketchedCoupling(Coupling):

@@ -83,12 +83,12 @@ class Rowwise:
         patterns = presences(len(fragile), most, chance[0], self._seed)
         couple = partial(SketchedCoupling if self.budget.sketches(n) else ExactCoupling, rows)
         quadratic = self._problem.loss.quadratic
-        rough = quick or most > 4 or (self.budget.is_large(len(pool)) and not quadratic)
+        rough = quick or least > 4 or (self.budget.is_large(len(pool)) and not quadratic)
         tolerance = (_QUICK_TOLERANCE if rough else _TOLERANCE) / care
 
         start = Law(*(part[pool] for part in self._last))
         start = start._replace(V=V if quadratic else V * start.V)
-        rng, outcomes = np.random.default_rng(self._seed), []
+        rng, outcomes, harmless = np.random.default_rng(self._seed), [], True
         score = partial(scoring.scored, self._problem, self._offset, least, quick, rng)
         for pattern in patterns:
             chance[fragile] = pattern
@@ -101,14 +101,15 @@ class Rowwise:
                 # A sketch knows the training error only in the pool.
                 outcome = whole.with_training_of(outcome) if sketch else whole
             outcomes.append(outcome)
-            if len(outcomes) >= least and self._harmless(start, pool, fragile):
-                break
-            if not quick and self._settled([each.test_error for each in outcomes]):
+            harmless = harmless and self._harmless(start, pool, fragile)
+            doubt = _doubt([each.test_error for each in outcomes])
+            if self._settled(len(outcomes), least, doubt, harmless):
                 break
         if not quadratic:
             self._last.mean[tested], self._last.variance[tested], _ = solution.law
             self._last.V[pool] = start.V / V
-        return Estimate(lam, *(np.mean(part, axis=0) for part in zip(*outcomes, strict=True)))
+        means = (np.mean(part, axis=0) for part in zip(*outcomes, strict=True))
+        return Estimate(lam, *means).blurred(doubt)
 
     def _even_response(self, rows: Rows, n: float, lam: float) -> tuple[float, Floats]:
         """The matching ridge penalty on all rows, and V, if every row had one curvature."""
@@ -120,18 +121,19 @@ class Rowwise:
 
     def _harmless(self, law: Law, pool: Indices, fragile: Indices) -> bool:
         """The fragile rows hold little more than their share of the error."""
-        if self._problem.metric.rate:
+        if self._problem.metric.rate or not len(fragile):
             return True
         costs = ((self._targets[pool] - law.mean) ** 2).reshape(len(pool), -1).mean(axis=1)
         costs += law.variance
         return bool(np.sum(costs[fragile] - costs.mean()) < 0.02 * costs.sum())
 
-    def _settled(self, errors: list[float]) -> bool:
-        """Real labels need more draws, since a rare one can hold much of the error."""
-        count = len(errors)
-        if count < (8 if self._problem.data.classes else 32) or count & (count - 1):
+    def _settled(self, draws: int, affordable: int, doubt: float, harmless: bool) -> bool:
+        if draws & (draws - 1):  # Sobol points are even only in powers of two.
             return False
-        return bool(np.std(errors) < 0.007 * np.sqrt(count) * np.mean(errors))
+        if draws >= affordable:
+            return harmless or (draws >= 4 and doubt < 0.02)
+        # Real labels need more draws, since a rare one can hold much of the error.
+        return draws >= (8 if self._problem.data.classes else 32) and doubt < 0.007
 
     def _solve(
         self,
@@ -159,3 +161,9 @@ class Rowwise:
             solution = solve(penalty, law._replace(V=law.V * V / previous), tolerance)
             law, previous = solution.law, V
         return solution
+
+
+def _doubt(errors: list[float]) -> float:
+    """The relative standard error of the draws' mean."""
+    scale = abs(np.mean(errors)) * np.sqrt(len(errors) - 1)
+    return float(np.std(errors) / scale) if scale > 0 else 0.0

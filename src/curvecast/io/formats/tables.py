@@ -78,7 +78,7 @@ def _as_field(cell: Any) -> str:
 
 
 def read_parquet(source: Source) -> "Table":
-    from curvecast.io.tables.frames import table_from_frame
+    from curvecast.io.tables.frames import as_recorded, table_from_frame
 
     parquet = optional("pyarrow.parquet", "parquet")
     with source.binary("a Parquet file", Exception) as stream:
@@ -88,8 +88,10 @@ def read_parquet(source: Source) -> "Table":
         # A column of lists counts once, but holds many values.
         values = sum(g.column(k).num_values for g in groups for k in range(g.num_columns))
         require_table(source, file.metadata.num_rows, values // max(file.metadata.num_rows, 1))
-        frame = file.read().to_pandas()
-    return table_from_frame(source, frame)
+        # pandas cannot rebuild all the types that it records, such as Arrow's lists.
+        frame = file.read().to_pandas(ignore_metadata=True)
+        recorded = file.schema_arrow.pandas_metadata or {}
+    return table_from_frame(source, as_recorded(frame, recorded))
 
 
 FORMATS: dict[str, tuple[str, Callable[[Source], Any]]] = {

@@ -4,31 +4,25 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice, takewhile
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 
 import pandas as pd
 from clevercsv import Sniffer
 
 from curvecast.errors import InputError
 from curvecast.io.limits import require_table
-from curvecast.io.names import counted, distinct, fold
+from curvecast.io.names import counted, distinct
 from curvecast.io.source import Source
+from curvecast.io.tables.footer import Row, closing_remarks, ends_in_sums, labelled_totals
 from curvecast.io.tables.header import ROWS_NEEDED, find_start
 from curvecast.io.tables.parsing import decimal_mark, parse_rows
 from curvecast.io.tables.table import Table
 
 # Sniffing a whole wide file takes minutes.
 _SNIFFED_LINES, _SNIFFED_CHARACTERS = 60, 30_000
-_TOTALS = re.compile(r"(grand )?totals?:?|sum:?")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
 _TRIMMED = {"skipinitialspace": True}
-
-
-class _Row(NamedTuple):
-    line: int
-    text: str
-    width: int
 
 
 def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Table:
@@ -56,10 +50,10 @@ def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Ta
         notes.append(f"Skipped the text above line {rows[start].line}.")
     if not has_header:
         notes.append("Found no header, so the columns are named 1, 2, 3 and so on (see --header).")
-    if comments := _closing_comments(body, width):
-        notes.append(f"Skipped the comment from line {body[-comments].line} on.")
-        del body[-comments:]
-    if body and _ends_in_totals(body, dialect):
+    if remarks := closing_remarks(body, width, dialect):
+        notes.append(f"Skipped the comment from line {body[-remarks].line} on.")
+        del body[-remarks:]
+    if body and labelled_totals(body, dialect):
         notes.append(f"Skipped the totals on line {body.pop().line}.")
     if not body:
         raise InputError(f"{source} has a header but no rows of data. Export it again.")
@@ -71,12 +65,10 @@ def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Ta
                 f"{dialect['delimiter']!r}; or name another --separator."
             )
     decimal = source.decimal or decimal_mark(head[start + has_header :])
-    try:
-        cells = parse_rows([row.text for row in body], dialect, decimal)
-    except pd.errors.ParserError:
-        # An open quote on any earlier row was met while locating the rows.
-        raise _open_quote(source, body[-1].line) from None
-    cells.index = pd.Index([row.line for row in body])
+    cells = _parsed(source, body, dialect, decimal)
+    if ends_in_sums(cells):
+        notes.append(f"Skipped line {body.pop().line}, which holds the columns' sums.")
+        cells = _parsed(source, body, dialect, decimal)  # Its label may have made a column text.
     header = [name.strip() for name in head[start]] if has_header else []
     if header[:1] == ["#"] and len(header) > width:  # as numpy.savetxt writes it
         del header[0]
@@ -85,6 +77,18 @@ def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Ta
         notes.append("The header is one name short, so the first column counts as row labels.")
     cells = _named(cells, header, f"{source}, line {rows[start].line}")
     return Table(source, cells, has_header, tuple(notes), dialect["delimiter"], decimal)
+
+
+def _parsed(
+    source: Source, body: Sequence[Row], dialect: dict[str, Any], decimal: str | None
+) -> pd.DataFrame:
+    try:
+        cells = parse_rows([row.text for row in body], dialect, decimal)
+    except pd.errors.ParserError:
+        # An open quote on any earlier row was met while locating the rows.
+        raise _open_quote(source, body[-1].line) from None
+    cells.index = pd.Index([row.line for row in body])
+    return cells
 
 
 def _sniff(
@@ -110,7 +114,7 @@ def _sniff(
     }
 
 
-def _locate_rows(source: Source, lines: Sequence[str], dialect: dict[str, Any]) -> list[_Row]:
+def _locate_rows(source: Source, lines: Sequence[str], dialect: dict[str, Any]) -> list[Row]:
     """The rows that are not blank. pandas reports no line numbers, and pads short rows unseen."""
     rows, done, separator, quote = [], 0, dialect["delimiter"], dialect["quotechar"]
     counts_tell = separator != " " and not dialect["escapechar"]
@@ -127,7 +131,7 @@ def _locate_rows(source: Source, lines: Sequence[str], dialect: dict[str, Any]) 
                 if taken > 1 and text.count(quote) % 2 and not dialect["escapechar"]:
                     raise csv.Error
             if content:
-                rows.append(_Row(done + 1, text, width))
+                rows.append(Row(done + 1, text, width))
             done += taken
     except csv.Error:
         raise _open_quote(source, done + 1) from None
@@ -142,29 +146,11 @@ def _open_quote(source: Source, line: int) -> InputError:
     )
 
 
-def _closing_comments(body: Sequence[_Row], width: int) -> int:
-    """How many of the last rows are comments. Data may start with # too, as in #1 or #ff0000."""
-    comments = takewhile(
-        lambda row: row.text.startswith("# " if row.width == width else "#"), reversed(body)
-    )
-    return sum(1 for _ in comments) if body and not body[0].text.startswith("#") else 0
-
-
 def _labels_rows(cells: pd.DataFrame) -> bool:
     """Whether the first column holds distinct names or integers, and the last is no mere gap."""
     first = cells.iloc[:, 0].astype(str)
     is_measured = first.str.fullmatch(r"-?\d*[.,]\d+").any()
     return first.is_unique and not is_measured and not (cells.iloc[:, -1] == "").all()
-
-
-def _ends_in_totals(body: Sequence[_Row], dialect: dict[str, Any]) -> bool:
-    label = next(
-        fold(cell) for cell in next(csv.reader([body[-1].text], **dialect)) if cell.strip()
-    )
-    # A word that earlier rows use too is a category's level.
-    return bool(_TOTALS.fullmatch(label)) and not any(
-        label in row.text.lower() for row in body[:-1]
-    )
 
 
 def _named(cells: pd.DataFrame, header: list[str], place: str) -> pd.DataFrame:

@@ -9,18 +9,33 @@ import pandas as pd
 from curvecast.errors import InputError
 from curvecast.io.names import distinct
 from curvecast.io.source import Source
+from curvecast.io.tables.cells import is_date, is_figure
 from curvecast.io.tables.table import Table
+
+
+def as_recorded(frame: pd.DataFrame, metadata: dict[str, Any]) -> pd.DataFrame:
+    """With the categories that pandas noted in the file, a named index first, and no other."""
+    for column in metadata.get("columns", []):
+        if column["pandas_type"] == "categorical" and column["field_name"] in frame:
+            frame[column["field_name"]] = frame[column["field_name"]].astype("category")
+    index = [name for name in frame if name in metadata.get("index_columns", [])]
+    named = [name for name in index if not str(name).startswith("__index_level_")]
+    return frame[[*named, *(name for name in frame if name not in index)]]
 
 
 def table_from_frame(source: Source, frame: pd.DataFrame) -> Table:
     if frame.empty:
         raise InputError(f"{source} has no rows of data. Export it again.")
-    if all(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
     parts = [part for name, column in frame.items() for part in _plain(str(name), column)]
     names = distinct([name for name, _ in parts])
     cells = pd.DataFrame(dict(zip(names, (values for _, values in parts), strict=True)))
-    coded = [str(name) for name, kind in frame.dtypes.items() if kind == "category"]
+    # Words are judged as in any table, since identifiers and dates are stored as categories too.
+    coded = [
+        str(name)
+        for name, kind in frame.dtypes.items()
+        if isinstance(kind, pd.CategoricalDtype)
+        and any(is_figure(str(level)) and not is_date(str(level)) for level in kind.categories)
+    ]
     return Table(source, cells.set_axis(cells.index + 1), True, place="row", coded=tuple(coded))
 
 

@@ -13,7 +13,8 @@ from curvecast.io.tables.table import Table
 
 _INFINITE = frozenset({"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"})
 _CORRECT_IT = (
-    "Correct or empty the cell, delete the row if it holds units or totals, or --drop the column."
+    "Correct or empty the cell, delete the row if it holds units or totals, or --drop the column. "
+    "If it holds categories, name it with --categorical."
 )
 # A column's notation shows in its first cells, if it shows at all.
 _ROWS_FOR_NOTATION = 200

@@ -1,5 +1,6 @@
 """A table to features and labels for a linear model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,7 @@ from sklearn.utils import gen_batches
 from curvecast.arrays import Floats, Mask
 from curvecast.errors import InputError
 from curvecast.io.labelled import LabelledFile, Labels
-from curvecast.io.names import counted, find_name, listed
+from curvecast.io.names import counted, find_name, fold, listed
 from curvecast.io.tables.columns import (
     Kind,
     differs_by_case,
@@ -48,7 +49,7 @@ def prepare_table(
     The transformers are fitted on the labelled rows, so unlabelled ones never change X.
     """
     names = list(table.cells.columns)
-    dropped = list(dict.fromkeys(find_name(name, names, "--drop") for name in drop))
+    dropped = list(dict.fromkeys(each for name in drop for each in _to_drop(name, names)))
     coded = [find_name(name, names, "--categorical") for name in categorical]
     table = replace(table, coded=(*table.coded, *coded))
     reader, own = NumberReader(table), None
@@ -108,6 +109,14 @@ def prepare_table(
     X = np.hstack(blocks) if len(blocks) > 1 else blocks[0]
     unlabelled = None if has_label.all() else X[~has_label]
     return LabelledFile(_labelled(X, has_label), y, target.name, tuple(notes), unlabelled)
+
+
+def _to_drop(wanted: str, names: Sequence[str]) -> list[str]:
+    """A column of lists goes with all of its entries."""
+    entries = [
+        name for name in names if fold(re.sub(r"\[\d+\]$", "[]", name)) == f"{fold(wanted)}[]"
+    ]
+    return entries if entries and wanted not in names else [find_name(wanted, names, "--drop")]
 
 
 def _labelled(rows: Any, has_label: Mask) -> Any:
