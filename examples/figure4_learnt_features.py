@@ -20,8 +20,8 @@ for epoch, network in figure.cached(perceptron_snapshots)(images, y, width, epoc
     trained = cc.measure(X, y, sizes, **training)
     figure.compare(figure.axes[0], theory, trained, f"Epoch {epoch}", peak=width)
     if epoch:  # Trained features have heavy tails, which the paper's curve cannot see.
-        forecast = cc.forecast(X, y, between(sizes, 2 if figure.quick else 20), **training)
-        style = {"color": figure.colour(f"Epoch {epoch}"), "ls": "--", "peak": width}
+        forecast = cc.forecast(X, y, sizes, **training)
+        style = {"color": figure.colour(f"Epoch {epoch}"), "ls": "", "marker": "x", "peak": width}
         figure.compare(figure.axes[0], forecast, trained, f"Epoch {epoch}, our forecast", **style)
     points = (sizes, trained.train_error, None)
     figure.draw(figure.axes[1], f"Epoch {epoch}", (theory.n, theory.train_error), points)

@@ -98,7 +98,8 @@ def _label_plainly(axis: Axis) -> None:
     if axis.get_scale() == "log" and isinstance(axis.get_major_locator(), LogLocator):
         decades = np.ptp(np.log10(axis.get_view_interval()))
         if decades < 2.6:
-            axis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7) if decades < 1 else (1, 2, 5)))
+            steps = (1, 2, 3, 5, 7) if decades < 1 else (1, 2, 5) if decades < 1.7 else (1, 3)
+            axis.set_major_locator(LogLocator(subs=steps))
             axis.set_major_formatter("{x:,g}")
             axis.set_minor_formatter("")
 

@@ -126,6 +126,14 @@ def test_no_pool_misses_the_few_rows_that_matter(rare_class, population, monkeyp
     assert rowwise(X, y, **options).test_error == pytest.approx(whole, rel=0.01)
 
 
+@pytest.mark.filterwarnings("ignore:Below n = ")
+def test_the_auc_of_a_rare_class_hardly_depends_on_the_seed(population):
+    X, y = population(3000, 60)
+    options = {"sizes": [300], "lam": 30, "metric": "auc_error"}
+    found = [rowwise(X, y > np.quantile(y, 0.97), seed=k, **options).test_error for k in range(5)]
+    assert np.std(found) < 0.025 * np.mean(found)
+
+
 def test_auto_is_spectral_where_that_is_as_good(population):
     X, y = population(5000, 30)
     auto = cc.forecast(X, y, [200, 2000])

@@ -48,7 +48,7 @@ def scored(
         train = float(exact(labels, fitted, law.variance * kept**2).mean())
         return Outcome(test, train, deviations)
     share = (0.2 if exact else 0.5 if quick else 1) / repeats
-    draws = _score_draws(solution, targets - offset, chance, share, rng) + offset
+    draws = _score_draws(solution, targets - offset, chance, share, metric, rng) + offset
     if quick:
         return Outcome(_mean_metric(metric, labels, draws), np.nan, np.zeros(1))
     if exact:
@@ -59,7 +59,12 @@ def scored(
 
 
 def _score_draws(
-    solution: Solution, targets: Floats, chance: Floats, share: float, rng: np.random.Generator
+    solution: Solution,
+    targets: Floats,
+    chance: Floats,
+    share: float,
+    metric: Metric,
+    rng: np.random.Generator,
 ) -> Floats:
     """The held-out scores of all rows under a few training sets, along a new first axis.
 
@@ -83,8 +88,10 @@ def _score_draws(
         else:
             forces = rng.standard_normal(noise.shape) * np.sqrt(sites.jitter)[:, None, None]
         noise = coupling.scores(forces)
-        # Matching the known variances spares the chain a long burn-in.
-        noise *= np.sqrt(variance / (np.mean(noise**2, axis=(1, 2)) + 1e-300))[:, None, None]
+        # Matching the known variances spares the chain a long burn-in. A ranking would feel the
+        # chance size of the shift that all rows share.
+        if mean.ndim > 1 or metric.separable:
+            noise *= np.sqrt(variance / (np.mean(noise**2, axis=(1, 2)) + 1e-300))[:, None, None]
     noise = noise.swapaxes(0, 1).reshape(count, *mean.shape)
     return mean + (noise if mean.ndim > 1 else np.concatenate([noise, -noise]))
 
