@@ -14,6 +14,7 @@ import pandas as pd
 
 from benchmarks.timing import peak_memory, print_table, timed
 from curvecast.io.dataset import read_dataset
+from curvecast.io.formats import read_file
 from curvecast.io.source import Source
 
 CAP = 2 * 10**9
@@ -52,9 +53,11 @@ def reading(folder: Path) -> list[list[str]]:
             pd.DataFrame(draw(size=(rows, 785))).round(5).add_prefix("x").to_csv(file, index=False)
             read = partial(read_dataset, Source(file))
             costs.append([timed(read, repeats=3)[0], peak_memory(read)])
-        ratio = costs[-1][0] / timed(partial(pd.read_csv, file), repeats=3)[0]
+        works = [partial(pd.read_csv, file), partial(read_file, Source(file)), read]
+        bare, *ours = np.median([[timed(work)[0] for work in works] for _ in range(5)], axis=0)
+        ratios = ", ".join(f"{each / bare:.1f}×" for each in ours)
         time, memory = np.divide(costs[-1], costs[-2])
-        table.append([f"Reading 20,000 × 784 {kind}, over pandas.read_csv", f"{ratio:.1f}×"])
+        table.append([f"20,000 × 784 {kind} over pandas.read_csv: read, and prepared too", ratios])
         table.append(["The same over 2,000 rows: time, memory", f"{time:.1f}×, {memory:.1f}×"])
     return table
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from curvecast.arrays import Floats
 from curvecast.empirical.pilot import Pilot
+from curvecast.numerics.principal import blocks
 
 _TINY, _OUTLIERS = 1e-14, 40
 
@@ -16,7 +17,8 @@ def spectral_strain(pilot: Pilot, n: Floats, penalty: Floats) -> Floats:
     principal, targets, intercept = pilot.principal, pilot.targets, pilot.problem.intercept
     (rows, coordinates, weight), total = pilot.representatives, len(pilot)
     inverse = 1 / (principal.energies[:, None] + penalty)
-    leverages = coordinates**2 @ inverse + intercept / total
+    squares = (coordinates[part] ** 2 @ inverse for part in blocks(*coordinates.shape))
+    leverages = np.vstack(list(squares)) + intercept / total
     slopes = principal.projections * np.sqrt(principal.energies)[:, None]
     strain = np.empty(len(n))
     for point, leverage in enumerate(leverages.T):

@@ -22,9 +22,8 @@ _HUGE = 1e150
 def with_true_limits(values: Floats) -> Floats:
     """Zero and infinity, in place of the finite numbers that stand for them in the arithmetic."""
     size = np.abs(values)
-    return np.select(
-        [size < 1e20 / _HUGE, size > _HUGE / 1e20], [0, np.copysign(np.inf, values)], values
-    )
+    values = np.where(size > _HUGE / 1e20, np.copysign(np.inf, values), values)
+    return np.where(size < 1e20 / _HUGE, 0.0, values)
 
 
 class Response(NamedTuple):

@@ -48,6 +48,7 @@ def fixed_point(
         if max(size, _rms(step)) < (tolerance if quick or len(points) > 1 else tolerance / 100):
             return result
         point = point + step
+        del result  # It may be as large as the data.
     raise NotConvergedError
 
 

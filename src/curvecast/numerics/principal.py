@@ -37,7 +37,12 @@ class Principal:
 
     def along_axes(self, rows: NDArray[Any]) -> Floats:
         """The same, for rows of `source` that are already in hand."""
-        return rows if self.axes is None else np.subtract(rows, self.mean, dtype=float) @ self.axes
+        if self.axes is None:
+            return rows
+        found = np.empty((len(rows), len(self.energies)))
+        for part in blocks(*rows.shape):
+            np.matmul(np.subtract(rows[part], self.mean, dtype=float), self.axes, out=found[part])
+        return found
 
 
 def principal_axes(X: NDArray[Any], y: Floats, *, centre: bool, device: Device = None) -> Principal:

@@ -31,7 +31,9 @@ class Budget:
     def pool_size(self, n: float) -> int:
         """How many rows the training sets are drawn from. A small set needs only some of many."""
         size = int(max(min(8 * n, 3 * n + 8000), self._least_pool))
-        return size if size < 0.7 * self._rows else self._rows
+        # Carrying a pool to all rows is cheap only by a sketch.
+        worthwhile = 0.7 if self.is_large(self._rows) else 0.4
+        return size if size < worthwhile * self._rows else self._rows
 
     def is_large(self, rows: int) -> bool:
         return self._rank >= _SKETCH_RANK and rows * self._row_work > _SKETCH_WORK

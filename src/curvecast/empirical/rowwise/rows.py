@@ -53,5 +53,6 @@ class Rows:
 
 def _fits_float32(axes: Floats, energies: Floats) -> bool:
     """No axis is a small difference of large columns, and nothing is near the range's ends."""
-    cancellation = (axes**2 @ energies) @ axes**2 / energies
+    squares = axes**2
+    cancellation = (squares @ energies) @ squares / energies
     return bool(cancellation.max() < _MOST_CANCELLATION and np.abs(np.log10(energies)).max() < 40)
