@@ -84,7 +84,10 @@ def _spread_evenly(nodes: Floats, weight: Floats) -> tuple[Floats, Floats]:
     grid, step = np.linspace(real.min(), real.max() + 1e-100, _CELLS + 1, retstep=True)
     cell, share = np.divmod(np.clip((nodes - grid[0]) / step, 0, _CELLS - 1e-9), 1)
     sides = (np.bincount(cell.astype(int), weight * part, _CELLS) for part in (1 - share, share))
-    return grid, np.r_[next(sides), 0] + np.r_[0, next(sides)]
+    # A finer grid turns the cells' steps into slopes.
+    fine = np.linspace(grid[0], grid[-1], 32 * _CELLS + 1)
+    shares = np.interp(fine, grid, np.r_[next(sides), 0] + np.r_[0, next(sides)])
+    return fine, shares * (weight.sum() / shares.sum())
 
 
 def _mass_below(nodes: Floats, weight: Floats, edges: Floats) -> Floats:
