@@ -57,6 +57,12 @@ def test_a_last_row_with_one_sum_by_chance_is_data(read):
     assert len(read(CLEAN + f"{A},0.5,Oslo,1.5").y) == 41
 
 
+def test_a_full_stop_makes_no_new_level(read):
+    assert_allclose(read(CLEAN.replace("Oslo", "Oslo.", 5)).X, read(CLEAN).X)
+    labels = read(FRAME.assign(y=["yes", "no", "yes", "yes."] * 10).to_csv(index=False)).y
+    assert set(labels) == {"yes", "no"}
+
+
 def test_a_stray_remark_is_no_target(read):
     with pytest.raises(InputError, match=r"only 1 value.*--target"):
         read(FRAME.assign(note=["check this"] + [""] * 39).to_csv(index=False))

@@ -33,14 +33,18 @@ class Kind(Enum):
 def read_words(table: Table, name: str) -> NDArray[Any]:
     """A column's text as levels, the same for every case and spacing, and "" where missing."""
     codes, spellings = pd.factorize(table.text(name))
-    levels = ["" if level in MISSING else level for level in map(fold, spellings)]
+    levels = ["" if level in MISSING else level for level in map(_level, spellings)]
     return np.array(levels, dtype=object)[codes]
+
+
+def _level(spelling: str) -> str:
+    return fold(spelling).removesuffix(".")
 
 
 def usual_spellings(table: Table, name: str) -> dict[str, str]:
     """For each level, the way that the file most often spells it."""
     rarest_first = table.text(name).value_counts().index[::-1]
-    return {fold(spelling): tidy(spelling) for spelling in rarest_first}
+    return {_level(spelling): tidy(spelling) for spelling in rarest_first}
 
 
 def differs_by_case(table: Table, name: str) -> bool:
