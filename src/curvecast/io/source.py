@@ -73,11 +73,10 @@ class Source:
         except (LookupError, UnicodeError) as error:
             raise InputError(f"{self} cannot be read with this --encoding: {error}.") from None
         if decoded is None:
+            unzip = " If it is gzipped, pipe it through zcat." if self.is_piped else ""
             raise InputError(
                 f"{self} is binary or damaged, not text. Name its --format or its --encoding, or "
-                "save it again as UTF-8."
-                + " If it is gzipped, pipe it through zcat."
-                * self.is_piped
+                f"save it again as UTF-8.{unzip}"
             )
         text = str(decoded).removeprefix("\ufeff")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -21,12 +21,12 @@ def fixed_point(
     start: Floats,
     tolerance: float,
     damping: float = 1.0,
-    quick: bool = False,
+    brisk: bool = False,
 ) -> Result:
     """What `update` returns beside the new vector, once that has settled.
 
     The entries should be of order one. A slow mode has a small residual while it is still far
-    off, so the extrapolated step must be small as well. A `quick` map is known to have none.
+    off, so the extrapolated step must be small as well. A `brisk` map is known to have none.
     """
     point, least = start, np.inf
     points: list[Floats] = []
@@ -45,7 +45,7 @@ def fixed_point(
         points, residuals = [*points[-_MEMORY:], point], [*residuals[-_MEMORY:], residual]
         leap = _leap(np.array(points), np.array(residuals), damping)
         step = damping * residual + leap / max(1, _rms(leap) / _LONGEST_LEAP)
-        if max(size, _rms(step)) < (tolerance if quick or len(points) > 1 else tolerance / 100):
+        if max(size, _rms(step)) < (tolerance if brisk or len(points) > 1 else tolerance / 100):
             return result
         point = point + step
         del result  # It may be as large as the data.

@@ -20,7 +20,8 @@ def memory_needed(pilot: Pilot) -> float:
 class Budget:
     def __init__(self, pilot: Pilot) -> None:
         problem, products = pilot.problem, len(pilot) * pilot.rank**2
-        self._rows, self._rank, self._has_classes = len(pilot), pilot.rank, problem.data.classes
+        self._rows, self._rank = len(pilot), pilot.rank
+        self._has_classes = bool(problem.data.classes)
         self._row_work = pilot.rank**2 + _ROW_WORK * (0.3 if problem.loss.quadratic else 1)
         self._least_pool = max(3 * pilot.rank, _POOL_WORK / self._row_work)
         if self._least_pool < len(pilot):

@@ -52,7 +52,7 @@ def solve_ridge(
 
     log_give = np.log1p(start.V * (1 - chance))
     # Far above the peak, the curvatures barely respond to one another.
-    curvature, coupling = fixed_point(update, log_give, tolerance, quick=log_give.mean() < 0.2)
+    curvature, coupling = fixed_point(update, log_give, tolerance, brisk=log_give.mean() < 0.2)
     force = (curvature * targets.T).T
     mean = coupling.scores(force)
     bias = ((targets - mean) ** 2).reshape(len(mean), -1).mean(axis=1)

@@ -93,14 +93,17 @@ class Rowwise:
         for pattern in patterns:
             chance[fragile] = pattern
             solution = self._solve(couple, rows, pool, chance, lam, start, tolerance)
-            start, tested, outcome = solution.law, pool, score(solution, pool, chance)
-            if rows is not everyone and not quick:
-                tested, sketch = np.arange(len(everyone)), self.budget.is_large(len(everyone))
-                solution = extended(solution, everyone, pool, lam, sketch=sketch)
-                whole = score(solution, tested, np.bincount(pool, chance, len(everyone)) * 1.0)
+            start, tested = solution.law, pool
+            if rows is everyone or quick:
+                outcomes.append(score(solution, pool, chance))
+            else:
+                tested, chances = np.arange(len(everyone)), np.zeros(len(everyone))
+                chances[pool], sketch = chance, self.budget.is_large(len(everyone))
                 # A sketch knows the training error only in the pool.
-                outcome = whole.with_training_of(outcome) if sketch else whole
-            outcomes.append(outcome)
+                inner = score(solution, pool, chance) if sketch else None
+                solution = extended(solution, everyone, pool, lam, sketch=sketch)
+                whole = score(solution, tested, chances)
+                outcomes.append(whole.with_training_of(inner) if inner else whole)
             harmless = harmless and self._harmless(start, pool, fragile)
             doubt = _doubt([each.test_error for each in outcomes])
             if self._settled(len(outcomes), least, doubt, harmless):
