@@ -1,0 +1,89 @@
+"""Programs and files of every release keep working. Each folder here was written by one."""
+
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+import record
+
+RELEASES = [Path(__file__).parent / commit for commit in ["e2da0a9"]]
+PICKLES = [path for release in RELEASES for path in sorted(release.glob("*.pickle"))]
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def recorded(release, name):
+    return json.loads((release / f"{name}.json").read_text())
+
+
+def leaves(value, path=()):
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, (*path, key))
+    else:
+        yield path, value
+
+
+def assert_holds(found, expected, **tolerance):
+    found = dict(leaves(found))
+    for path, value in leaves(expected):
+        if isinstance(value, float):
+            assert found[path] == pytest.approx(value, nan_ok=True, **tolerance), path
+        else:
+            assert found[path] == value, path
+
+
+def test_every_call_still_binds_with_the_same_defaults(release):
+    today = record.signatures()
+    for name, released in recorded(release, "signatures").items():
+        named = [each for each in released if not each[1].startswith("VAR_")]
+        positional = [each for each in named if each[1] != "KEYWORD_ONLY"]
+        assert today[name][: len(positional)] == positional, name
+        assert [each for each in named if each not in today[name]] == [], name
+        for added, kind, default in (each for each in today[name] if each not in released):
+            assert kind == "KEYWORD_ONLY", (name, added)
+            assert default is not None, (name, added)
+
+
+def test_every_flag_keeps_its_default(release):
+    assert_holds(record.flags(), recorded(release, "flags"))
+
+
+@pytest.mark.parametrize("command", record.COMMANDS)
+def test_the_json_keeps_its_keys(release, command):
+    def keys(printed):
+        paths = (path for path, _ in leaves(printed))
+        return {tuple(key for key in path if isinstance(key, str)) for path in paths}
+
+    printed = record.printed_json(command, release)
+    assert printed["format"] == 1
+    assert keys(recorded(release, command)) <= keys(printed)
+
+
+@pytest.mark.parametrize("command", ["solve", "solve_npz"])
+def test_a_spectrum_file_gives_the_same_curve(release, command):
+    assert_holds(record.printed_json(command, release), recorded(release, command), rel=1e-6)
+
+
+def test_exact_results_stay(release):
+    expected = recorded(release, "errors")["exact"]
+    assert_holds(record.errors(record.exact_results()), expected, rel=1e-6)
+
+
+def test_forecasts_inside_a_pilot_stay_within_the_methods_accuracy(release):
+    expected = recorded(release, "errors")["approximate"]
+    assert_holds(record.errors(record.approximate_results()), expected, rel=0.02)
+
+
+@pytest.mark.parametrize("path", PICKLES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_pickle_loads_whole(path):
+    thing = pickle.loads(path.read_bytes())
+    assert_holds(record.contents(thing), recorded(path.parent, "contents")[path.stem], rel=1e-6)
+    assert repr(thing)
+    if hasattr(thing, "to_frame"):
+        assert len(thing.to_frame())
+        assert thing.plot().lines
