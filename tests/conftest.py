@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 import curvecast as cc
-from curvecast.model.losses import LOSSES
-from curvecast.model.teachers import TEACHERS
+from curvecast.gaussian.teachers import TEACHERS
+from curvecast.learner.losses import LOSSES
 
 matplotlib.use("agg")
 

@@ -7,27 +7,27 @@ from curvecast.errors import ConvergenceWarning, CurvecastWarning, InputError
 
 if TYPE_CHECKING:
     from curvecast import features
-    from curvecast.empirical.comparing import compare
-    from curvecast.empirical.forecast import forecast
-    from curvecast.empirical.planning import samples_needed
     from curvecast.features.laziness import kernel_drift, laziness, tangent_kernel
-    from curvecast.model.custom_loss import CustomLoss
-    from curvecast.model.custom_teacher import ClassChannel, LabelChannel
-    from curvecast.model.kernels import kernel_matrix
-    from curvecast.model.penalties import CustomPenalty
-    from curvecast.model.random_features import RandomFeatureModel
-    from curvecast.model.spectrum import Spectrum
+    from curvecast.forecasting.comparing import compare
+    from curvecast.forecasting.forecast import forecast
+    from curvecast.forecasting.planning import samples_needed
+    from curvecast.gaussian.custom_teacher import ClassChannel, LabelChannel
+    from curvecast.gaussian.kernels import kernel_matrix
+    from curvecast.gaussian.random_features import RandomFeatureModel
+    from curvecast.gaussian.spectrum import Spectrum
+    from curvecast.learner.custom_loss import CustomLoss
+    from curvecast.learner.penalties import CustomPenalty
     from curvecast.results.comparison import Comparison
     from curvecast.results.curve import Curve
     from curvecast.results.flow import Flow
     from curvecast.results.plan import Plan
     from curvecast.sampling.estimate import estimate_spectrum
     from curvecast.sampling.generated import GeneratedData
-    from curvecast.theory.bayes import bayes_error
-    from curvecast.theory.distributions import Distributions, distributions
-    from curvecast.theory.exponents import decay_exponents
-    from curvecast.theory.flow import gradient_flow
-    from curvecast.theory.separability import separability_threshold
+    from curvecast.theory.analyses.bayes import bayes_error
+    from curvecast.theory.analyses.distributions import Distributions, distributions
+    from curvecast.theory.analyses.exponents import decay_exponents
+    from curvecast.theory.analyses.flow import gradient_flow
+    from curvecast.theory.analyses.separability import separability_threshold
     from curvecast.theory.solve import solve
     from curvecast.theory.sweep import sweep
     from curvecast.training.measure import measure
@@ -72,31 +72,31 @@ __all__ = [
 
 # Loaded at first use, so that `curvecast --help` does not wait for SciPy.
 _HOMES = {
-    "ClassChannel": "model.custom_teacher",
+    "ClassChannel": "gaussian.custom_teacher",
     "Comparison": "results.comparison",
     "Curve": "results.curve",
-    "CustomLoss": "model.custom_loss",
-    "CustomPenalty": "model.penalties",
-    "Distributions": "theory.distributions",
+    "CustomLoss": "learner.custom_loss",
+    "CustomPenalty": "learner.penalties",
+    "Distributions": "theory.analyses.distributions",
     "Flow": "results.flow",
     "GeneratedData": "sampling.generated",
-    "LabelChannel": "model.custom_teacher",
+    "LabelChannel": "gaussian.custom_teacher",
     "Plan": "results.plan",
-    "RandomFeatureModel": "model.random_features",
-    "Spectrum": "model.spectrum",
-    "bayes_error": "theory.bayes",
-    "compare": "empirical.comparing",
-    "decay_exponents": "theory.exponents",
-    "distributions": "theory.distributions",
+    "RandomFeatureModel": "gaussian.random_features",
+    "Spectrum": "gaussian.spectrum",
+    "bayes_error": "theory.analyses.bayes",
+    "compare": "forecasting.comparing",
+    "decay_exponents": "theory.analyses.exponents",
+    "distributions": "theory.analyses.distributions",
     "estimate_spectrum": "sampling.estimate",
-    "forecast": "empirical.forecast",
-    "gradient_flow": "theory.flow",
+    "forecast": "forecasting.forecast",
+    "gradient_flow": "theory.analyses.flow",
     "kernel_drift": "features.laziness",
-    "kernel_matrix": "model.kernels",
+    "kernel_matrix": "gaussian.kernels",
     "laziness": "features.laziness",
     "measure": "training.measure",
-    "samples_needed": "empirical.planning",
-    "separability_threshold": "theory.separability",
+    "samples_needed": "forecasting.planning",
+    "separability_threshold": "theory.analyses.separability",
     "simulate": "training.simulate",
     "solve": "theory.solve",
     "sweep": "theory.sweep",

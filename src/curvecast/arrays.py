@@ -10,5 +10,8 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 
+TINY = 1e-300
+"""Stands for zero where that would be divided by, or its logarithm taken."""
+
 Progress: TypeAlias = Callable[[int, int], None]
 """Called with (steps done, steps in all) as long work goes on."""

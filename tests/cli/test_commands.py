@@ -9,7 +9,7 @@ import pytest
 from sklearn import linear_model, svm
 
 import curvecast as cc
-from curvecast.model.losses import LOSSES
+from curvecast.learner.losses import LOSSES
 from curvecast.report.advice import training_call
 from curvecast.training.fits import train
 

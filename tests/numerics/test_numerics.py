@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from curvecast.model.losses import LOSSES
-from curvecast.model.teachers import TEACHERS
+from curvecast.gaussian.teachers import TEACHERS
+from curvecast.learner.losses import LOSSES
 from curvecast.numerics.compression import compress
 from curvecast.numerics.principal import principal_axes
 from curvecast.numerics.search import minimise_on_log_scale

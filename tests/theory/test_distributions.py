@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 import curvecast as cc
-from curvecast.model.losses import LOSSES
+from curvecast.learner.losses import LOSSES
 from curvecast.training.fits import train
 
 D = 200

@@ -23,7 +23,7 @@ def section(
     plan: "cc.Plan | None",
     seed: int,
 ) -> "Section":
-    from curvecast.empirical.overview import overview
+    from curvecast.forecasting.overview import overview
     from curvecast.report.page import Section
 
     with progress_bar("Trying other penalties") as progress:

@@ -1,1 +1,1 @@
-"""Curves forecast from real rows."""
+"""The held-out error inside a pilot, from equations."""

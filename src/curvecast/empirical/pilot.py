@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
-from curvecast.empirical.spectral import SpectralRidge
+from curvecast.empirical.spectral.ridge import SpectralRidge
 from curvecast.errors import InputError
-from curvecast.model.problem import Problem
+from curvecast.learner.problem import Problem
 from curvecast.numerics.principal import Principal, principal_axes, principal_of_moments
 from curvecast.resources import require_memory
 from curvecast.sampling.survey import Survey, fingerprints, spacing, survey
@@ -21,7 +21,9 @@ _CHEAP_PRODUCT = 2e9
 class Pilot:
     problem: Problem
     targets: Floats
-    """A column for each output, centred if there is an intercept."""
+    """(rows, outputs), less `target_means`."""
+    target_means: Floats
+    """Zero without an intercept."""
     principal: Principal
     ridge: SpectralRidge
     survey: Survey | None
@@ -29,22 +31,24 @@ class Pilot:
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
-        data, intercept, device = problem.data, problem.intercept, problem.device
-        targets = data.targets.reshape(len(data), -1)
-        targets = targets - intercept * targets.mean(axis=0)
-        side, found = min(data.X.shape), None
+        data = problem.data
+        intercept = problem.learner.intercept
+        means = data.targets.mean(axis=0) if intercept else np.zeros(data.task.outputs)
+        targets = data.targets - means
+        side = min(data.X.shape)
         require_memory(40 * side**2, f"Diagonalising {side:,} × {side:,}", "Use fewer columns.")
         if data.X.shape[1] > len(data):
-            principal = principal_axes(data.X, targets, centre=intercept, device=device)
+            found = None
+            principal = principal_axes(data.X, targets, centre=intercept, device=problem.device)
         else:
-            found = survey(data.X, targets, centre=intercept, device=device)
-            principal = principal_of_moments(found.moments, data.X, device)
+            found = survey(data.X, targets, centre=intercept, device=problem.device)
+            principal = principal_of_moments(found.moments, data.X, problem.device)
         if not len(principal.energies):
             raise InputError("No column of X varies, so the features carry nothing to learn.")
         if not intercept and len(principal.energies) == len(data) - 1:
             principal = _uncentred(principal, targets)
         ridge = SpectralRidge.of(principal, targets, intercept=intercept)
-        return cls(problem, targets, principal, ridge, found)
+        return cls(problem, targets, means, principal, ridge, found)
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -54,14 +58,15 @@ class Pilot:
         return len(self.principal.energies)
 
     @cached_property
-    def prints(self) -> Floats:
+    def fingerprints(self) -> Floats:
         """A number for each row, which only equal rows share."""
         return self.survey.prints if self.survey else fingerprints(self.problem.data.X)
 
     @cached_property
     def spaced(self) -> tuple[Indices, Floats]:
         """A few thousand evenly spaced rows: their numbers, and their coordinates."""
-        rows, principal = np.arange(0, len(self), spacing(len(self))), self.principal
+        rows = np.arange(0, len(self), spacing(len(self)))
+        principal = self.principal
         if self.survey and principal.axes is not None:
             return rows, principal.along_axes(self.survey.spaced)
         return rows, principal.coordinates(rows)
@@ -69,7 +74,8 @@ class Pilot:
     @cached_property
     def representatives(self) -> tuple[Indices, Floats, Floats]:
         """The same with a weight each: all rows if that is cheap, or else the outliers too."""
-        X, (rows, coordinates) = self.principal.source, self.spaced
+        X = self.principal.source
+        rows, coordinates = self.spaced
         if len(rows) == len(self):
             return rows, coordinates, np.full(len(self), 1 / len(self))
         in_memory = type(X) is np.ndarray
@@ -92,7 +98,8 @@ def _uncentred(principal: Principal, targets: Floats) -> Principal:
 
     Otherwise each is minus the sum of the rest, which gives its label away.
     """
-    coordinates, count = principal.coordinates(), len(targets)
+    coordinates = principal.coordinates()
+    count = len(targets)
     if np.sum(coordinates.sum(axis=0) ** 2 / principal.energies) > 1e-4 * count:
         return principal
     energy = 1 / np.mean(1 / principal.energies)

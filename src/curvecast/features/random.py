@@ -10,7 +10,7 @@ from sklearn.utils.extmath import row_norms
 from curvecast.arrays import Floats
 from curvecast.checks import as_count, as_number
 from curvecast.features.base import FeatureMap
-from curvecast.model.activations import Activation, as_activation, slope_of
+from curvecast.gaussian.activations import Activation, as_activation, slope_of
 from curvecast.numerics.device import Device, to_device
 from curvecast.resources import require_memory
 

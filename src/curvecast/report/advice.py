@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from curvecast.learner.metrics import METRICS
 from curvecast.report.text import number, size
 from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
@@ -9,7 +10,7 @@ from curvecast.results.words import figure, in_words, rough_count
 
 
 def heading(curve: Curve) -> str:
-    constant = "Always guessing the majority class" if curve.metric == "error" else "A constant"
+    constant = METRICS[curve.metric].best_constant
     return (
         f"{curve.task.capitalize()} with the {curve.loss} loss, by the {curve.method} method. "
         f"{constant} gives {curve.metric} {number(curve.baseline)}."

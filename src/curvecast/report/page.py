@@ -8,7 +8,8 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from curvecast.arrays import Floats
-from curvecast.empirical.overview import Overview
+from curvecast.forecasting.overview import Overview
+from curvecast.learner.metrics import METRICS
 from curvecast.report import advice
 from curvecast.report.chart import Axis, Chart
 from curvecast.report.records import points
@@ -16,7 +17,6 @@ from curvecast.report.text import band, inert, number, size, trained
 from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
-from curvecast.results.plots import METRIC_TITLES
 
 _DRAWN_AXES, _EXPLAINED_AXES = 300, 25
 
@@ -84,7 +84,7 @@ def _curve_chart(sections: Sequence[Section]) -> Chart:
     chart = Chart(
         Axis.around("Labelled samples", curves[0].n, is_log=True),
         Axis.around(
-            METRIC_TITLES[curves[0].metric],
+            METRICS[curves[0].metric].title,
             np.r_[errors, limits.ravel()],
             is_log=0 < 20 * least < most,
         ),

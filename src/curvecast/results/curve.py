@@ -65,7 +65,7 @@ class Curve(Tabular):
         """Draw the test error against n: a line, or points with error bars for real training."""
         from curvecast.results.plots import plot_curve
 
-        return plot_curve(self, ax, label)
+        return plot_curve(ax, self.columns(), method=self.method, metric=self.metric, label=label)
 
     def _heading(self) -> str:
         return (

@@ -29,7 +29,7 @@ class Flow(Tabular):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from curvecast.results.plots import plot_flow
 
-        return plot_flow(self, ax)
+        return plot_flow(ax, self.columns(), best_time=self.best_time, best_error=self.best_error)
 
     def _heading(self) -> str:
         return (

@@ -1,73 +1,78 @@
 """Curves drawn with matplotlib."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-if TYPE_CHECKING:
-    from curvecast.results.curve import Curve
-    from curvecast.results.flow import Flow
+from curvecast.arrays import Floats
+from curvecast.learner.metrics import METRICS
+from curvecast.results.tabular import Columns
 
 FIGURE_SIZE = (6.4, 4.2)
-METRIC_TITLES = {
-    "mse": "Test mean squared error",
-    "mae": "Test mean absolute error",
-    "relative_mse": "Test error, 1 − R²",
-    "error": "Test error rate",
-    "balanced_error": "Balanced test error rate",
-    "auc_error": "Test 1 − AUC",
-    "log_loss": "Test log loss",
-}
 _NAMES = {"theory": "Theory", "bayes": "Bayes-optimal", "training": "Real training"}
 
 
-def plot_curve(curve: "Curve", ax: Axes | None, label: str | None) -> Axes:
+def plot_curve(
+    ax: Axes | None, columns: Columns, *, method: str, metric: str, label: str | None
+) -> Axes:
     ax = ax or _new_axes()
-    order = np.argsort(curve.n)
-    n = curve.n[order]
-    error = np.where(np.isfinite(curve.test_error), curve.test_error, np.nan)[order]
-    name = plain(label or _NAMES.get(curve.method, "Forecast"))
-    if curve.method == "training" and curve.standard_error is not None:
-        bars = 2 * curve.standard_error[order]
-        style: dict[str, Any] = (
-            {"color": "0.1", "markerfacecolor": "white"} if label is None else {}
-        )
-        ax.errorbar(
-            n, error, bars, fmt="o", ms=4.5, lw=1, zorder=3, label=f"{name} (± 2 s.e.)", **style
-        )
+    order = np.argsort(columns["n"])
+    columns = {name: column[order] for name, column in columns.items()}
+    name = plain(label or _NAMES.get(method, "Forecast"))
+    if method == "training" and "standard_error" in columns:
+        _draw_points(ax, columns, name, alone=label is None)
     else:
-        beyond = np.zeros(len(n), bool) if curve.extrapolated is None else curve.extrapolated[order]
-        marker = "." if len(n) < 4 else ""
-        (line,) = ax.plot(n, np.where(beyond, np.nan, error), lw=1.8, marker=marker, label=name)
-        if beyond.any():
-            start = max(int(beyond.argmax()) - 1, 0)
-            style = {
-                "color": line.get_color(),
-                "label": None if label else "Beyond the labels in hand",
-            }
-            ax.plot(n[start:], error[start:], "--", lw=1.8, marker=marker, **style)
-        for peak in n[np.isinf(curve.test_error[order])]:
-            ax.axvline(peak, color=line.get_color(), lw=1, ls=":", label="Infinite error")
-        if curve.low is not None and curve.high is not None:
-            low, high = curve.low[order], curve.high[order]
-            band = None if label else "90% band"
-            ax.fill_between(n, low, high, color=line.get_color(), alpha=0.15, lw=0, label=band)
-    _dress(ax, curve.metric)
+        _draw_line(ax, columns, name, alone=not label)
+    _dress(ax, METRICS[metric].title if metric in METRICS else plain(metric))
     return ax
 
 
-def plot_flow(flow: "Flow", ax: Axes | None) -> Axes:
-    ax, order = ax or _new_axes(), np.argsort(flow.times)
-    order = order[(flow.times[order] > 0) & (flow.times[order] < np.inf)]
-    ax.plot(flow.times[order], flow.test_error[order], lw=1.8, label="Test")
-    ax.plot(flow.times[order], flow.train_error[order], lw=1.8, label="Training")
-    if 0 < flow.best_time < np.inf:
-        ax.plot(flow.best_time, flow.best_error, "D", color="C3", ms=5, label="Best stop")
-    _dress(ax, "mse")
-    ax.set(xlabel="Training time", ylabel="Mean squared error", yscale="linear")
+def _draw_points(ax: Axes, columns: Columns, name: str, *, alone: bool) -> None:
+    style: dict[str, Any] = {"fmt": "o", "ms": 4.5, "lw": 1, "zorder": 3}
+    if alone:
+        style |= {"color": "0.1", "markerfacecolor": "white"}
+    bars = 2 * columns["standard_error"]
+    ax.errorbar(columns["n"], _finite_errors(columns), bars, label=f"{name} (± 2 s.e.)", **style)
+
+
+def _draw_line(ax: Axes, columns: Columns, name: str, *, alone: bool) -> None:
+    """A curve that is `alone` explains its parts in the legend."""
+    n = columns["n"]
+    error = _finite_errors(columns)
+    beyond = columns.get("extrapolated", np.zeros(len(n), bool))
+    marker = "." if len(n) < 4 else ""
+    (line,) = ax.plot(n, np.where(beyond, np.nan, error), lw=1.8, marker=marker, label=name)
+    colour = line.get_color()
+    if beyond.any():
+        start = max(int(beyond.argmax()) - 1, 0)
+        label = "Beyond the labels in hand" if alone else None
+        ax.plot(n[start:], error[start:], "--", lw=1.8, marker=marker, color=colour, label=label)
+    for peak in n[np.isinf(columns["test_error"])]:
+        ax.axvline(peak, color=colour, lw=1, ls=":", label="Infinite error")
+    if "low" in columns and "high" in columns:
+        label = "90% band" if alone else None
+        low = columns["low"]
+        ax.fill_between(n, low, columns["high"], color=colour, alpha=0.15, lw=0, label=label)
+
+
+def _finite_errors(columns: Columns) -> Floats:
+    return np.where(np.isfinite(columns["test_error"]), columns["test_error"], np.nan)
+
+
+def plot_flow(ax: Axes | None, columns: Columns, *, best_time: float, best_error: float) -> Axes:
+    ax = ax or _new_axes()
+    times = columns["times"]
+    order = np.argsort(times)
+    order = order[(times[order] > 0) & (times[order] < np.inf)]
+    ax.plot(times[order], columns["test_error"][order], lw=1.8, label="Test")
+    ax.plot(times[order], columns["train_error"][order], lw=1.8, label="Training")
+    if 0 < best_time < np.inf:
+        ax.plot(best_time, best_error, "D", color="C3", ms=5, label="Best stop")
+    _dress(ax, "Mean squared error")
+    ax.set(xlabel="Training time", yscale="linear")
     return ax
 
 
@@ -95,10 +100,10 @@ def _new_axes() -> Axes:
     return plt.subplots(figsize=FIGURE_SIZE, layout="constrained")[1]
 
 
-def _dress(ax: Axes, metric: str) -> None:
+def _dress(ax: Axes, title: str) -> None:
     ax.set_xscale("log")
     ax.set_xlabel("Training samples")
-    ax.set_ylabel(METRIC_TITLES.get(metric, plain(metric)))
+    ax.set_ylabel(title)
     plain_number = FuncFormatter(lambda x, _: f"{x:,.10g}" if 1e-4 <= x < 1e7 else f"{x:.3g}")
     drawn = np.concatenate(
         [

@@ -9,7 +9,7 @@ import numpy as np
 from curvecast.arrays import Progress
 from curvecast.checks import as_count
 from curvecast.errors import InputError, warn
-from curvecast.model.spectrum import Spectrum
+from curvecast.gaussian.spectrum import Spectrum
 from curvecast.numerics.device import Device, as_device
 from curvecast.numerics.moments import Moments
 from curvecast.progress import reporting

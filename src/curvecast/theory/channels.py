@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.model.losses import Loss, Response
-from curvecast.model.teachers import BinaryTeacher
+from curvecast.gaussian.teachers import BinaryTeacher
+from curvecast.learner.losses import Loss, Response
 from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
 from curvecast.theory.state import State
 

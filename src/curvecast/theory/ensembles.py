@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import betainc, ndtr, owens_t
 
 from curvecast.arrays import Floats
-from curvecast.model.losses import Loss
-from curvecast.model.scenario import Scenario
+from curvecast.gaussian.scenario import Scenario
+from curvecast.learner.losses import Loss
 from curvecast.theory.general.channels import Channel, channel_for
 from curvecast.theory.scores import Law
 from curvecast.theory.state import State

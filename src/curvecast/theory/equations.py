@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.model.losses import Loss
-from curvecast.model.teachers import BinaryTeacher, Teacher
+from curvecast.gaussian.teachers import BinaryTeacher, Teacher
+from curvecast.learner.losses import Loss
 from curvecast.theory.channels import MarginChannel, residual_averages
 from curvecast.theory.levels import Levels
 from curvecast.theory.ridge import ridge_state

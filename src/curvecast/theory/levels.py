@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.model.spectrum import Spectrum
+from curvecast.gaussian.spectrum import Spectrum
 from curvecast.numerics.compression import PANEL, compress
 from curvecast.theory.state import State
 

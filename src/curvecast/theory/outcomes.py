@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.model.losses import with_true_limits
-from curvecast.model.scenario import Scenario
+from curvecast.gaussian.scenario import Scenario
+from curvecast.learner.losses import with_true_limits
 from curvecast.theory import ensembles
 from curvecast.theory.general.channels import channel_for
 from curvecast.theory.regimes import Group
@@ -67,7 +67,7 @@ def _joined(batches: Iterable[dict[str, Floats]]) -> dict[str, Floats]:
 
 
 def _errors(scenario: Scenario, group: Group, law: Law) -> Floats:
-    return scenario.metric(law.label, _stretched(scenario, group, law.score), law.weight)
+    return scenario.error(law.label, _stretched(scenario, group, law.score), law.weight)
 
 
 def _stretched(scenario: Scenario, group: Group, score: Floats) -> Floats:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
-from curvecast.model.losses import LOSSES, ClippedLoss, Loss
-from curvecast.model.penalties import Lasso
-from curvecast.model.scenario import Scenario
+from curvecast.gaussian.scenario import Scenario
+from curvecast.learner.losses import LOSSES, ClippedLoss, Loss
+from curvecast.learner.penalties import Lasso
+from curvecast.theory.analyses.separability import separable_size
 from curvecast.theory.ensembles import shared_variance
 from curvecast.theory.equations import equations_for
 from curvecast.theory.fixed_point import find_state
@@ -20,7 +21,6 @@ from curvecast.theory.general.students import LassoStudent, RidgeStudent, Sparsi
 from curvecast.theory.general.system import System
 from curvecast.theory.levels import Levels
 from curvecast.theory.ridge import effective_penalty, ridge_state
-from curvecast.theory.separability import separable_size
 from curvecast.theory.state import State
 
 _HARD_MARGIN = ClippedLoss("hard margin", softness=0, least_force=0, most_force=np.inf)

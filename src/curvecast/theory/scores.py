@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
-from curvecast.model.losses import Loss
-from curvecast.model.scenario import Scenario
-from curvecast.model.teachers import BinaryTeacher
+from curvecast.gaussian.scenario import Scenario
+from curvecast.gaussian.teachers import BinaryTeacher
+from curvecast.learner.losses import Loss
 from curvecast.numerics.quadrature import (
     GAUSSIAN_CUTS,
     normal_density,

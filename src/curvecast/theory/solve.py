@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from curvecast.arrays import Floats, Indices
 from curvecast.checks import as_count, as_penalties, as_sizes
 from curvecast.errors import InputError
-from curvecast.model.losses import Loss
-from curvecast.model.metrics import MetricArgument
-from curvecast.model.penalties import Penalty
-from curvecast.model.random_features import RandomFeatureModel
-from curvecast.model.scenario import as_scenario
-from curvecast.model.spectrum import Spectrum
-from curvecast.model.teachers import Teacher
+from curvecast.gaussian.random_features import RandomFeatureModel
+from curvecast.gaussian.scenario import as_scenario
+from curvecast.gaussian.spectrum import Spectrum
+from curvecast.gaussian.teachers import Teacher
+from curvecast.learner.losses import Loss
+from curvecast.learner.metrics import MetricArgument
+from curvecast.learner.penalties import Penalty
 from curvecast.numerics.search import minimise_on_log_scale
 from curvecast.results.curve import Curve, warn_of_failures
 from curvecast.theory.outcomes import outcomes, test_errors

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curvecast.errors import InputError
-from curvecast.model.random_features import RandomFeatureModel
-from curvecast.model.spectrum import Spectrum
+from curvecast.gaussian.random_features import RandomFeatureModel
+from curvecast.gaussian.spectrum import Spectrum
 from curvecast.results.curve import Curve
 from curvecast.theory.solve import solve
 

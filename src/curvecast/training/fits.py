@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from curvecast.arrays import Floats
-from curvecast.model.losses import LOSSES, Loss
-from curvecast.model.penalties import Penalty
+from curvecast.learner.losses import LOSSES, Loss
+from curvecast.learner.penalties import Penalty
 from curvecast.training.interior import minimise_kinked
 from curvecast.training.splitting import minimise_split
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from curvecast.arrays import Floats
 from curvecast.errors import InputError
-from curvecast.model.activations import as_activation
-from curvecast.model.random_features import RandomFeatureModel
-from curvecast.model.scenario import Scenario
+from curvecast.gaussian.activations import as_activation
+from curvecast.gaussian.random_features import RandomFeatureModel
+from curvecast.gaussian.scenario import Scenario
 from curvecast.resources import require_memory
 from curvecast.training.fits import train
 from curvecast.training.outcome import Outcome, draw_labels, summarised

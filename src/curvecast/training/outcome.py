@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.model.losses import with_true_limits
-from curvecast.model.scenario import Scenario
+from curvecast.gaussian.scenario import Scenario
+from curvecast.learner.losses import with_true_limits
 
 
 class Outcome(NamedTuple):
@@ -33,8 +33,8 @@ def summarised(scenario: Scenario, outcome: Outcome, lam: float) -> dict[str, fl
     with np.errstate(invalid="ignore", divide="ignore"):  # A class may be absent.
         wrong = (1 - np.sign(label) * np.sign(score)) / 2
         return {
-            "test_error": float(with_true_limits(scenario.metric(label, score))),
-            "train_error": float(scenario.metric(y, fitted)),
+            "test_error": float(with_true_limits(scenario.error(label, score))),
+            "train_error": float(scenario.error(y, fitted)),
             "train_loss": float(losses.mean()),
             "free_energy": float(losses.sum() + lam / 2 * weights @ weights + cost),
             "positive_error": float(wrong @ (label > 0) / np.sum(label > 0)),

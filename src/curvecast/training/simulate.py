@@ -7,15 +7,16 @@ from numpy.typing import ArrayLike
 
 from curvecast.arrays import Floats, Progress
 from curvecast.checks import as_count, as_penalties, as_whole_sizes
+from curvecast.data.task import REGRESSION, TWO_CLASSES
 from curvecast.errors import InputError
-from curvecast.model.coordinates import Coordinates
-from curvecast.model.losses import Loss
-from curvecast.model.metrics import MetricArgument, baseline
-from curvecast.model.penalties import Penalty
-from curvecast.model.random_features import RandomFeatureModel
-from curvecast.model.scenario import Scenario, as_scenario
-from curvecast.model.spectrum import Spectrum
-from curvecast.model.teachers import Teacher
+from curvecast.gaussian.coordinates import Coordinates
+from curvecast.gaussian.random_features import RandomFeatureModel
+from curvecast.gaussian.scenario import Scenario, as_scenario
+from curvecast.gaussian.spectrum import Spectrum
+from curvecast.gaussian.teachers import Teacher
+from curvecast.learner.losses import Loss
+from curvecast.learner.metrics import MetricArgument
+from curvecast.learner.penalties import Penalty
 from curvecast.results.curve import Curve, warn_of_failures
 from curvecast.training.fits import train
 from curvecast.training.networks import network_trial, require_buildable
@@ -101,13 +102,7 @@ def simulate(
         task=scenario.teacher.task,
         loss=scenario.loss.name,
         metric=scenario.metric.name,
-        baseline=baseline(
-            scenario.metric,
-            labels,
-            labels,
-            np.full(len(labels), 1 / len(labels)),
-            two_classes=classes,
-        ),
+        baseline=scenario.metric.baseline(TWO_CLASSES if classes else REGRESSION, labels[:, None]),
         method="training",
         **arrays,
     )

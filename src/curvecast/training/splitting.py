@@ -7,8 +7,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import ElasticNet
 
 from curvecast.arrays import Floats
-from curvecast.model.losses import Loss
-from curvecast.model.penalties import Lasso, Penalty
+from curvecast.learner.losses import Loss
+from curvecast.learner.penalties import Lasso, Penalty
 
 _TOLERANCE, _MOST_STEPS, _RELAXATION = 2e-5, 50_000, 1.6
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.empirical.estimate import Estimate
-from curvecast.empirical.spectral_estimator import TOLERABLE_STRAIN, Spectral
+from curvecast.empirical.spectral.heights import TOLERABLE_STRAIN, Spectral
+from curvecast.results.estimate import Estimate
 
 _LONGEST_SPAN, _MOST_DRIFT = np.log(6), 0.012
 

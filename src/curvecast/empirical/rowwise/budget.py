@@ -21,8 +21,8 @@ class Budget:
     def __init__(self, pilot: Pilot) -> None:
         problem, products = pilot.problem, len(pilot) * pilot.rank**2
         self._rows, self._rank = len(pilot), pilot.rank
-        self._has_classes = bool(problem.data.classes)
-        self._row_work = pilot.rank**2 + _ROW_WORK * (0.3 if problem.loss.quadratic else 1)
+        self._has_classes = bool(problem.data.task.classes)
+        self._row_work = pilot.rank**2 + _ROW_WORK * (0.3 if problem.learner.loss.quadratic else 1)
         self._least_pool = max(3 * pilot.rank, _POOL_WORK / self._row_work)
         if self._least_pool < len(pilot):
             self._least_pool = max(self._least_pool, _unevenness(pilot) / _POOL_NOISE**2)
@@ -57,8 +57,8 @@ class Budget:
 def _unevenness(pilot: Pilot) -> float:
     """The relative variance of the rows' pull on a fit. Wild labels and rare classes raise it."""
     data, principal = pilot.problem.data, pilot.principal
-    if data.classes:
-        return float(np.mean(len(data) / data.class_counts) / len(data.classes) - 1)
+    if data.task.classes:
+        return float(np.mean(len(data) / data.class_counts) / len(data.task.classes) - 1)
     residuals = pilot.targets.copy()
     if principal.axes is not None:
         weights = principal.axes @ (principal.projections / np.sqrt(principal.energies)[:, None])

@@ -8,7 +8,7 @@ import numpy as np
 from curvecast.arrays import Floats, Indices
 from curvecast.empirical.rowwise.coupling import Coupling, ExactCoupling, ReachingCoupling
 from curvecast.empirical.rowwise.rows import Rows
-from curvecast.model.losses import Loss
+from curvecast.learner.losses import Loss
 from curvecast.numerics.anderson import NotConvergedError, fixed_point
 
 Couple: TypeAlias = Callable[[Floats, float], Coupling]

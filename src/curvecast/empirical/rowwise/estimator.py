@@ -6,7 +6,6 @@ from functools import cache, partial
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
-from curvecast.empirical.estimate import Estimate
 from curvecast.empirical.pilot import Pilot
 from curvecast.empirical.rowwise import scoring
 from curvecast.empirical.rowwise.budget import Budget, memory_needed
@@ -23,6 +22,7 @@ from curvecast.empirical.rowwise.fragile import fragile_rows, presences
 from curvecast.empirical.rowwise.rows import Rows
 from curvecast.numerics.anderson import NotConvergedError
 from curvecast.resources import require_memory
+from curvecast.results.estimate import Estimate
 
 _TOLERANCE, _QUICK_TOLERANCE = 4e-3, 1.5e-2
 
@@ -30,37 +30,38 @@ _TOLERANCE, _QUICK_TOLERANCE = 4e-3, 1.5e-2
 class Rowwise:
     """It keeps the last law that it found, as the start for the next size or penalty."""
 
-    def __init__(self, pilot: Pilot, seed: int) -> None:
+    def __init__(self, pilot: Pilot) -> None:
         require_memory(
             memory_needed(pilot),
             f"The row-wise method on {len(pilot):,} × {pilot.rank:,}",
             'Use a random sample of the rows or, for ridge regression, method="spectral".',
         )
-        self._pilot, self._problem, self._seed = pilot, pilot.problem, seed
-        data, intercept = self._problem.data, self._problem.intercept
+        self._pilot, self._problem, self._seed = pilot, pilot.problem, pilot.problem.seed
+        data, intercept = self._problem.data, self._problem.learner.intercept
         self._rows = cache(
             partial(Rows.of, pilot.principal, intercept=intercept, device=self._problem.device)
         )
         self.budget = Budget(pilot)
-        self._order = np.random.default_rng(seed).permutation(len(pilot))
+        self._order = np.random.default_rng(self._seed).permutation(len(pilot))
         # An intercept absorbs any offset of real labels, which would cost float32 its digits.
-        shifts = intercept and self._problem.loss.takes_real_labels
-        self._offset = shifts * np.median(data.targets, axis=0)
-        self._targets = data.targets - self._offset
+        shifts = intercept and self._problem.learner.loss.takes_real_labels
+        targets = data.task.plain_scores(data.targets)
+        self._offset = shifts * np.median(targets, axis=0)
+        self._targets = targets - self._offset
 
         spread = float(np.sqrt(np.mean(self._targets**2)))
         zeros = np.zeros(len(pilot))
         self._cold = Law(zeros, zeros + spread**2 / 4, zeros + 1)
         self._last = Law(*(part.copy() for part in self._cold))
         self.curvature = 1.0
-        if not self._problem.loss.quadratic:
+        if not self._problem.learner.loss.quadratic:
             law = self._cold._replace(V=zeros + spread / 2)
-            stiffness = float(self._problem.loss.average(self._targets, *law)[2].mean())
+            stiffness = float(self._problem.learner.loss.average(self._targets, *law)[2].mean())
             self.curvature = stiffness / (1 - stiffness * spread / 2)
 
     def estimate(self, n: float, lam: float, *, quick: bool = False) -> Estimate:
         """`quick` gives only a test error, good enough to compare penalties."""
-        if lam == 0 and not self._problem.data.classes and self._interpolates_noise(n):
+        if lam == 0 and not self._problem.data.task.classes and self._interpolates_noise(n):
             return Estimate(lam, np.inf, 0.0, np.zeros(1))
         # Near a peak, or under a tiny penalty, the first attempt may lack the digits.
         for dtype, care in ((self.budget.dtype, 1), (np.float64, 30)):
@@ -82,7 +83,7 @@ class Rowwise:
         least, most = self.budget.draws(len(pool), len(fragile), quick)
         patterns = presences(len(fragile), most, chance[0], self._seed)
         couple = partial(SketchedCoupling if self.budget.sketches(n) else ExactCoupling, rows)
-        quadratic = self._problem.loss.quadratic
+        quadratic = self._problem.learner.loss.quadratic
         rough = quick or least > 4 or (self.budget.is_large(len(pool)) and not quadratic)
         tolerance = (_QUICK_TOLERANCE if rough else _TOLERANCE) / care
 
@@ -112,7 +113,7 @@ class Rowwise:
             self._last.mean[tested], self._last.variance[tested], _ = solution.law
             self._last.V[pool] = start.V / V
         means = (np.mean(part, axis=0) for part in zip(*outcomes, strict=True))
-        return Estimate(lam, *means).blurred(doubt)
+        return Estimate(lam, *means).widened(doubt)
 
     def _even_response(self, rows: Rows, n: float, lam: float) -> tuple[float, Floats]:
         """The matching ridge penalty on all rows, and V, if every row had one curvature."""
@@ -124,7 +125,7 @@ class Rowwise:
 
     def _harmless(self, law: Law, pool: Indices, fragile: Indices) -> bool:
         """The fragile rows hold little more than their share of the error."""
-        if self._problem.metric.rate or not len(fragile):
+        if self._problem.metric.is_rate or not len(fragile):
             return True
         costs = ((self._targets[pool] - law.mean) ** 2).reshape(len(pool), -1).mean(axis=1)
         costs += law.variance
@@ -136,7 +137,7 @@ class Rowwise:
         if draws >= affordable:
             return harmless or (draws >= 4 and doubt < 0.02)
         # Real labels need more draws, since a rare one can hold much of the error.
-        return draws >= (8 if self._problem.data.classes else 32) and doubt < 0.007
+        return draws >= (8 if self._problem.data.task.classes else 32) and doubt < 0.007
 
     def _solve(
         self,
@@ -148,7 +149,7 @@ class Rowwise:
         start: Law,
         tolerance: float,
     ) -> Solution:
-        loss, targets = self._problem.loss, self._targets[pool]
+        loss, targets = self._problem.learner.loss, self._targets[pool]
         if loss.quadratic:
             return solve_ridge(couple, targets, chance, lam, start, tolerance)
         solve = partial(solve_convex, loss, couple, targets, chance)

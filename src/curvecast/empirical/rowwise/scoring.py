@@ -6,9 +6,9 @@ import numpy as np
 
 from curvecast.arrays import Floats, Indices
 from curvecast.empirical.rowwise.equations import Solution
-from curvecast.model.losses import Loss
-from curvecast.model.metrics import Metric
-from curvecast.model.problem import Problem
+from curvecast.learner.losses import Loss
+from curvecast.learner.metrics import Metric
+from curvecast.learner.problem import Problem
 
 _MOST_DRAWS, _DRAWN_VALUES = 48, 1_000_000
 _CHAIN_LENGTH, _GROUPS = 3, 24
@@ -36,26 +36,26 @@ def scored(
     chance: Floats,
 ) -> Outcome:
     """`offset` was taken off the targets. `repeats` such outcomes will be averaged."""
-    metric, loss, law = problem.metric, problem.loss, solution.law
-    labels, targets = problem.data.labels[rows], problem.data.targets[rows]
+    metric, loss, law = problem.metric, problem.learner.loss, solution.law
+    labels = problem.data.targets[rows]
+    targets = problem.task.plain_scores(labels)
     mean, exact = law.mean + offset, metric.normal_costs
-    if len(problem.data.classes) > 2:
-        exact = None
     if exact and (quick or loss.quadratic):
-        test, deviations = _from_costs(exact(labels, mean, law.variance))
+        test, deviations = _from_costs(exact(labels, mean.reshape(labels.shape), law.variance))
         kept = 1 / (1 + law.V)
         fitted = targets - ((targets - mean).T * kept).T
-        train = float(exact(labels, fitted, law.variance * kept**2).mean())
+        train = float(exact(labels, fitted.reshape(labels.shape), law.variance * kept**2).mean())
         return Outcome(test, train, deviations)
     share = (0.2 if exact else 0.5 if quick else 1) / repeats
     draws = _score_draws(solution, targets - offset, chance, share, metric, rng) + offset
+    draws = draws.reshape(-1, *labels.shape)
     if quick:
         return Outcome(_mean_metric(metric, labels, draws), np.nan, np.zeros(1))
     if exact:
-        test, deviations = _from_costs(exact(labels, mean, law.variance))
+        test, deviations = _from_costs(exact(labels, mean.reshape(labels.shape), law.variance))
     else:
-        test, deviations = _tested(metric, labels, draws)
-    return Outcome(test, _trained(metric, loss, labels, targets, draws, law.V), deviations)
+        test, deviations = _tested(metric, labels, draws, problem.task.plain_labels(labels))
+    return Outcome(test, _trained(metric, loss, labels, draws, law.V), deviations)
 
 
 def _score_draws(
@@ -96,14 +96,14 @@ def _score_draws(
     return mean + (noise if mean.ndim > 1 else np.concatenate([noise, -noise]))
 
 
-def _tested(metric: Metric, labels: Floats, draws: Floats) -> tuple[float, Floats]:
+def _tested(metric: Metric, labels: Floats, draws: Floats, plain: Floats) -> tuple[float, Floats]:
     """The metric's mean over the draws, and the deviations of an `Estimate`."""
     if metric.separable:
         weight = np.ones(len(labels))
         return _from_costs(np.mean([metric.costs(labels, draw, weight) for draw in draws], axis=0))
     # A jackknife. Dealt out in order of label, every group has its share of each class.
     groups = min(_GROUPS, len(labels))
-    group = np.argsort(np.argsort(labels.reshape(len(labels), -1)[:, 0], kind="stable")) % groups
+    group = np.argsort(np.argsort(plain.reshape(len(labels), -1)[:, 0], kind="stable")) % groups
     few = draws[:: max(len(draws) // 4, 1)]
     without = np.array(
         [_mean_metric(metric, labels[group != k], few[:, group != k]) for k in range(groups)]
@@ -116,10 +116,8 @@ def _from_costs(costs: Floats) -> tuple[float, Floats]:
     return float(costs.mean()), (costs - costs.mean()) / len(costs)
 
 
-def _trained(
-    metric: Metric, loss: Loss, labels: Floats, targets: Floats, draws: Floats, V: Floats
-) -> float:
-    fitted = loss.respond(targets, draws, V.reshape(-1, *[1] * (targets.ndim - 1))).fitted
+def _trained(metric: Metric, loss: Loss, labels: Floats, draws: Floats, V: Floats) -> float:
+    fitted = loss.respond(labels, draws, V[:, None]).fitted
     return _mean_metric(metric, labels, fitted)
 
 

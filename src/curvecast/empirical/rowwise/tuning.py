@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.empirical.estimate import Estimate
 from curvecast.empirical.pilot import Pilot
 from curvecast.empirical.rowwise.bridging import bridged
 from curvecast.empirical.rowwise.estimator import Rowwise
-from curvecast.empirical.spectral_estimator import Spectral
+from curvecast.empirical.spectral.heights import Spectral
+from curvecast.results.estimate import Estimate
 
 _STEP = 4.0
 """Between the penalties that are tried, and between the sizes at which they are."""
@@ -26,11 +26,11 @@ class TunedRowwise:
 
     name = "rowwise"
 
-    def __init__(self, pilot: Pilot, seed: int) -> None:
-        self._pilot, self._rowwise = pilot, Rowwise(pilot, seed)
+    def __init__(self, pilot: Pilot) -> None:
+        self._pilot, self._rowwise = pilot, Rowwise(pilot)
         self.curvature = self._rowwise.curvature
         # With every row in training, the scores have no spread to smooth a count of mistakes.
-        smooth = pilot.problem.loss.quadratic and not pilot.problem.data.classes
+        smooth = pilot.problem.learner.loss.quadratic and not pilot.problem.data.task.classes
         self.largest_size = len(pilot) if smooth else max(0.9 * (len(pilot) - 1), 1.9)
         self._at_size = cache(self._rowwise.estimate)
         self._top = max(_TOP_SHARE * (len(pilot) - 1), 1.8)
@@ -70,7 +70,7 @@ class TunedRowwise:
 
         lowest, highest = (int(end) for end in np.log([low / start, high / start]) / np.log(_STEP))
         origin, blind = 0, _NEAR_BASELINE * self._pilot.problem.baseline
-        if self._pilot.problem.data.classes and error(0) > blind:
+        if self._pilot.problem.data.task.classes and error(0) > blind:
             # While every row goes to the majority, the error is flat. A valley may lie far below.
             origin = min(range(0, max(lowest, -10) - 1, -2), key=error, default=0)
             origin *= error(origin) < 0.95 * error(0)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.model.losses import Label, Loss, Response
-from curvecast.model.scenario import Scenario
-from curvecast.model.teachers import BinaryTeacher, LinearTeacher
+from curvecast.gaussian.scenario import Scenario
+from curvecast.gaussian.teachers import BinaryTeacher, LinearTeacher
+from curvecast.learner.losses import Label, Loss, Response
 from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
 from curvecast.theory.state import State
 

@@ -5,8 +5,8 @@ from scipy.special import ndtri
 
 from curvecast.arrays import Floats, Indices
 from curvecast.errors import InputError
-from curvecast.model.penalties import Penalty
-from curvecast.model.scenario import Scenario
+from curvecast.gaussian.scenario import Scenario
+from curvecast.learner.penalties import Penalty
 from curvecast.theory.general.students import Sparsity, Student, student_state
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import Hats, State

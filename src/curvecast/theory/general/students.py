@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from curvecast.arrays import Floats, Indices
-from curvecast.model.coordinates import Coordinates
-from curvecast.model.penalties import Lasso
-from curvecast.model.scenario import Scenario
+from curvecast.gaussian.coordinates import Coordinates
+from curvecast.gaussian.scenario import Scenario
+from curvecast.learner.penalties import Lasso
 from curvecast.numerics.quadrature import normal_density
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import Hats, State

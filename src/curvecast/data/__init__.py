@@ -1,0 +1,1 @@
+"""Real rows and their labels, checked, coded and prepared."""

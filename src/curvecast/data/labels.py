@@ -1,0 +1,121 @@
+"""Labels as users pass them, checked and coded as targets."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_choice, as_floats, as_numeric, require_finite
+from curvecast.data.task import REGRESSION, Task
+from curvecast.errors import InputError, warn
+from curvecast.resources import require_memory
+
+_MOST_GUESSED_CLASSES = 100
+_MOST_CLASSES = 2000
+
+
+def as_targets(y: Any, task_name: str) -> tuple[Task, Floats]:
+    """The task, and targets of the shape (rows, outputs)."""
+    task_name = as_choice("task", task_name, ["auto", "regression", "classification"])
+    if len(getattr(y, "shape", ())) == 2 and y.shape[1] > 1:
+        return Task(outputs=y.shape[1]), _as_outputs(y, task_name)
+    labels = _as_column(y)
+    if len(labels) < 3:
+        raise InputError(f"y has {len(labels)} label(s). A learning curve needs at least 3 rows.")
+    if task_name == "auto":
+        is_categorical = str(getattr(y, "dtype", "")) == "category"
+        task_name = "classification" if is_categorical else _guess_task(labels)
+    if task_name == "classification":
+        return _as_classes(labels)
+    values = as_floats("y", labels)
+    if np.ptp(values) == 0:
+        raise InputError(f"y is {values[0]:g} in every row, so there is nothing to learn.")
+    return REGRESSION, values[:, None]
+
+
+def as_real_labels(y: Any, rows: int, matrix_name: str = "X") -> Floats:
+    labels = _as_column(y)
+    require_label_for_each(rows, len(labels), matrix_name)
+    return as_floats("y", labels)
+
+
+def require_label_for_each(rows: int, labels: int, matrix_name: str = "X") -> None:
+    if labels != rows:
+        raise InputError(f"{matrix_name} has {rows:,} rows, but y has {labels:,} labels.")
+
+
+def _as_classes(labels: NDArray[Any]) -> tuple[Task, Floats]:
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) == 1:
+        raise InputError(
+            f"y has a single class, {classes.tolist()[0]!r}. Add rows of at least one other."
+        )
+    if len(classes) > max(len(labels) // 2, 2) or len(classes) > _MOST_CLASSES:
+        raise InputError(
+            f"y has {len(classes):,} classes in {len(labels):,} rows. The limit is "
+            f"{_MOST_CLASSES:,}, and one for every two rows. If the labels are quantities, set "
+            'task to "regression".'
+        )
+    work = f"Fitting {len(classes):,} classes in {len(labels):,} rows"
+    require_memory(32.0 * len(classes) * len(labels), work, "Use fewer rows, or merge classes.")
+    task = Task.of_classes(tuple(classes.tolist()))
+    return task, task.targets_of(codes)
+
+
+def _as_outputs(y: Any, task_name: str) -> Floats:
+    outputs = as_floats("y", y, ndim=2)
+    if task_name == "classification" or (task_name == "auto" and len(np.unique(outputs)) <= 2):
+        raise InputError(
+            f"y has {outputs.shape[1]} columns. For classes, pass one label a row, as "
+            'y.argmax(axis=1) does. For several outputs, set task to "regression".'
+        )
+    if not np.ptp(outputs, axis=0).any():
+        raise InputError("y is the same in every row, so there is nothing to learn.")
+    return outputs
+
+
+def _as_column(y: Any) -> NDArray[Any]:
+    try:
+        labels = np.asarray(y)
+    except ValueError as error:
+        raise InputError(f"y must hold one label for each row: {error}") from None
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1:
+        raise InputError(f"y must hold one label for each row, but its shape is {labels.shape}.")
+    if labels.dtype.kind == "O":
+        labels = _from_objects(labels)
+    require_finite("y", labels)
+    return labels
+
+
+def _from_objects(objects: NDArray[Any]) -> NDArray[Any]:
+    import pandas as pd
+
+    missing = np.flatnonzero(pd.isna(objects))
+    if len(missing):
+        raise InputError(
+            f"y has {len(missing):,} missing (NaN) label(s), the first at position "
+            f"{missing[0]}. Remove those rows."
+        )
+    labels = np.array(objects.tolist())
+    return labels.astype(str) if labels.dtype.kind == "O" else labels
+
+
+def _guess_task(labels: NDArray[Any]) -> str:
+    values = np.unique(labels)
+    if labels.dtype.kind in "bSU" or len(values) <= 2:
+        return "classification"
+    values = as_numeric("y", values)
+    is_scattered = _MOST_GUESSED_CLASSES < len(values) <= np.ptp(values)
+    if is_scattered or (values != np.round(values)).any():
+        return "regression"
+    are_codes = values[0] in (0, 1) and values[-1] < _MOST_GUESSED_CLASSES
+    guess = "classification" if are_codes else "regression"
+    other = "regression" if are_codes else "classification"
+    warn(
+        f"The labels are {len(values):,} whole numbers from {values[0]:g} to {values[-1]:g}, so "
+        f'{guess} was assumed. Set task to "{guess}" to confirm that, or to "{other}".'
+    )
+    return guess

@@ -1,0 +1,1 @@
+"""Ridge regression inside a pilot, from the sample spectrum alone."""

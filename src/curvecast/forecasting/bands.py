@@ -1,0 +1,59 @@
+"""How far an estimate can be trusted: its 90% band, and whether it differs from another."""
+
+import numpy as np
+
+from curvecast.forecasting.beyond.calibration import Calibration
+from curvecast.forecasting.beyond.luck import pilot_noise
+from curvecast.learner.problem import Problem
+from curvecast.results.estimate import BAND_DEVIATIONS, Estimate
+
+_CLEAR_DEVIATIONS = 1.96
+
+
+def band(
+    estimate: Estimate, n: float, problem: Problem, calibration: Calibration
+) -> tuple[float, float]:
+    data = problem.data
+    metric = problem.metric
+    low, high = _limits(estimate, min(n, len(data)), calibration, skewed=not metric.is_rate)
+    if not metric.is_rate:
+        return low, high
+    # A pilot without a mistake still allows three in as many rows.
+    rows = 2 * data.class_counts.min() if metric.is_balanced else len(data)
+    return low, float(np.clip(high, min(3 / rows, 1), 1))
+
+
+def differ(first: Estimate, second: Estimate, n: float, calibration: Calibration) -> bool:
+    """Beyond the noise. Both were scored on the same rows, so what they share cancels."""
+    gap = abs(first.test_error - second.test_error)
+    if not np.isfinite(gap):
+        return bool(gap > 0)
+    noise = calibration.shared_rows * np.linalg.norm(first.deviations - second.deviations)
+    # Half of the models' variance is taken to be shared as well.
+    model_errors = [
+        each.test_error * np.hypot(each.log_sd_above, calibration.few_rows / n) / np.sqrt(2)
+        for each in (first, second)
+    ]
+    margin = _CLEAR_DEVIATIONS * np.linalg.norm([noise, *model_errors])
+    return bool(gap > margin + calibration.least_lead * abs(first.test_error))
+
+
+def _limits(
+    estimate: Estimate, n: float, calibration: Calibration, *, skewed: bool
+) -> tuple[float, float]:
+    """`skewed` costs have a heavy tail, of which a pilot sees too little."""
+    error = estimate.test_error
+    noise = pilot_noise(estimate, calibration)
+    if not np.isfinite(error):
+        return error, error
+    if error <= noise:
+        reach = BAND_DEVIATIONS * noise
+        low = error - reach if error < 0 else 0.0
+        return low, error + (2 * reach if skewed else reach)
+    gap = np.clip(1 - estimate.train_error / error, 0, 1)
+    method_error = calibration.few_rows / n + calibration.gap_share * gap
+    log_sd = float(np.hypot(noise / error, method_error))
+    stretch = 1 + min(calibration.skew * log_sd, calibration.largest_skew) if skewed else 1
+    above = np.hypot(stretch * log_sd, estimate.log_sd_above)
+    below = np.hypot(log_sd, estimate.log_sd_below)
+    return error * np.exp(-BAND_DEVIATIONS * below), error * np.exp(BAND_DEVIATIONS * above)

@@ -1,0 +1,111 @@
+"""Every constant of a forecast that was tuned on data, and does not follow from the theory."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calibration:
+    # The prior on the teacher, whose weight on an eigenvalue ω has the variance s·ωᵃ.
+    exponent_mean: float = -0.25
+    """Of a."""
+    exponent_spread: float = 0.4
+    """The standard deviation of a."""
+    usual_noise_share: float = 0.75
+    """Real labels are never linear, so a noise below this share of the pilot's error is doubted."""
+    noise_share_spread: float = 0.25
+    """The doubt first grows as a normal's, with this deviation in the logarithm."""
+    regression_tail_power: float = 5.0
+    """It then grows as this power, for real labels."""
+    classification_tail_power: float = 10.0
+    """And as this one, for classes."""
+    shared_outputs_power: float = 1 / 3
+    """K outputs share the model's errors, so they count as K to this power."""
+
+    # The population's spectrum, as a power law with a cut-off.
+    freedom_tolerance: float = 0.003
+    """The relative misfit that is allowed in the sample's degrees of freedom."""
+    log_shift_spread: float = 2.0
+    """The prior deviation of the logarithm of the power law's shift."""
+    cutoff_spread: float = 3.0
+    """The prior deviation of its cut-off's rate."""
+    overlap_smoothing: float = 0.15
+    """The relative width over which a sample axis is spread among the population's."""
+
+    # From the fall in ridge's squared error to that in the user's metric.
+    two_class_power: float = 1.95
+    """The usual ratio of the two falls, in logarithms, for two classes."""
+    two_class_bend: float = 3.0
+    """How soon that ratio fades as the fall goes on."""
+    many_class_power: float = 2.2
+    """The same ratio for more classes."""
+    many_class_bend: float = 1.5
+    """And its fading."""
+    power_pull: float = 9.0
+    """The prior variance of the ratio, over that of a fall in log error inside the pilot."""
+    power_range: float = 2.0
+    """The most that the pilot may multiply or divide the usual ratio by."""
+
+    # The height beyond the pilot.
+    model_level_share: float = 0.5
+    """How far ridge's height moves from the pilot's towards the Gaussian model's."""
+    largest_level_drop: float = 2.0
+    """The most, in logarithms, by which that model's height is taken to be lower."""
+    largest_level_share: float = 0.9
+    """The most of the forecast fall that a corrected height may undo."""
+    largest_luck: float = 2.0
+    """The most, in deviations of the pilot's noise, that unlabelled rows may move the height."""
+    narrowest_margin_share: float = 0.03
+    """The least share of the rows, nearest the boundary, that is taken to hold the mistakes."""
+    model_lam_share: float = 0.5
+    """How far the best penalty moves from the pilot's towards the model's."""
+    least_harm: float = 0.05
+    """The harm, in log error, below which a fixed penalty's misfit fades as 1/n."""
+    most_predictable: float = 0.98
+    """The largest share of a sign teacher's field that is taken to be linear in the features."""
+    balanced_share: float = 0.45
+    """From this share of the rarer class, two classes are modelled as balanced."""
+
+    # Whether there is anything to learn.
+    enough_evidence: float = 2.5
+    """The log Bayes factor against pure noise at which the odds are taken as even."""
+    evidence_sharpness: float = 2.0
+    """How fast the belief rises past it."""
+    lead_discount: float = 3.0
+    """What is taken off the log likelihood of a lead over the baseline, for having tuned lam."""
+
+    # The band.
+    shared_rows: float = 1.2
+    """The rows are the training sets' source too, which widens their noise as a test set."""
+    few_rows: float = 1.5
+    """The method's relative error inside the pilot is this over n,"""
+    gap_share: float = 0.02
+    """and this share of the relative gap to the training error."""
+    skew: float = 2.0
+    """Unbounded costs stretch the upper edge by this times their relative noise,"""
+    largest_skew: float = 0.5
+    """up to this."""
+    rate_peak_share: float = 0.3
+    """An error rate levels off at chance, so it feels this share of a peak's noise."""
+    misfit_share: float = 0.25
+    """The deviation of the model's misfit, as a share of the forecast fall."""
+    small_pilot_rows: float = 5.0
+    """This over the pilot's size is a further deviation for each decade ahead."""
+    noise_growth: float = 0.08
+    """A pilot that is easy by luck also promises a steeper fall: its noise's growth a decade."""
+    quiet_quantile: float = 0.25
+    """The lower edge reaches this quantile of the fall, without the doubt of quiet labels."""
+    least_lead: float = 0.005
+    """A relative lead below this is never clear."""
+
+    # When to warn.
+    rows_a_class: int = 8
+    """With fewer training rows in some class, a forecast is rough."""
+    smallest_pilot: int = 30
+    """A smaller one says next to nothing about larger sizes."""
+    farthest_reach: int = 100
+    """A pilot cannot tell what happens past this many times its size."""
+    twin_share: float = 0.02
+    """The share of duplicate rows that is worth a warning."""
+
+
+CALIBRATION = Calibration()

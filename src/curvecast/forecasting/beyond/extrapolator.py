@@ -1,0 +1,173 @@
+"""The pilot's own last estimate, its anchor, carried forward along the model's curve."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from curvecast.arrays import TINY, Floats, Indices
+from curvecast.empirical.pilot import Pilot
+from curvecast.errors import InputError
+from curvecast.forecasting.beyond.calibration import Calibration
+from curvecast.forecasting.beyond.link import Link
+from curvecast.forecasting.beyond.luck import luck, pilot_noise
+from curvecast.forecasting.beyond.penalty import PenaltyModel
+from curvecast.forecasting.beyond.posterior import Posterior
+from curvecast.results.estimate import BAND_DEVIATIONS, Estimate, Heights
+
+
+class _Course(NamedTuple):
+    """A curve whose first size is the anchor's, and its standard deviations in log error."""
+
+    sizes: Floats
+    error: Floats
+    log_sd_below: Floats
+    log_sd_above: Floats
+
+    def at(self, points: Indices) -> "_Course":
+        return _Course(*(part[points] for part in self))
+
+
+class Extrapolator:
+    def __init__(self, pilot: Pilot, heights: Heights, calibration: Calibration) -> None:
+        self._problem = pilot.problem
+        self._heights = heights
+        self._calibration = calibration
+        self._anchor = heights.estimate(heights.largest_size, None)
+        if self._anchor.test_error < 0:
+            raise InputError(
+                f"The metric is {self._anchor.test_error:.3g} on the pilot, but only one that is "
+                "never negative can be carried beyond it. Use 1 − accuracy, say, not −accuracy."
+            )
+        self._noise = pilot_noise(self._anchor, calibration)
+        self._posterior = Posterior.of(pilot, calibration)
+        self._penalties = PenaltyModel(self._problem, self._posterior, calibration)
+        self._luck = luck(pilot, self._anchor, calibration)
+        self._link = Link.of(self._problem, self._posterior, heights, calibration)
+
+    def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
+        """For sizes past the largest that has a height."""
+        course = self._best_course(np.r_[self._heights.largest_size, n])
+        best = self._penalties.ridge(course.sizes, None)
+        if lam is None:
+            # The pilot's own choice is noisy, so it gives way in part to the model's.
+            model_share = self._calibration.model_lam_share * _distance(course.sizes)
+            own_factor = self._anchor.lam / best.lam[0]
+            factor = own_factor ** (1 - model_share) * self._heights.curvature**model_share
+            train_share = best.train_error / best.test_error
+            return self._assemble(course, best.lam * factor, train_share, self._anchor)
+        found: dict[int, Estimate] = {}
+        for penalty in np.unique(lam):
+            (chosen,) = np.nonzero(lam == penalty)
+            points = np.r_[0, chosen + 1]
+            estimates = self._at_penalty(course.at(points), penalty, best.test_error[points])
+            found |= dict(zip(chosen.tolist(), estimates, strict=True))
+        return [found[index] for index in range(len(n))]
+
+    @property
+    def belief(self) -> float:
+        """How far the pilot has shown that there is anything to learn, from 0 to 1."""
+        tuned = self._calibration
+        # An anchor well below the baseline is evidence too, and needs no Gaussian model.
+        lead = max(self._problem.baseline - self._anchor.test_error, 0) / (self._noise + 1e-100)
+        evidence = max(self._posterior.evidence, lead**2 / 2 - tuned.lead_discount)
+        return float(expit(tuned.evidence_sharpness * (evidence - tuned.enough_evidence)))
+
+    def _best_course(self, sizes: Floats) -> _Course:
+        tuned = self._calibration
+        height = self._anchor.test_error
+        weights = self._posterior.weights.ravel()
+        log_risks = np.log(self._posterior.least_risks(sizes)).reshape(-1, len(sizes))
+        falls = self._link.fall(log_risks[:, :1] - log_risks)
+        fall = weights @ falls
+
+        variance = weights @ (falls - fall) ** 2 + (tuned.misfit_share * fall) ** 2
+        decades = np.log10(sizes / sizes[0])
+        variance += (tuned.small_pilot_rows / len(self._problem.data)) ** 2 * decades
+        open_weights = self._posterior.open_weights.ravel()
+        quiet_fall = -np.quantile(
+            -falls, tuned.quiet_quantile, axis=0, weights=open_weights, method="inverted_cdf"
+        )
+
+        # The level is corrected gradually, and never so far that the curve would rise.
+        level = self._luck + self._model_level(float(weights @ log_risks[:, 0]))
+        fall = fall - np.minimum(_distance(sizes) * level, tuned.largest_level_share * fall)
+
+        # Labels that may well be noise are forecast to stay at the baseline.
+        if_noise = height + _distance(sizes) * min(self._problem.baseline - height, 2 * self._noise)
+        if_learnable = height * np.exp(-fall)
+        error = if_noise + self.belief * (if_learnable - if_noise)
+        withheld_fall = np.log(np.maximum(error, TINY) / np.maximum(if_learnable, TINY))
+        below = np.sqrt(variance + withheld_fall**2 / 4)
+        below = np.maximum(below, (quiet_fall - fall) / BAND_DEVIATIONS)
+        return _Course(sizes, error, below, np.sqrt(variance * self.belief))
+
+    def _model_level(self, log_risk: float) -> float:
+        """Rows of high leverage make ridge's held-out error noisy, and matter less as n grows."""
+        if not (self._problem.is_ridge and self._anchor.test_error > 0):
+            return 0.0
+        mismatch = log_risk + np.log(
+            self._problem.metric.of_unit_residual / self._anchor.test_error
+        )
+        tuned = self._calibration
+        return tuned.model_level_share * max(mismatch, -tuned.largest_level_drop)
+
+    def _at_penalty(self, best: _Course, lam: float, best_risk: Floats) -> list[Estimate]:
+        sizes = best.sizes
+        is_rate = self._problem.metric.is_rate
+        anchor = self._heights.estimate(sizes[0], lam)
+        penalties = np.full(len(sizes), lam)
+        error = self._penalties.worsened(best.error, sizes, penalties)
+        ridge = self._penalties.ridge(sizes, penalties / self._heights.curvature)
+
+        # The model's miss at the pilot's size fades as the penalty's own harm does.
+        harm = np.clip(np.log(ridge.test_error / best_risk), 0, 10)
+        harm += self._calibration.least_harm * sizes[0] / sizes
+        resolution = 1 / len(self._problem.data) if is_rate else TINY
+        miss = np.log((anchor.test_error + resolution) / (error[0] + resolution))
+        if np.isinf([anchor.test_error, error[0]]).any():
+            miss = 0
+        error = (error + resolution) * np.exp(miss * np.minimum(harm / harm[0], 1)) - resolution
+        error = np.clip(error, 0, 1 if is_rate else np.inf)
+
+        excess = np.clip(np.nan_to_num(np.log(error / best.error)), 0, 3)
+        log_sd = self._calibration.misfit_share * np.maximum(excess, abs(miss)) * _distance(sizes)
+        below = np.hypot(best.log_sd_below, log_sd)
+        above = np.hypot(best.log_sd_above, log_sd)
+        if not np.isfinite(anchor.test_error):
+            anchor = self._anchor
+        train_share = ridge.train_error / ridge.test_error
+        return self._assemble(_Course(sizes, error, below, above), penalties, train_share, anchor)
+
+    def _assemble(
+        self, course: _Course, lam: Floats, train_share: Floats, anchor: Estimate
+    ) -> list[Estimate]:
+        """The estimates after the anchor. `train_share` is the model's train over test error."""
+        finite = np.where(np.isfinite(course.error), course.error, 0)
+        train_error = finite * (1 - _generalisation_gap(train_share, anchor))
+        decades = np.minimum(np.log10(course.sizes / course.sizes[0]), 3)
+        height = max(anchor.test_error, pilot_noise(anchor, self._calibration), 1e-100)
+        noise_scale = (1 + self._calibration.noise_growth * decades) * finite / height
+        return [
+            Estimate(
+                lam[k],
+                course.error[k],
+                train_error[k],
+                noise_scale[k] * anchor.deviations,
+                course.log_sd_below[k],
+                course.log_sd_above[k],
+            )
+            for k in range(1, len(course.sizes))
+        ]
+
+
+def _distance(sizes: Floats) -> Floats:
+    """The share of each training set that lies beyond the first size."""
+    return 1 - sizes[0] / sizes
+
+
+def _generalisation_gap(train_share: Floats, anchor: Estimate) -> Floats:
+    """1 − train/test beyond the pilot: the model's, bent to meet the anchor's."""
+    model = np.clip(1 - np.nan_to_num(train_share), 1e-12, 1)
+    own = 1 - anchor.train_error / anchor.test_error if anchor.test_error > 0 else model[0]
+    return np.clip(model * own / model[0], 0, 1)

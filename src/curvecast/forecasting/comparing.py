@@ -1,0 +1,134 @@
+"""Forecasts for several feature sets, compared row by row."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from curvecast.arrays import Progress
+from curvecast.checks import as_penalties, as_whole_sizes
+from curvecast.empirical.pilot import Pilot
+from curvecast.errors import InputError
+from curvecast.forecasting.bands import differ
+from curvecast.forecasting.beyond.calibration import CALIBRATION
+from curvecast.forecasting.forecaster import Forecaster, read_pilot
+from curvecast.forecasting.methods import choose_heights
+from curvecast.forecasting.planning import checked_goal, plan
+from curvecast.forecasting.sizes import default_sizes, peak_sizes
+from curvecast.learner.problem import ROW_DEFAULTS, RowOptions, problems_for
+from curvecast.options import with_options
+from curvecast.results.comparison import Comparison, Crossing
+from curvecast.results.estimate import Estimate
+
+
+@with_options(ROW_DEFAULTS)
+def compare(
+    features: Mapping[str, Any],
+    y: ArrayLike,
+    sizes: ArrayLike | None = None,
+    *,
+    goal: float | None = None,
+    lam: ArrayLike | str = "best",
+    progress: Progress | None = None,
+    **options: Unpack[RowOptions],
+) -> Comparison:
+    """A forecast for each feature set, and which of them wins at which size.
+
+    Args:
+        features: A matrix for each name, with the same samples in the same order.
+        goal: Adds a `Plan` for each name.
+        unlabelled: Further rows, for any of the names.
+        progress: Called with (feature sets done, in all).
+
+    The other arguments are `forecast`'s.
+    """
+    pilots = _read_pilots(features, y, options)
+    problem = next(iter(pilots.values())).problem
+    if goal is not None:
+        goal = checked_goal(problem, goal, lam)
+    if sizes is None:
+        peaks = [peak for pilot in pilots.values() for peak in peak_sizes(pilot, lam)]
+        sizes = default_sizes(problem, peaks)
+    n = as_whole_sizes(sizes, minimum=2)
+    penalties = as_penalties(lam, len(n))
+
+    estimates = {}
+    curves = {}
+    plans = {}
+    for name, pilot in pilots.items():
+        forecaster = Forecaster(pilot, choose_heights(pilot, n * 1.0, penalties))
+        estimates[name] = forecaster.estimates(n * 1.0, penalties)
+        curves[name] = forecaster.curve(n, estimates[name])
+        if goal is not None:
+            plans[name] = plan(forecaster, goal, lam, n, None)
+        if progress:
+            progress(len(curves), len(features))
+
+    leaders = [
+        _leader({name: each[k] for name, each in estimates.items()}, n[k]) for k in range(len(n))
+    ]
+    best = tuple(name for name, _ in leaders)
+    clear = np.array([is_clear for _, is_clear in leaders])
+    clear.flags.writeable = False
+    return Comparison(
+        curves=curves,
+        plans=plans,
+        best=best,
+        clear=clear,
+        crossings=tuple(_crossings(n, best, estimates)),
+    )
+
+
+def _read_pilots(
+    features: Mapping[str, Any], y: ArrayLike, options: RowOptions
+) -> dict[str, Pilot]:
+    unlabelled = {} if options["unlabelled"] is None else options["unlabelled"]
+    for name, value in (("features", features), ("unlabelled", unlabelled)):
+        if not isinstance(value, Mapping):
+            raise InputError(f'{name} must map names to matrices, as in {{"a": X1, "b": X2}}.')
+    if len(features) < 2:
+        raise InputError(f"compare needs at least two feature sets, but has {len(features)}.")
+    if strays := [name for name in unlabelled if name not in features]:
+        raise InputError(f"unlabelled names {strays[0]!r}, which is none of {list(features)}.")
+    if options["method"] == "auto":
+        # One method for all, so that their noises pair up row by row.
+        options = options | {"method": "rowwise"}
+    problem_of = problems_for(y, options)
+    pilots = {}
+    for name, X in features.items():
+        try:
+            pilots[name] = read_pilot(problem_of(X, unlabelled.get(name)))
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+    return pilots
+
+
+def _leader(estimates: dict[str, Estimate], n: int) -> tuple[str | None, bool]:
+    """The name with the least error, and whether it is clear of all the others."""
+    known = {name: each for name, each in estimates.items() if np.isfinite(each.test_error)}
+    if not known:
+        return None, False
+    leader = min(known, key=lambda name: known[name].test_error)
+    others = (each for name, each in estimates.items() if name != leader)
+    return leader, all(differ(known[leader], other, n, CALIBRATION) for other in others)
+
+
+def _crossings(
+    n: NDArray[np.int64], best: tuple[str | None, ...], estimates: dict[str, list[Estimate]]
+) -> Iterator[Crossing]:
+    for left, right in pairwise(np.argsort(n)):
+        before = best[left]
+        after = best[right]
+        if before is None or after is None or before == after:
+            continue
+        points = list(zip(estimates[before], estimates[after], n, strict=True))
+        lead = np.array([second.test_error - first.test_error for first, second, _ in points])
+        is_clear = np.array([differ(*point, CALIBRATION) for point in points])
+        wins_early = np.any(is_clear & (lead > 0) & (n <= n[left]))
+        loses_late = np.any(is_clear & (lead < 0) & (n >= n[right]))
+        span = lead[left] - lead[right]
+        part = lead[left] / span if np.isfinite(span) else 0.5
+        size = n[left] * (n[right] / n[left]) ** part
+        yield Crossing(int(float(f"{size:.2g}")), before, after, bool(wins_early and loses_late))

@@ -1,0 +1,64 @@
+"""A spectrum in its original features, which any penalty but the ridge depends on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.errors import InputError
+from curvecast.gaussian.spectrum import Spectrum
+
+_MOST_FEATURES = 1_000_000
+
+
+class Coordinates(NamedTuple):
+    """Ω = basis·diag(variances)·basisᵀ. Without a basis, the features are uncorrelated."""
+
+    variances: Floats
+    cross: Floats
+    """Along the basis."""
+    counts: Floats
+    """How many features are like each. `cross` is that of one of them."""
+    basis: Floats | None = None
+
+    @classmethod
+    def of(cls, model: Spectrum) -> "Coordinates":
+        if not model.knows_features:
+            raise InputError(
+                "This model holds a spectrum but no features, so it has no weights to penalise or "
+                "to draw. Build it with Spectrum(...), from_covariances, from_teacher or "
+                "from_data, or give a RandomFeatureModel its weights."
+            )
+        counts = model.multiplicities
+        if model.basis is None:
+            return cls(model.eigenvalues, model.cross / np.sqrt(counts), counts)
+        (live,) = np.nonzero(model.eigenvalues > 0)
+        variances, cross, basis = model.eigenvalues[live], model.cross[live], model.basis[:, live]
+        if (np.count_nonzero(np.abs(basis) > 1e-12, axis=0) == 1).all():
+            return cls(basis**2 @ variances, basis @ cross, np.ones(len(basis)))
+        return cls(variances, cross, counts[live], basis)
+
+    @property
+    def features(self) -> int:
+        return round(self.counts.sum()) if self.basis is None else len(self.basis)
+
+    @property
+    def teacher(self) -> Floats:
+        """The best weights, along the basis."""
+        return self.cross / np.where(self.variances > 0, self.variances, 1)
+
+    def expanded(self) -> "Coordinates":
+        """With an entry for each feature."""
+        if self.features > _MOST_FEATURES or (self.counts != np.round(self.counts)).any():
+            raise InputError(
+                f"This needs a weight a feature, so the multiplicities must be whole numbers "
+                f"with a sum of at most {_MOST_FEATURES:,}. Theirs is {self.counts.sum():,.10g}."
+            )
+        variances, cross = (np.repeat(each, self.counts.astype(int)) for each in self[:2])
+        return Coordinates(variances, cross, np.ones(len(cross)), self.basis)
+
+    def to_axes(self, rows: Floats) -> Floats:
+        return rows if self.basis is None else rows @ self.basis
+
+    def to_features(self, rows: Floats) -> Floats:
+        return rows if self.basis is None else rows @ self.basis.T

@@ -1,0 +1,321 @@
+"""The Gaussian covariate model of a data set, in the eigenbasis of the student's features."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_each
+from curvecast.data.features import as_features, gram_features
+from curvecast.data.labels import as_real_labels
+from curvecast.data.matrices import (
+    as_symmetric,
+    precision_of,
+    rescaled_eigenpairs,
+    semidefinite_eigenpairs,
+)
+from curvecast.errors import InputError
+from curvecast.gaussian.kernels import kernel_matrix, sphere_levels
+from curvecast.gaussian.layers import last_layer
+from curvecast.numerics.device import Device, as_device
+from curvecast.numerics.principal import graded_svd, principal_axes
+from curvecast.numerics.quadrature import panels
+
+_MOST_LISTED, _HEAD, _MOST_MODES = 1_000_000, 10_000, 1e30
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Spectrum:
+    """Uncentred second moments of the features and of the teacher's field ν.
+
+    Args:
+        eigenvalues: The variance of each uncorrelated feature.
+        cross: E[ν·feature] for each. For a level with a multiplicity, its norm over the level.
+        rho: E[ν²].
+        multiplicities: How many features share each eigenvalue. One each by default.
+    """
+
+    eigenvalues: Floats
+    cross: Floats
+    rho: float
+    multiplicities: Floats
+    unseen: float
+    """The part of `rho` that no linear function of the features explains."""
+    basis: Floats | None = field(default=None)
+    """The eigenvectors as columns, when it was built from features or their covariance."""
+    knows_features: bool = field(default=True)
+    """False if only the spectrum is known, as for a kernel. It then has no weights to speak of."""
+
+    def __init__(
+        self,
+        eigenvalues: ArrayLike,
+        cross: ArrayLike,
+        rho: float,
+        multiplicities: ArrayLike | None = None,
+    ) -> None:
+        levels, overlaps = as_floats("eigenvalues", eigenvalues), as_floats("cross", cross)
+        rho = as_number("rho", rho)
+        counts = np.ones_like(levels)
+        if multiplicities is not None:
+            counts = as_floats("multiplicities", multiplicities)
+        for name, values in (("cross", overlaps), ("multiplicities", counts)):
+            if len(values) != len(levels):
+                raise InputError(
+                    f"{name} has {len(values)} entries, but eigenvalues has {len(levels)}. "
+                    "Give one for each eigenvalue."
+                )
+        require_each("multiplicities", counts, counts > 0, "positive")
+        if levels.max() <= 0 <= levels.min():
+            raise InputError("Every eigenvalue is zero, so the features carry nothing to learn.")
+        round_off = 64 * precision_of(eigenvalues) * levels.max()
+        semidefinite = "zero or positive, as a covariance is positive semidefinite"
+        require_each("eigenvalues", levels, levels >= -round_off, semidefinite)
+        # Round-off is symmetric about zero, so the negative eigenvalues show how far it reaches.
+        # A few of them can understate it, but only within what an eigensolver resolves.
+        reach, resolution = max(-levels.min(), 0), 8 * np.finfo(float).eps * levels.max()
+        null = levels <= np.clip(resolution, 2 * reach, 16 * reach)
+        stray = null & (overlaps**2 > np.maximum(levels, round_off) * rho)
+        require_each("cross", overlaps, ~stray, "zero where the eigenvalue is zero")
+        levels[null] = overlaps[null] = 0
+
+        explained = float(np.sum((overlaps[~null] / np.sqrt(levels[~null])) ** 2))
+        if explained > rho * (1 + max(1e-9, 8 * precision_of(eigenvalues, cross))):
+            raise _too_much_explained(explained, rho)
+        unseen = rho - explained if rho - explained > 16 * np.finfo(float).eps * rho else 0.0
+        for array in (levels, overlaps, counts):
+            array.flags.writeable = False
+        vars(self).update(
+            eigenvalues=levels, cross=overlaps, rho=rho, multiplicities=counts, unseen=unseen
+        )
+
+    @classmethod
+    def from_covariances(
+        cls, covariance: ArrayLike, cross: ArrayLike, rho: float, *, device: str | None = None
+    ) -> Self:
+        """From Ω = E[vvᵀ], the vector E[νv], and E[ν²]. With a `device`, torch diagonalises Ω."""
+        overlaps = as_floats("cross", cross)
+        return cls._diagonalise("covariance", covariance, overlaps, rho, as_device(device))
+
+    @classmethod
+    def from_teacher(
+        cls, omega: ArrayLike, psi: ArrayLike, phi: ArrayLike, theta: ArrayLike
+    ) -> Self:
+        """From Ω = E[vvᵀ], Ψ = E[uuᵀ], Φ = E[uvᵀ] and the teacher's weights, with ν = θ·u."""
+        teacher, _ = as_symmetric("psi", psi)
+        joint, weights = as_floats("phi", phi, ndim=2), as_floats("theta", theta)
+        if len(weights) != len(teacher):
+            raise InputError(f"theta has {len(weights)} entries, but psi is {teacher.shape}.")
+        _require_joint_shape(joint, (len(teacher), len(np.atleast_1d(as_numeric("omega", omega)))))
+        semidefinite_eigenpairs("psi", psi)
+        rho = max(float(weights @ teacher @ weights), 0.0)
+        return cls._diagonalise("omega", omega, joint.T @ weights, rho)
+
+    @classmethod
+    def from_data(cls, X: ArrayLike, y: ArrayLike) -> Self:
+        """Take the rows as the whole population, with ν = y.
+
+        This is the paper's Theorem 3, which holds for sizes far below len(X). `forecast`
+        corrects for a finite data set.
+        """
+        features = as_features(X)
+        labels = as_real_labels(y, len(features))
+        principal = principal_axes(features, labels[:, None], centre=False)
+        if not len(principal.energies):
+            raise InputError("X is zero throughout, so the features carry nothing to learn.")
+        eigenvalues = principal.energies / len(labels)
+        cross = principal.projections[:, 0] * np.sqrt(principal.energies) / len(labels)
+        rho = float(np.mean(labels**2))
+        basis = principal.axes
+        if basis is None:
+            basis = features.T @ (principal.coordinates() / principal.energies)
+        # On the rows' own moments, any excess over rho is round-off.
+        spectrum = cls._within_rho(eigenvalues, cross, rho, basis, slack=np.inf)
+        return spectrum if features.shape[1] == np.shape(X)[1] else spectrum.featureless()
+
+    @classmethod
+    def from_kernel(
+        cls, K: ArrayLike, y: ArrayLike, *, kernel: str = "precomputed", gamma: float | None = None
+    ) -> Self:
+        """As `from_data`, for the features whose Gram matrix is K.
+
+        With the name of a `kernel_matrix` kernel, K holds the rows themselves.
+        """
+        if kernel != "precomputed":
+            K = kernel_matrix(K, kernel, gamma=gamma)
+        elif gamma is not None:
+            raise InputError("gamma belongs to a named kernel, not to a precomputed one.")
+        features = gram_features("K", K)
+        labels = as_real_labels(y, len(features), "K")
+        cross = features.T @ labels / len(labels)
+        rho = float(np.mean(labels**2))
+        return cls._within_rho(
+            np.mean(features**2, axis=0), cross, rho, None, slack=np.inf
+        ).featureless()
+
+    @classmethod
+    def power_law(cls, d: int, *, decay: float, target_decay: float) -> Self:
+        """Eigenvalues i^−decay, and a fully learnable target with power i^−target_decay.
+
+        Past a million modes, all but the first 10,000 are gathered into a few levels.
+        """
+        if as_count("d", d) > _MOST_MODES:
+            raise InputError(f"d is {d:.3g}; the limit is {_MOST_MODES:g}.")
+        rank = np.arange(1.0, (d if d <= _MOST_LISTED else _HEAD) + 1)
+        counts = np.ones(len(rank))
+        if d > _MOST_LISTED:
+            (logs,), (widths,) = panels(
+                np.log([[_HEAD + 0.5, float(d) + 0.5]]), 2 * int(np.log(float(d)))
+            )
+            rank, counts = np.r_[rank, np.exp(logs)], np.r_[counts, widths * np.exp(logs)]
+        eigenvalues = rank ** -as_number("decay", decay)
+        power = np.where(
+            eigenvalues > 0, counts * rank ** -as_number("target_decay", target_decay), 0
+        )
+        return cls(eigenvalues, np.sqrt(eigenvalues) * np.sqrt(power), float(power.sum()), counts)
+
+    @classmethod
+    def on_sphere(
+        cls, kernel: str | Callable[[Floats], Any], dimension: int, powers: ArrayLike
+    ) -> Self:
+        """A dot-product kernel, on unit vectors that are uniform in `dimension` coordinates.
+
+        Args:
+            kernel: A function of the cosine, or the name of a `kernel_matrix` kernel.
+            powers: The target's variance in the harmonics of degree 0, 1, 2, …
+        """
+        wanted = as_floats("powers", powers)
+        require_each("powers", wanted, wanted >= 0, "zero or positive")
+        eigenvalues, counts = sphere_levels(kernel, as_count("dimension", dimension, minimum=2))
+        # The last level stands for all higher degrees, whose power is as good as noise.
+        power, known = np.zeros(len(counts)), min(len(wanted), len(counts) - 1)
+        power[:known] = wanted[:known]
+        return cls(
+            eigenvalues, np.sqrt(eigenvalues * power), float(wanted.sum()), counts
+        ).featureless()
+
+    @classmethod
+    def random_teacher(
+        cls, omega: ArrayLike, psi: ArrayLike | None = None, phi: ArrayLike | None = None
+    ) -> Self:
+        """`from_teacher`, averaged over θ ~ N(0, I/p). By default, psi = phi = omega."""
+        if (psi is None) != (phi is None):
+            raise InputError("Give psi and phi together, or neither.")
+        eigenvalues, basis, _ = semidefinite_eigenpairs("omega", omega)
+        if psi is None or phi is None:
+            cross, rho = eigenvalues / np.sqrt(len(basis)), float(eigenvalues.mean())
+        else:
+            teacher, joint = semidefinite_eigenpairs("psi", psi)[0], as_floats("phi", phi, ndim=2)
+            _require_joint_shape(joint, (len(teacher), len(basis)))
+            cross = np.sqrt(np.mean((joint @ basis) ** 2, axis=0)) * (eigenvalues > 0)
+            rho = float(teacher.mean())
+        return cls._within_rho(eigenvalues, cross, rho, None, slack=1e-6 * rho).featureless()
+
+    @classmethod
+    def hidden_manifold(
+        cls, F: ArrayLike, theta: ArrayLike, activation: str | Callable[[Floats], Any] = "tanh"
+    ) -> Self:
+        """Features activation(F·u)/√len(F), centred, and the field θ·u, for a standard normal u."""
+        mixing, weights = as_floats("F", F, ndim=2), as_floats("theta", theta)
+        if len(weights) != mixing.shape[1]:
+            raise InputError(f"theta has {len(weights)} entries, but F is {mixing.shape}.")
+        _, linear, covariance = last_layer([mixing], activation)
+        cross = linear @ weights / np.sqrt(len(mixing))
+        return cls.from_covariances(covariance / len(mixing), cross, float(weights @ weights))
+
+    @classmethod
+    def _diagonalise(
+        cls, name: str, covariance: ArrayLike, cross: Floats, rho: float, device: Device = None
+    ) -> Self:
+        rho = as_number("rho", rho)
+        eigenvalues, basis, floor, scale = rescaled_eigenpairs(name, covariance, device)
+        if len(cross) != len(basis):
+            raise InputError(f"cross has {len(cross)} entries, but {name} is {basis.shape}.")
+        rotated: Floats = basis.T @ (cross / scale)
+        null = eigenvalues == 0
+        if (rotated[null] ** 2 > 16 * floor * rho).any():
+            raise InputError(
+                f"cross has a part along a direction in which {name} has no variance, which no "
+                "distribution allows. Compute both from the same samples."
+            )
+        rotated[null] = 0
+        # Each eigenvalue is uncertain by `floor`, and so is the power that it explains.
+        blur = float(np.sum((rotated[~null] / eigenvalues[~null]) ** 2)) * floor
+        slack = min(blur, 0.01 * rho) + max(1e-9, 64 * precision_of(covariance)) * rho
+        if np.ptp(scale) > 0:
+            eigenvalues, rotated, basis = _in_units(scale, eigenvalues, rotated, basis)
+        # An eigenvector's sign is the solver's whim. Fixing it makes equal moments compare equal.
+        basis, rotated = basis * np.where(rotated < 0, -1, 1), np.abs(rotated)
+        return cls._within_rho(eigenvalues, rotated, rho, basis, slack, blur=min(blur, 1e-9 * rho))
+
+    @classmethod
+    def _within_rho(
+        cls,
+        eigenvalues: Floats,
+        cross: Floats,
+        rho: float,
+        basis: Floats | None,
+        slack: float,
+        blur: float = 0.0,
+    ) -> Self:
+        """Explain exactly rho if the gap is round-off: up to `slack` over or `blur` under."""
+        live = eigenvalues > 0
+        explained = float(np.sum(cross[live] ** 2 / eigenvalues[live]))
+        if explained > rho + slack:
+            raise _too_much_explained(explained, rho)
+        if explained > rho - blur:
+            cross = cross * np.sqrt(rho / explained)
+        spectrum = cls(eigenvalues, cross, rho)
+        vars(spectrum)["basis"] = basis
+        return spectrum
+
+    def featureless(self) -> Self:
+        """For a constructor whose levels are no features that a penalty could act on."""
+        vars(self).update(basis=None, knows_features=False)
+        return self
+
+    @property
+    def halves(self) -> "tuple[Spectrum, ...]":
+        """For an estimate from samples, the same from each half of them."""
+        return ()
+
+    @property
+    def rank(self) -> float:
+        total = float(self.multiplicities[self.eigenvalues > 0].sum())
+        # A peak lies at exactly this size, so fractional counts must not miss a whole sum.
+        return float(round(total)) if abs(total - round(total)) < 1e-13 * total else total
+
+    def __repr__(self) -> str:
+        live = self.eigenvalues[self.eigenvalues > 0]
+        return (
+            f"Spectrum(rank {self.rank:g}, eigenvalues from {live.max():.3g} to {live.min():.3g}, "
+            f"rho {self.rho:.4g}, of which {self.unseen:.4g} unseen)"
+        )
+
+
+def _require_joint_shape(phi: Floats, expected: tuple[int, int]) -> None:
+    if phi.shape != expected:
+        raise InputError(
+            f"phi must have a row for each teacher feature and a column for each student "
+            f"feature, {expected}, but its shape is {phi.shape}."
+        )
+
+
+def _in_units(
+    scale: Floats, eigenvalues: Floats, cross: Floats, basis: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The eigenvalues, cross and basis once each feature is multiplied by its scale."""
+    live = eigenvalues > 0
+    spread, padding = np.sqrt(eigenvalues[live]), (0, int(np.sum(~live)))
+    axes, singular, rotation = graded_svd(scale[:, None] * basis[:, live] * spread)
+    rotated = singular * (rotation @ (cross[live] / spread))
+    return np.pad(singular**2, padding), np.pad(rotated, padding), axes
+
+
+def _too_much_explained(explained: float, rho: float) -> InputError:
+    return InputError(
+        f"cross is too large for rho: the features would explain a variance of {explained:.10g} "
+        f"(Σ cross²/eigenvalue), but rho is only {rho:.10g}. Raise rho, or scale cross down."
+    )

@@ -1,0 +1,121 @@
+"""A loss that the user defines."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_choice
+from curvecast.errors import InputError
+from curvecast.learner.losses import Label, Loss, Response, with_knots
+
+_Pointwise: TypeAlias = Callable[[Floats, Floats], Any]
+_SIZES = np.geomspace(1e-3, 1e6, 28)
+
+
+class CustomLoss(Loss):
+    """Your own loss, convex in the score. The functions take arrays, and work on each entry.
+
+    Args:
+        value: (label, score) -> the loss.
+        derivative: (label, score) -> its slope in the score; at a corner, any slope there.
+        prox: (label, score, step) -> the z that minimises step·loss(label, z) + (z − score)²/2.
+            Give this or `derivative`. It is the faster of the two.
+        task: "regression", or "classification" for a loss that needs labels ±1.
+        name: What results call it.
+    """
+
+    knows_stiffness = False
+
+    def __init__(
+        self,
+        value: _Pointwise,
+        *,
+        derivative: _Pointwise | None = None,
+        prox: Callable[[Floats, Floats, Floats], Any] | None = None,
+        task: str = "regression",
+        name: str = "custom",
+    ) -> None:
+        if derivative is None and prox is None:
+            raise InputError("A CustomLoss needs its derivative or its prox, beside its value.")
+        self._value, self._derivative, self._prox, self.name = value, derivative, prox, name
+        self.takes_real_labels = (
+            as_choice("task", task, ["regression", "classification"]) == "regression"
+        )
+        # Labels in (0, 1) are valid for nearly every loss on real numbers.
+        label = np.array([[0.3], [0.8]] if self.takes_real_labels else [[-1.0], [1.0]])
+        score = np.linspace(-4, 4, 81)
+        with np.errstate(all="ignore"):
+            self._check(label, score)
+            # The solver may then take every label as zero, so try labels of every sign and size.
+            far = np.r_[-_SIZES, _SIZES]
+            at_zero, moved = self.value(0.0, far), self.value(far[:, None], far[:, None] + far)
+            self.on_residuals = bool(np.allclose(moved, at_zero, rtol=1e-5, atol=1e-8))
+
+    def __repr__(self) -> str:
+        return f"CustomLoss({self.name!r})"
+
+    def value(self, label: Label, score: Floats) -> Floats:
+        return np.asarray(self._value(*np.broadcast_arrays(label, score)), dtype=float)
+
+    def respond(self, label: Label, score: Floats, V: Floats) -> Response:
+        # A shorter move would be lost in the score's rounding.
+        V = np.maximum(V, 1e-7 * np.abs(score) * (self._derivative is None) + 1e-300)
+        label, score, V = np.broadcast_arrays(label, score, V)
+        if self._derivative is not None and self._prox is None:
+            force = _balance(self._derivative, label, score, V)
+        else:
+            assert self._prox
+            force = (self._prox(label, score, V) - score) / V
+        return Response(score, score + V * force, force, np.full(score.shape, np.nan))
+
+    def knots(self, label: Label, scores: Floats, V: Floats) -> Floats:
+        """A corner, if there is one, is most likely where the score meets the label."""
+        step = 1e-8 * (np.abs(label) + np.ptp(scores, axis=1, keepdims=True))
+        bends = [
+            z
+            + V
+            * (self.value(label, z + side * step) - self.value(label, z + 0 * step))
+            / (side * step)
+            for z, side in ((label, -1), (label, 1), (0.0, 1))
+        ]
+        return with_knots(scores, bends)
+
+    def along(self, label: Label, position: Floats, V: Floats) -> tuple[Response, float]:
+        return self.respond(label, position, V), 1.0
+
+    def _check(self, label: Floats, score: Floats) -> None:
+        values = self.value(label, score)
+        if values.shape != (2, len(score)) or not np.isfinite(values).all():
+            raise InputError(
+                "A loss must return a finite number for each (label, score). One that couples "
+                "samples, or sums over them, is outside the theory."
+            )
+        slack = 1e-7 * np.abs(values).max()
+        if np.diff(values, 2).min() < -slack:
+            raise InputError(f"The {self.name} loss is not convex in the score.")
+        fitted = self.respond(label, score, np.full(1, 0.7)).fitted
+        below, at, above = (
+            self.value(label, z) + (z - score) ** 2 / 1.4
+            for z in (fitted - 0.01, fitted, fitted + 0.01)
+        )
+        if not (at <= np.minimum(below, above) + slack).all():
+            raise InputError(
+                f"The {'prox' if self._prox else 'derivative'} of the {self.name} loss does not "
+                "match its value. Check its sign, and that it is taken in the score."
+            )
+
+
+def _balance(derivative: _Pointwise, label: Floats, score: Floats, V: Floats) -> Floats:
+    """The f with f = −derivative(score + V·f), by bisection, which a corner does not upset."""
+    start = -np.asarray(derivative(label, score), dtype=float)
+    # On this scale the bisection is as precise for a tiny share of the first force as for most.
+    low, high = np.zeros(score.shape), np.arcsinh(np.abs(np.nan_to_num(start)) * (1 + V))
+    unit = np.sign(start) / (1 + V)
+    for _ in range(44):
+        middle = (low + high) / 2
+        force = unit * np.sinh(middle)
+        short = unit * (force + derivative(label, score + V * force)) < 0
+        low, high = np.where(short, middle, low), np.where(short, high, middle)
+    return unit * np.sinh((low + high) / 2)

@@ -1,1 +1,0 @@
-"""What is learnt: data, spectra, losses, teachers and metrics."""

@@ -1,0 +1,1 @@
+"""What the theory gives beside a learning curve."""

@@ -1,0 +1,135 @@
+"""Gradient flow on the square loss, as the inverse Laplace transform of ridge's errors.
+
+Ridge's root κ(z) = z + (κ/n)·Σ ω/(ω + κ) is continued to the complex z of Talbot's contour.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from curvecast.arrays import Floats
+from curvecast.checks import MAX_SIZES, as_number, as_numeric, as_sizes, require_each
+from curvecast.errors import ConvergenceWarning, InputError, warn
+from curvecast.gaussian.random_features import RandomFeatureModel
+from curvecast.gaussian.scenario import as_scenario
+from curvecast.gaussian.spectrum import Spectrum
+from curvecast.learner.losses import Loss, as_loss
+from curvecast.numerics.search import minimise_on_log_scale
+from curvecast.results.flow import Flow
+from curvecast.theory.levels import Levels
+from curvecast.theory.ridge import effective_penalty, ridge_state
+
+_Complexes: TypeAlias = NDArray[np.complex128]
+
+# The upper half of the contour; the lower is its mirror. More nodes would lose digits to rounding.
+_NODES, _BATCH = 24, 8
+_ANGLES = (np.arange(_NODES // 2) + 0.5) * 2 * np.pi / _NODES
+_CONTOUR = _NODES * (-0.6122 + 0.5017 * _ANGLES / np.tan(0.6407 * _ANGLES) + 0.2645j * _ANGLES)
+_TANGENT = 0.5017 * (
+    1 / np.tan(0.6407 * _ANGLES) - 0.6407 * _ANGLES / np.sin(0.6407 * _ANGLES) ** 2
+)
+_WEIGHTS = np.exp(_CONTOUR) / _CONTOUR * (_TANGENT + 0.2645j) / 1j
+# Poles come nearer to the spectrum than on the real axis, so it is compressed less.
+_PANEL = 0.5
+
+
+def gradient_flow(
+    model: Spectrum | RandomFeatureModel,
+    n: float,
+    times: ArrayLike,
+    *,
+    lam: float = 0.0,
+    noise: float = 0.0,
+    loss: str | Loss = "square",
+) -> Flow:
+    """The squared errors along dw/dt = −∇(Σ (y − w·v)²/2 + (lam/2)|w|²)/n, from w = 0.
+
+    After k steps of gradient descent on that mean objective, the time is k × the step size.
+    """
+    if not as_loss(loss).quadratic:
+        raise InputError(
+            f"The flow is known for the square loss only, under which it is linear, not for the "
+            f"{as_loss(loss).name} loss. Use solve for where training ends."
+        )
+    scenario, size, lam = as_scenario(model, noise=noise), as_sizes(n), as_number("lam", lam)
+    when = np.atleast_1d(as_numeric("times", times)).astype(float)
+    if size.shape != (1,) or when.ndim != 1 or not 0 < len(when) <= MAX_SIZES:
+        raise InputError(f"n must be one size, and times a list of 1 to {MAX_SIZES:,} numbers.")
+    require_each("times", when, when >= 0, "zero or positive")
+    if scenario.network:
+        scenario.network.warn_past_equivalence(size[0])
+    levels = Levels.of(scenario.spectrum, scenario.noise, _PANEL)
+
+    def errors(when: Floats) -> Floats:
+        return _errors(levels, float(size[0]), lam / levels.unit, when * levels.unit)
+
+    with np.errstate(all="ignore"):
+        test, train = errors(when)
+        slowest = 1e4 / max(levels.variances.min(), 1e-12) if size[0] >= levels.rank else 0
+        slowest = max(slowest, 1e4 / max(effective_penalty(levels, size, np.zeros(1))[0], 1e-12))
+        ends = np.array([[1e-6 * min(size[0] / levels.rank, 1) ** 0.5], [slowest]]) / levels.unit
+        stop = minimise_on_log_scale(lambda when, _: errors(when)[0], *ends)[0]
+        stops = np.array([np.inf, 0, stop])
+        at_stops = errors(stops)[0]
+    # A dip within the quadrature's own error is none.
+    best = int(np.argmax(at_stops <= np.nanmin(at_stops) + 1e-10 * scenario.field_variance))
+    if np.isnan(test).any():
+        warn(f"{np.isnan(test).sum()} times did not converge, and are NaN.", ConvergenceWarning)
+    return Flow(
+        n=float(size[0]),
+        lam=lam,
+        times=when,
+        test_error=test,
+        train_error=train,
+        converged=~np.isnan(test),
+        best_time=float(stops[best]),
+        best_error=float(at_stops[best]),
+    )
+
+
+def _errors(levels: Levels, n: float, lam: float, times: Floats) -> Floats:
+    """The test and the training errors, as rows. Times and penalties are in the levels' unit."""
+    found = np.full((2, len(times)), levels.unseen + levels.powers.sum())
+    if (ended := times > 1e100).any():
+        end = ridge_state(levels, 1.0, 0.0, np.full(1, n), np.full(1, lam))
+        found[:, ended] = [end.distance, np.nan_to_num(end.distance / (1 + end.V) ** 2)]
+    moving = np.flatnonzero((times > 1e-100) & ~ended)
+    weights = np.r_[_WEIGHTS, _WEIGHTS.conj()]
+    for batch in (moving[start : start + _BATCH] for start in range(0, len(moving), _BATCH)):
+        z = _CONTOUR / times[batch, None] + lam / n
+        kappa = _continued_root(levels, n, z)
+        z, kappa = np.hstack([z, z.conj()]), np.hstack([kappa, kappa.conj()])
+        inverse = 1 / (levels.variances + kappa[:, :, None])
+        shrunk = kappa[:, :, None] * inverse
+        bias = (shrunk * levels.powers) @ shrunk.mT
+        # 1 − Σ ω²/((ω + κ)(ω + κ′))/n, in a form that keeps its digits at the peak.
+        room = (z / kappa)[:, :, None] + (
+            inverse * levels.variances * levels.counts
+        ) @ shrunk.mT / n
+        joint = (levels.unseen + bias) / room
+        for row, side in enumerate((weights + 0 * z, weights * z / kappa)):
+            found[row, batch] = np.einsum("ti,tij,tj->t", side, joint, side).real
+    return np.maximum(found, 0)
+
+
+def _continued_root(levels: Levels, n: float, z: _Complexes) -> Any:
+    """Newton's steps follow κ round an arc from the positive axis. NaN if they lose it."""
+    radius, excess = np.abs(z), n - levels.rank
+    kappa = effective_penalty(levels, np.full(z.size, n), n * radius.ravel()).reshape(z.shape) + 0j
+    traces = levels.variances * levels.counts
+    for turn in np.r_[np.sqrt(np.linspace(0, 1, 9)[1:]).repeat(2), np.ones(20)]:
+        inverse = 1 / (levels.variances + kappa[..., None])
+        # n − Σ ω/(ω + κ), from whichever end keeps its digits.
+        spare = (
+            excess + kappa * (inverse @ levels.counts)
+            if 2 * n > levels.rank
+            else n - inverse @ traces
+        )
+        bend = kappa * ((inverse * inverse) @ traces)
+        goal = n * radius * np.exp(1j * turn * np.angle(z))
+        kappa, last = (goal + kappa * bend) / (spare + bend), kappa
+        settled = np.abs(kappa - last) < 1e-9 * np.abs(kappa)
+        if turn == 1 and settled.all():
+            break
+    return np.where(settled & (kappa.imag >= 0), kappa, np.nan)
