@@ -22,7 +22,9 @@ class ConvergenceWarning(CurvecastWarning):
 
 def warn(message: str, category: type[CurvecastWarning] = CurvecastWarning) -> None:
     """Warn at the caller's own line, however deep in the package the cause was found."""
-    frame, level = sys._getframe(), 1
+    frame = sys._getframe()
+    level = 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("curvecast."):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level = level + 1
     warnings.warn(message, category, stacklevel=level)

@@ -27,7 +27,8 @@ def progress_bar(description: str) -> Iterator["Progress"]:
     from rich.console import Console
     from rich.progress import Progress as Bar
 
-    console, started = Console(stderr=True), time.monotonic()
+    console = Console(stderr=True)
+    started = time.monotonic()
     hidden = not (console.is_terminal or console.is_jupyter)
     with Bar(console=console, transient=True, disable=hidden, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=None, visible=False)

@@ -22,7 +22,8 @@ def free_memory() -> float:
     import psutil
 
     process = psutil.Process()
-    free, used = [psutil.virtual_memory().available], process.memory_info()
+    free = [psutil.virtual_memory().available]
+    used = process.memory_info()
     if psutil.LINUX:
         for cap, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
             if (limit := process.rlimit(cap)[0]) != psutil.RLIM_INFINITY:

@@ -26,7 +26,8 @@ def as_symmetric(name: str, values: Any) -> tuple[Floats, float]:
     """A symmetric float64 matrix, and the relative round-off that it came with."""
     given = as_numeric(name, values.toarray() if sparse.issparse(values) else values)
     require_memory(40.0 * given.size, f"Diagonalising {name}", "Use a smaller one.")
-    matrix, precision = as_floats(name, given, ndim=2), precision_of(given)
+    matrix = as_floats(name, given, ndim=2)
+    precision = precision_of(given)
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"{name} must be a square matrix, but its shape is {matrix.shape}.")
     gap = np.abs(matrix - matrix.T)

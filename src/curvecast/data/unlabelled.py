@@ -9,7 +9,9 @@ from scipy import sparse
 from curvecast.data.features import as_features
 from curvecast.errors import InputError
 
-_MOST_VALUES, _MOST_WIDE_ROWS, _WIDE = 30_000_000, 3000, 2000
+_MOST_VALUES = 30_000_000
+_MOST_WIDE_ROWS = 3000
+_WIDE = 2000
 
 
 def pool(X: Any, unlabelled: Any, kernel: str | None) -> NDArray[Any] | None:

@@ -60,7 +60,7 @@ class Pilot:
     @cached_property
     def fingerprints(self) -> Floats:
         """A number for each row, which only equal rows share."""
-        return self.survey.prints if self.survey else fingerprints(self.problem.data.X)
+        return self.survey.fingerprints if self.survey else fingerprints(self.problem.data.X)
 
     @cached_property
     def spaced(self) -> tuple[Indices, Floats]:

@@ -5,11 +5,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 
 Result = TypeVar("Result")
 
-_MEMORY, _MOST_STEPS, _LONGEST_LEAP = 6, 80, 1.5
+_MEMORY = 6
+_MOST_STEPS = 80
+_LONGEST_LEAP = 1.5
 
 
 class NotConvergedError(ArithmeticError):
@@ -28,7 +30,8 @@ def fixed_point(
     The entries should be of order one. A slow mode has a small residual while it is still far
     off, so the extrapolated step must be small as well. A `brisk` map is known to have none.
     """
-    point, least = start, np.inf
+    point = start
+    least = np.inf
     points: list[Floats] = []
     residuals: list[Floats] = []
     for _ in range(_MOST_STEPS):
@@ -39,10 +42,15 @@ def fixed_point(
             break
         if size > 2 * least and len(points) > 1:
             # The extrapolation overshot: forget it, and tread more lightly.
-            point, residual, least = points[-1], residuals[-1], 2 * least
-            points, residuals, damping = [], [], max(0.8 * damping, 0.2)
+            point = points[-1]
+            residual = residuals[-1]
+            least = 2 * least
+            points = []
+            residuals = []
+            damping = max(0.8 * damping, 0.2)
         least = min(least, size)
-        points, residuals = [*points[-_MEMORY:], point], [*residuals[-_MEMORY:], residual]
+        points = [*points[-_MEMORY:], point]
+        residuals = [*residuals[-_MEMORY:], residual]
         leap = _leap(np.array(points), np.array(residuals), damping)
         step = damping * residual + leap / max(1, _rms(leap) / _LONGEST_LEAP)
         if max(size, _rms(step)) < (tolerance if brisk or len(points) > 1 else tolerance / 100):
@@ -53,10 +61,11 @@ def fixed_point(
 
 
 def _leap(points: Floats, residuals: Floats, damping: float) -> Floats:
-    moves, changes = np.diff(points, axis=0), np.diff(residuals, axis=0)
+    moves = np.diff(points, axis=0)
+    changes = np.diff(residuals, axis=0)
     # einsum keeps NumPy's threads asleep, which would compete with SciPy's.
     gram = np.einsum("ik,jk->ij", changes, changes)
-    gram += np.diag(1e-6 * np.diag(gram) + 1e-300)
+    gram += np.diag(1e-6 * np.diag(gram) + TINY)
     mix = np.linalg.solve(gram, np.einsum("ik,k->i", changes, residuals[-1]))
     return -np.einsum("i,ik->k", mix, moves + damping * changes)
 

@@ -21,7 +21,8 @@ class Moments:
     """Σ (row − centre)(row − centre)ᵀ."""
 
     def __add__(self, other: "Moments") -> "Moments":
-        count, step = self.count + other.count, other.centre - self.centre
+        count = self.count + other.count
+        step = other.centre - self.centre
         scatter = self.scatter + other.scatter
         if step.any():
             scatter += np.outer(step, step * (self.count * other.count / count))
@@ -32,19 +33,26 @@ class Accumulator:
     """One rank-k update a batch. A last column of ones gathers the sums along with the squares."""
 
     def __init__(self, *, centre: bool, device: Device = None) -> None:
-        self._centre, self._device = centre, device
+        self._centre = centre
+        self._device = device
         self._sums: Any = None
         self._origin: Any = None
 
     def add(self, features: Any, targets: Any) -> None:
         """Both are matrices of any real dtype, from NumPy or torch."""
-        features, targets = to_device(features, self._device), to_device(targets, self._device)
-        (rows, split), width = features.shape, features.shape[1] + targets.shape[1] + 1
+        features = to_device(features, self._device)
+        targets = to_device(targets, self._device)
+        rows, split = features.shape
+        width = features.shape[1] + targets.shape[1] + 1
         block = self._empty(rows, width)
-        block[:, :split], block[:, split:-1], block[:, -1] = features, targets, 1
+        block[:, :split] = features
+        block[:, split:-1] = targets
+        block[:, -1] = 1
         if self._sums is None:
-            self._sums, self._origin = self._empty(width, width).T, block[0] * self._centre
-            self._sums[:], self._origin[-1] = 0, 0
+            self._sums = self._empty(width, width).T
+            self._origin = block[0] * int(self._centre)
+            self._sums[:] = 0
+            self._origin[-1] = 0
         if self._centre:
             # From the first row, a constant column is exactly zero and an offset costs no digits.
             block -= self._origin
@@ -60,7 +68,8 @@ class Accumulator:
 
     def moments(self) -> Moments:
         sums = to_numpy(self._sums)
-        count, scatter = round(sums[-1, -1]), np.tril(sums[:-1, :-1])
+        count = round(sums[-1, -1])
+        scatter = np.tril(sums[:-1, :-1])
         scatter += np.tril(scatter, -1).T
         shift = sums[-1, :-1] / count * self._centre
         if self._centre:

@@ -114,7 +114,8 @@ def _principal_of_wide(X: NDArray[Any], y: Floats, centre: bool, device: Device)
     for part in parts:
         block = _columns(X, part, centre) / np.where(scale > 0, scale, 1)[part]
         gram += block @ block.T
-    span, order = _eigenpairs(gram, device)[1], np.argsort(-scale)
+    span = _eigenpairs(gram, device)[1]
+    order = np.argsort(-scale)
     root: Any = np.empty((0, span.shape[1]))
     for part in parts:
         root = np.linalg.qr(np.vstack([root, _columns(X, order[part], centre).T @ span]), mode="r")

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import TINY, Floats, Indices
 from curvecast.checks import require_finite
 from curvecast.numerics.device import Device
 from curvecast.numerics.moments import Accumulator, Moments
 from curvecast.numerics.principal import blocks
 from curvecast.sampling import cluster
 
-_SPACED, _LONGEST = 2000, 250
+_SPACED = 2000
+_LONGEST = 250
 
 
 class Longest(NamedTuple):
@@ -34,7 +35,7 @@ class Longest(NamedTuple):
 @dataclass(frozen=True)
 class Survey:
     moments: Moments
-    prints: Floats
+    fingerprints: Floats
     spaced: NDArray[Any]
     """The rows that `spacing` picks."""
     longest: Longest
@@ -42,7 +43,7 @@ class Survey:
     def __add__(self, later: "Survey") -> "Survey":
         return Survey(
             self.moments + later.moments,
-            np.r_[self.prints, later.prints],
+            np.r_[self.fingerprints, later.fingerprints],
             np.vstack([self.spaced, later.spaced]),
             self.longest.joined(later.longest),
         )
@@ -77,10 +78,13 @@ def _survey_rows(
     X: NDArray[Any], targets: Floats, first: int, step: int, centre: bool, device: Device
 ) -> Survey:
     """X starts at row `first` of the whole."""
-    accumulator, prints, spaced = Accumulator(centre=centre, device=device), [], []
+    accumulator = Accumulator(centre=centre, device=device)
+    prints = []
+    spaced = []
     longest = Longest(np.empty(0), np.empty(0, np.intp), np.array(X[:0]))
     for rows in blocks(*X.shape):
-        block, start = np.ascontiguousarray(X[rows]), first + rows.start
+        block = np.ascontiguousarray(X[rows])
+        start = first + rows.start
         with np.errstate(invalid="ignore"):
             accumulator.add(block, targets[rows])
         if not accumulator.finite:
@@ -98,4 +102,4 @@ def _lengths(block: NDArray[Any]) -> Floats:
         squares = np.subtract(block, block[:256].mean(axis=0, dtype=float), dtype=float)
         squares *= squares
         variances = squares.mean(axis=0)
-        return np.einsum("ij,j->i", squares, 1 / (variances + variances.mean() / 10 + 1e-300))
+        return np.einsum("ij,j->i", squares, 1 / (variances + variances.mean() / 10 + TINY))

@@ -31,7 +31,8 @@ class SpectralRidge:
     @classmethod
     def of(cls, principal: Principal, targets: Floats, *, intercept: bool) -> Self:
         """`targets` are as they were given to `principal_axes`."""
-        powers, rank = (principal.projections**2).sum(axis=1), len(principal.energies)
+        powers = (principal.projections**2).sum(axis=1)
+        rank = len(principal.energies)
         spans_all = rank >= len(targets) - intercept
         leftover = 0.0 if spans_all else max(float((targets**2).sum() - powers.sum()), 0.0)
         levels = compress(principal.energies, np.ones(rank), powers)
@@ -59,7 +60,8 @@ class SpectralRidge:
         spare = unspanned + shrunk @ self.counts
         spare_twice = unspanned + shrunk**2 @ self.counts
         partial = (shrunk * self.energies / (self.energies + penalty[:, None])) @ self.counts
-        ratio, free = self._positive(lam) / penalty, n - self.intercept
+        ratio = self._positive(lam) / penalty
+        free = n - self.intercept
         residual = self.leftover + shrunk**2 @ self.powers
         centred = free * residual / (spare * (ratio * spare_twice + partial))
         train = centred * (ratio * spare) ** 2 / (free * n)
