@@ -7,6 +7,7 @@ from curvecast.errors import ConvergenceWarning, CurvecastWarning, InputError
 
 if TYPE_CHECKING:
     from curvecast import features
+    from curvecast.data.tables.encoder import TableEncoder
     from curvecast.features.laziness import kernel_drift, laziness, tangent_kernel
     from curvecast.forecasting.comparing import compare
     from curvecast.forecasting.forecast import forecast
@@ -50,6 +51,7 @@ __all__ = [
     "Plan",
     "RandomFeatureModel",
     "Spectrum",
+    "TableEncoder",
     "bayes_error",
     "compare",
     "decay_exponents",
@@ -84,6 +86,7 @@ _HOMES = {
     "Plan": "results.plan",
     "RandomFeatureModel": "gaussian.random_features",
     "Spectrum": "gaussian.spectrum",
+    "TableEncoder": "data.tables.encoder",
     "bayes_error": "theory.analyses.bayes",
     "compare": "forecasting.comparing",
     "decay_exponents": "theory.analyses.exponents",

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 
 from curvecast.errors import InputError
 from curvecast.io.dataset import read_dataset
-from curvecast.io.labelled import without_duplicates
+from curvecast.io.duplicates import without_duplicates
 from curvecast.io.source import Source
 
 X = np.arange(12, dtype=np.uint8).reshape(4, 3)

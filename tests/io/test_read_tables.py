@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from curvecast.errors import InputError
 from curvecast.io.dataset import read_dataset
-from curvecast.io.labelled import without_duplicates
+from curvecast.io.duplicates import without_duplicates
 from curvecast.io.source import Source
 
 CLEAN = """area,town,price

@@ -91,7 +91,7 @@ def _read_sets(
     maps: dict[str, feature_maps.MapChoice],
 ) -> "dict[str, LabelledFile]":
     """Each file under each map."""
-    from curvecast.io.labelled import without_duplicates
+    from curvecast.io.duplicates import without_duplicates
 
     extras: list[Path | None] = [*unlabelled] if unlabelled else [None] * len(files)
     if len(extras) != len(files):

@@ -26,7 +26,7 @@ def forecast(
     reading: Reading,
 ) -> None:
     """Forecast the learning curve of a linear model on a data file."""
-    from curvecast.io.labelled import without_duplicates
+    from curvecast.io.duplicates import without_duplicates
     from curvecast.report.advice import heading, recommendation
     from curvecast.report.records import forecast_record, points
     from curvecast.report.tables import forecast_table

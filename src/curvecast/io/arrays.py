@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from curvecast.data.tables.names import counted, find_name, listed
 from curvecast.errors import InputError
-from curvecast.io.labelled import LabelledFile, Labels
+from curvecast.io.labelled import LabelColumn, LabelledFile
 from curvecast.io.limits import require_shape
-from curvecast.io.names import counted, find_name, listed
 from curvecast.io.source import Source
 
 
@@ -39,9 +39,11 @@ class Arrays:
         require_shape(self.source, X.shape[0], prod(X.shape[1:]))
         if sparse.issparse(X):
             return sparse.csr_array(X)
-        return (X if X.dtype.isnative else X.astype(X.dtype.newbyteorder())).reshape(len(X), -1)
+        if not X.dtype.isnative:
+            X = X.astype(X.dtype.newbyteorder())
+        return X.reshape(len(X), -1)
 
-    def own_labels(self) -> Labels:
+    def own_labels(self) -> LabelColumn:
         if self.y is None:
             raise InputError(
                 f"{self.source} lacks y; it holds {listed(self.keys) or 'one array'}.\n"
@@ -50,7 +52,7 @@ class Arrays:
         return as_labels(self.source, self.y)
 
 
-def as_labels(source: Source, y: Any) -> Labels:
+def as_labels(source: Source, y: Any) -> LabelColumn:
     if sparse.issparse(y) or y.ndim == 0 or y.shape[1:] not in ((), (1,)):
         raise InputError(f"{source}: y has shape {y.shape}. Save one label for each row.")
     if y.dtype.kind not in "biufSU":
@@ -65,33 +67,41 @@ def as_labels(source: Source, y: Any) -> Labels:
     present = y != "" if y.dtype.kind == "U" else ~np.isnan(y)
     if not present.any():
         raise InputError(f"{source}: every label in y is missing. Label some rows.")
-    return Labels("y", y[present], present)
+    return LabelColumn("y", y[present], present)
 
 
 def prepare_arrays(
-    arrays: Arrays, labels: Labels, drop: Sequence[str], extra: Arrays | None
+    arrays: Arrays, labels: LabelColumn, drop: Sequence[str], extra: Arrays | None
 ) -> LabelledFile:
-    X, *spare = _of_one_width([arrays, extra] if extra else [arrays])
+    X, *unlabelled = _of_one_width([arrays, extra] if extra else [arrays])
     labels.require_rows(arrays.source, X.shape[0])
     shape = f"{counted(X.shape[0], 'row')} of {counted(X.shape[1], 'feature')}"
     notes = [f"Read {shape}, used as given.", *labels.notes]
     if extra:
-        notes.append(f"Read {counted(spare[0].shape[0], 'unlabelled row')} from {extra.source}.")
+        count = counted(unlabelled[0].shape[0], "unlabelled row")
+        notes.append(f"Read {count} from {extra.source}.")
     if not labels.present.all():
-        X, spare = X[labels.present], [X[~labels.present], *spare]
-        notes.append(labels.note_on_missing())
+        unlabelled.insert(0, X[~labels.present])
+        X = X[labels.present]
+        notes += labels.notes_on_missing()
     if drop:
         names = _feature_names(arrays, X.shape[1])
         dropped = list(dict.fromkeys(find_name(name, names, "--drop") for name in drop))
         kept = ~np.isin(names, dropped)
         if not kept.any():
             raise InputError(f"{arrays.source}: --drop leaves no features. Drop fewer.")
-        X, spare = X[:, kept], [rows[:, kept] for rows in spare]
+        X = X[:, kept]
+        unlabelled = [rows[:, kept] for rows in unlabelled]
         notes.append(f"Left out on request: {listed(dropped)}.")
-    if len(spare) > 1:
-        spare = [(sparse.vstack if any(map(sparse.issparse, spare)) else np.vstack)(spare)]
     image = arrays.X.shape[1:] if arrays.X.ndim > 2 else None
-    return LabelledFile(X, labels.values, labels.name, tuple(notes), (*spare, None)[0], image)
+    return LabelledFile(X, labels.values, labels.name, tuple(notes), _stacked(unlabelled), image)
+
+
+def _stacked(matrices: Sequence[Any]) -> Any:
+    """None if there are none, and no copy of a single one."""
+    if len(matrices) < 2:
+        return matrices[0] if matrices else None
+    return sparse.vstack(matrices) if any(map(sparse.issparse, matrices)) else np.vstack(matrices)
 
 
 def _of_one_width(files: Sequence[Arrays]) -> list[Any]:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from curvecast.data.tables.names import fold
 from curvecast.errors import InputError
 from curvecast.io.arrays import Arrays, prepare_arrays
 from curvecast.io.formats import read_file
 from curvecast.io.label_file import read_label_file
 from curvecast.io.labelled import LabelledFile
-from curvecast.io.names import fold
 from curvecast.io.source import Source
 
 
@@ -31,7 +31,7 @@ def read_dataset(
         raise InputError(f"{source} is {kind}, so --unlabelled must be too. {unlabelled} is not.")
     given = None
     if labels:
-        rows = content.features().shape[0] if isinstance(content, Arrays) else len(content.cells)
+        rows = content.features().shape[0] if isinstance(content, Arrays) else len(content.frame)
         beside = replace(source, path=labels, format=None, sheet=None, header=None)
         given = read_label_file(beside, target, rows)
 

@@ -1,44 +1,63 @@
 """--labels: the labels in a file of their own."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from curvecast.data.tables.names import find_name, listed
 from curvecast.errors import InputError
 from curvecast.io.arrays import Arrays, as_labels
 from curvecast.io.formats import format_of, read_file
-from curvecast.io.labelled import Labels
-from curvecast.io.names import find_name, listed
+from curvecast.io.labelled import LabelColumn
 from curvecast.io.source import Source
 
+if TYPE_CHECKING:
+    from curvecast.io.tables.table import Table
 
-def read_label_file(source: Source, target: str | None, rows: int) -> Labels:
+# No space, since a label may hold one.
+_SEPARATORS = ",;\t|"
+
+
+def read_label_file(source: Source, target: str | None, rows: int) -> LabelColumn:
     """The count of `rows` settles whether the first line is a header."""
-    table = read_file(source) if format_of(source) != "csv" else None
-    if isinstance(table, Arrays):
-        labels = as_labels(source, table.X if table.y is None else table.y)
+    content = _read_text(source, rows) if format_of(source) == "csv" else read_file(source)
+    if isinstance(content, Arrays):
+        labels = as_labels(source, content.X if content.y is None else content.y)
         return replace(labels, source=source, notes=(f"Read the labels from {source}.",))
+    return _labels_of_table(source, content, target)
 
+
+def _read_text(source: Source, rows: int) -> "Table":
     from curvecast.io.tables.delimited import table_from_text
-    from curvecast.io.tables.numerals import NumberReader
+
+    text = source.text()
+    table = table_from_text(source, text, _SEPARATORS)
+    if table.has_header:
+        is_misjudged = len(table.frame) == rows - 1
+    else:
+        # pandas heads a nameless column with 0.
+        is_misjudged = len(table.frame) == rows + 1 and text.startswith("0\n")
+    if is_misjudged:
+        return table_from_text(replace(source, header=not table.has_header), text, _SEPARATORS)
+    return table
+
+
+def _labels_of_table(source: Source, table: "Table", target: str | None) -> LabelColumn:
+    from curvecast.io.tables.table import notes_on_guesses
     from curvecast.io.tables.target import read_target
 
-    if table is None:
-        # A label may hold spaces.
-        text, separators = source.text(), ",;\t|"
-        table = table_from_text(source, text, separators)
-        spare = len(table.cells) - rows
-        # pandas heads a nameless column with 0.
-        is_misjudged = spare == -1 if table.has_header else spare == 1 and text[:2] == "0\n"
-        if is_misjudged:
-            table = table_from_text(replace(source, header=not table.has_header), text, separators)
-    names = list(table.cells.columns)
-    if target is None and len(names) > 1 + table.has_header:
+    # Under a header, the first of two columns is an index.
+    if target is None and len(table.names) > (2 if table.has_header else 1):
         raise InputError(
-            f"{source} has the columns {listed(names)}. Name the labels' with --target.\n"
+            f"{source} has the columns {listed(table.names)}. Name the labels' with --target.\n"
             "If its commas are decimal marks, add --separator ';'."
         )
-    name = names[-1] if target is None else find_name(target, names, "--target")
-    reader = NumberReader(table)
-    labels = read_target(reader, name)
-    note = f"Read the labels from {source}" + f", below the header {name!r}" * table.has_header
-    name = name if table.has_header else "y"
-    return replace(labels, name=name, source=source, notes=(f"{note}.", *reader.notes))
+    name = table.names[-1] if target is None else find_name(target, table.names, "--target")
+    reader = table.number_reader()
+    labels = read_target(table, reader, name)
+    if table.has_header:
+        note = f"Read the labels from {source}, below the header {name!r}."
+    else:
+        note = f"Read the labels from {source}."
+        name = "y"
+    notes = (note, *notes_on_guesses(reader), *labels.notes)
+    return replace(labels, name=name, source=source, notes=notes)

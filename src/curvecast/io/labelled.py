@@ -1,19 +1,23 @@
-"""What every reader of data returns, and the steps that the readers share."""
+"""What every reader of data returns."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
-from scipy import sparse
 
 from curvecast.arrays import Mask
+from curvecast.data.tables.names import counted
 from curvecast.errors import InputError
-from curvecast.io.names import counted
 from curvecast.io.source import Source
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from curvecast.data.tables.encoder import TableEncoder
 
 
 @dataclass(frozen=True)
-class Labels:
+class LabelColumn:
     name: str
     values: NDArray[Any]
     """Of the rows that have one: numbers in their own units, or text."""
@@ -30,9 +34,11 @@ class Labels:
                 "Give one label for each row, with ? or NaN where it is unknown."
             )
 
-    def note_on_missing(self) -> str:
+    def notes_on_missing(self) -> list[str]:
+        if self.present.all():
+            return []
         count = counted(int((~self.present).sum()), "row")
-        return f"Set aside {count} without a label as unlabelled."
+        return [f"Set aside {count} without a label as unlabelled."]
 
 
 @dataclass(frozen=True)
@@ -49,30 +55,13 @@ class LabelledFile:
     """Rows without a label, prepared like `X`, or None."""
     image_shape: tuple[int, ...] | None = None
     """What each row was flattened from."""
+    frame: "pd.DataFrame | None" = None
+    """A table's cells for the rows of `X`, without the target. Its index holds their lines."""
+    encoder: "TableEncoder | None" = None
+    """Fitted. It turns `frame` into `X`, as that is before any feature map."""
 
     @property
     def title(self) -> str:
-        return f"Predicting {'column ' * self.target.isdigit()}{self.target}"
-
-
-def without_duplicates(views: list[LabelledFile]) -> list[LabelledFile]:
-    """Keep the first of the rows that agree in the label, and in the features of every file."""
-    first: dict[tuple[Any, ...], int] = {}
-    for index, label in enumerate(views[0].y.tolist()):
-        first.setdefault((label, *(_row_key(view.X, index) for view in views)), index)
-    kept, count = list(first.values()), len(views[0].y)
-    if len(kept) == count:
-        return views
-    note = f"Dropped {counted(count - len(kept), 'duplicate row')}."
-    return [
-        replace(each, X=each.X[kept], y=each.y[kept], notes=(*each.notes, note)) for each in views
-    ]
-
-
-def _row_key(X: Any, row: int) -> bytes:
-    if sparse.issparse(X):
-        part = slice(*X.indptr[row : row + 2])
-        stored = X.data[part] != 0
-        return X.indices[part][stored].tobytes() + X.data[part][stored].tobytes()
-    # Adding zero turns -0.0, whose bytes differ, into 0.0.
-    return (X[row] + 0).tobytes()
+        if self.target.isdigit():
+            return f"Predicting column {self.target}"
+        return f"Predicting {self.target}"

@@ -6,18 +6,20 @@ from curvecast.resources import require_memory
 MOST_BYTES = 8 * 10**9
 """Once decompressed. A plain .npy file has no such limit, since it can stay on disk."""
 MOST_ROWS = 50_000_000
-MOST_TABLE_COLUMNS, MOST_ARRAY_COLUMNS = 100_000, 50_000_000
+MOST_TABLE_COLUMNS = 100_000
+MOST_ARRAY_COLUMNS = 50_000_000
 _SAMPLE = "Use a random sample of the rows: the forecast reaches beyond them."
 
 
 def require_bytes(file: object, count: int, memory: float, *, at_least: bool = False) -> None:
     """`at_least` says that the file was not read to its end."""
     if count > MOST_BYTES:
+        over = "over " if at_least else ""
         raise InputError(
-            f"{file} holds {'over ' * at_least}{count / 1e9:,.1f} GB, and the limit is "
+            f"{file} holds {over}{count / 1e9:,.1f} GB, and the limit is "
             f"{MOST_BYTES / 1e9:g} GB. {_SAMPLE}"
         )
-    part = f"just the first {count / 1e9:,.2f} GB of " * at_least
+    part = f"just the first {count / 1e9:,.2f} GB of " if at_least else ""
     require_memory(memory, f"Reading {part}{file}", _SAMPLE)
 
 
@@ -26,7 +28,7 @@ def require_shape(file: object, rows: int, columns: int, *, is_table: bool = Fal
     if rows > MOST_ROWS:
         raise InputError(f"{file} has {rows:,} rows, and the limit is {MOST_ROWS:,}. {_SAMPLE}")
     if columns > most_columns:
-        remedy = "Use fewer" + ", or save them as .npy" * is_table
+        remedy = "Use fewer, or save them as .npy" if is_table else "Use fewer"
         raise InputError(
             f"{file} has {columns:,} columns, and the limit is {most_columns:,}. {remedy}."
         )

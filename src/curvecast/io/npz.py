@@ -8,15 +8,16 @@ import numpy as np
 from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 
+from curvecast.data.tables.names import listed
 from curvecast.errors import InputError
 from curvecast.io.limits import require_bytes
-from curvecast.io.names import listed
 from curvecast.io.source import Source
 
 
 class Archive:
     def __init__(self, source: Source, npz: Any) -> None:
-        self._source, self._npz = source, npz
+        self._source = source
+        self._npz = npz
         self.keys: list[str] = list(npz.files)
 
     def __getitem__(self, key: str) -> NDArray[Any]:

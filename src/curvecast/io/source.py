@@ -16,7 +16,8 @@ from curvecast.io.limits import require_bytes
 
 # What zipfile, gzip and NumPy raise between them for a cut, garbled or encrypted file.
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-_CHUNK, _COPIES_OF_TEXT = 2**25, 5
+_CHUNK = 2**25
+_COPIES_OF_TEXT = 5
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class Source:
         """`copies` is how many times its size the reader will need in memory."""
         with self._opened() as stream:
             if self.is_plain_file:
-                require_bytes(self, size := self.path.stat().st_size, copies * size)
+                size = self.path.stat().st_size
+                require_bytes(self, size, copies * size)
                 content = stream.read()
             else:
                 chunks: list[bytes] = []
@@ -101,8 +103,10 @@ class Source:
     def _opened(self) -> Iterator[Any]:
         try:
             with ExitStack() as stack:
-                stream: Any = sys.stdin.buffer if self.is_piped else None
-                stream = stream or stack.enter_context(self.path.open("rb"))
+                if self.is_piped:
+                    stream = sys.stdin.buffer
+                else:
+                    stream = stack.enter_context(self.path.open("rb"))
                 yield stack.enter_context(gzip.open(stream)) if self.is_gzipped else stream
         except FileNotFoundError:
             raise InputError(f"{self} does not exist. Check the name and the folder.") from None

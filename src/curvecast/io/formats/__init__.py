@@ -21,7 +21,8 @@ _REMEDY_FOR_UNREAD = {
 
 
 def read_file(source: Source) -> "Table | Arrays":
-    return FORMATS[format_of(source)][1](source)
+    _, read = FORMATS[format_of(source)]
+    return read(source)
 
 
 def format_of(source: Source) -> str:

@@ -71,7 +71,8 @@ def svmlight_from_text(source: Source, text: str) -> Arrays:
 def read_idx(source: Source) -> Arrays:
     content = source.content()
     if len(content) > 4 and content[:2] == b"\0\0" and content[2] in _IDX_TYPES:
-        dtype, start = np.dtype(_IDX_TYPES[content[2]]), 4 + 4 * content[3]
+        dtype = np.dtype(_IDX_TYPES[content[2]])
+        start = 4 + 4 * content[3]
         shape = [int.from_bytes(content[at : at + 4]) for at in range(4, start, 4)]
         require_bytes(source, prod(shape) * dtype.itemsize, 0)
         if len(content) == start + prod(shape) * dtype.itemsize and 0 < len(shape) < 10:

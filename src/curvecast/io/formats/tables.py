@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from zipfile import ZipFile, is_zipfile
 
+from curvecast.data.tables.names import find_name, listed
 from curvecast.errors import InputError
 from curvecast.io.arrays import Arrays
 from curvecast.io.formats.arrays import svmlight_from_text
 from curvecast.io.limits import require_bytes, require_table
-from curvecast.io.names import find_name, listed, tidy
 from curvecast.io.source import Source
 from curvecast.resources import optional
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 # svmlight files are mostly published as .txt, or with no suffix.
 _SVMLIGHT_LINE = re.compile(r"(#.*\n)*[-+]?[\d.e]+( qid:\d+)?([ \t]+\d+:[-+\d.e]+){2}[ \t\n]")
-_THREE_DECIMALS = re.compile(r"-?\d+\.\d{3}")
 _MAIN_SHEET_SHARE = 0.8
 
 
@@ -33,8 +32,7 @@ def read_text(source: Source) -> "Table | Arrays":
 
 
 def read_excel(source: Source) -> "Table":
-    """A sheet has the titles, gaps and totals of its CSV export, so it is read as one."""
-    from curvecast.io.tables.delimited import table_from_text
+    from curvecast.io.tables.sheet import table_from_sheet
 
     calamine = optional("python_calamine", "excel")
     with source.binary("a workbook", Exception) as stream:
@@ -46,11 +44,10 @@ def read_excel(source: Source) -> "Table":
         name, sheet = _chosen_sheet(source, workbook)
         require_table(source, 3 * sheet.total_height, sheet.total_width)
         rows = sheet.to_python()
-    # Empty rows above the table keep the lines' numbers those of the sheet.
-    lines = [""] * sheet.start[0] + ["\t".join(map(_as_field, row)) for row in rows]
-    table = table_from_text(replace(source, separator="\t"), "\n".join(lines))
-    notes = [f"Read the sheet {name!r} (see --sheet)."] * (len(workbook.sheet_names) > 1)
-    return replace(table, notes=(*notes, *table.notes))
+    table = table_from_sheet(source, rows, first_line=sheet.start[0] + 1)
+    if len(workbook.sheet_names) == 1:
+        return table
+    return replace(table, notes=(f"Read the sheet {name!r} (see --sheet).", *table.notes))
 
 
 def _chosen_sheet(source: Source, workbook: Any) -> tuple[str, Any]:
@@ -68,25 +65,18 @@ def _chosen_sheet(source: Source, workbook: Any) -> tuple[str, Any]:
     return largest, sheets[largest]
 
 
-def _as_field(cell: Any) -> str:
-    if isinstance(cell, float):
-        text = repr(cell).removesuffix(".0")
-        # As text, 1.234 could be taken for 1234.
-        return text + "0" * bool(_THREE_DECIMALS.fullmatch(text))
-    text = tidy(str(cell)).replace("\\", "/")
-    return '"' + text.replace('"', '""') + '"' if text else ""
-
-
 def read_parquet(source: Source) -> "Table":
-    from curvecast.io.tables.frames import as_recorded, table_from_frame
+    from curvecast.io.tables.typed import as_recorded, table_from_frame
 
     parquet = optional("pyarrow.parquet", "parquet")
     with source.binary("a Parquet file", Exception) as stream:
         file = parquet.ParquetFile(stream)
         groups = [file.metadata.row_group(k) for k in range(file.num_row_groups)]
-        require_bytes(source, size := sum(group.total_byte_size for group in groups), 3 * size)
+        size = sum(group.total_byte_size for group in groups)
+        require_bytes(source, size, 3 * size)
         # A column of lists counts once, but holds many values.
-        values = sum(g.column(k).num_values for g in groups for k in range(g.num_columns))
+        chunks = (group.column(k) for group in groups for k in range(group.num_columns))
+        values = sum(chunk.num_values for chunk in chunks)
         require_table(source, file.metadata.num_rows, values // max(file.metadata.num_rows, 1))
         # pandas cannot rebuild all the types that it records, such as Arrow's lists.
         frame = file.read().to_pandas(ignore_metadata=True)

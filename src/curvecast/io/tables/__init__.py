@@ -1,1 +1,1 @@
-"""Tables as people save them: from cells to features."""
+"""Tables as people save them, to frames."""

@@ -1,59 +1,67 @@
 """Which of the last rows of a table are remarks or totals, and no data."""
 
-import csv
 import re
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from curvecast.io.names import fold
-from curvecast.io.tables.cells import is_figure
+from curvecast.data.tables.cells import is_figure
+from curvecast.data.tables.names import fold
+from curvecast.io.tables.grid import Grid, Row
 
 _TOTALS = re.compile(r"(grand )?totals?:?|sum:?")
-_FEWEST_SUMMED, _COLUMNS_SUMMED, _LONGEST_FOOTNOTE = 6, 50, 10
+_FEWEST_SUMMED = 6
+_COLUMNS_SUMMED = 50
+_LONGEST_FOOTNOTE = 10
 
 
-class Row(NamedTuple):
-    line: int
-    text: str
-    width: int
+def closing_remarks(grid: Grid, body: Sequence[Row], width: int) -> int:
+    """How many of the last rows are comments, which only text has, or footnotes below a gap."""
+    if grid.separator and (count := _comments(body, width)):
+        return count
+    # In a narrower table, a row of data with a gap would pass for a footnote.
+    return _footnotes(grid, body) if width > 2 else 0
 
 
-def closing_remarks(body: Sequence[Row], width: int, dialect: dict[str, Any]) -> int:
-    """How many of the last rows are comments, or footnotes below a gap."""
+def _comments(body: Sequence[Row], width: int) -> int:
     # Data may start with # too, as in #1 or #ff0000.
+    if not body or body[0].text.startswith("#"):
+        return 0
     comments = takewhile(
         lambda row: row.text.startswith("# " if row.width == width else "#"), reversed(body)
     )
-    if body and not body[0].text.startswith("#") and (count := len(list(comments))):
-        return count
+    return len(list(comments))
+
+
+def _footnotes(grid: Grid, body: Sequence[Row]) -> int:
     found = 0
-    for count in range(1, min(len(body), _LONGEST_FOOTNOTE) if width > 2 else 0):
-        filled = _filled(body[-count], dialect)
-        if len(filled) > 1 or is_figure(filled[0]):
+    for count in range(1, min(len(body), _LONGEST_FOOTNOTE)):
+        filled = _filled(grid, body[-count])
+        if len(filled) > 1 or any(map(is_figure, filled)):
             break
         if body[-count].line > body[-count - 1].line + 1:
             found = count
     return found
 
 
-def labelled_totals(body: Sequence[Row], dialect: dict[str, Any]) -> bool:
+def labelled_totals(grid: Grid, body: Sequence[Row]) -> bool:
     # A word that earlier rows use too is a category's level.
     return any(
         _TOTALS.fullmatch(label) and not any(label in row.text.lower() for row in body[:-1])
-        for label in _filled(body[-1], dialect)
+        for label in _filled(grid, body[-1])
     )
 
 
-def ends_in_sums(cells: pd.DataFrame) -> bool:
+def ends_in_sums(frame: pd.DataFrame) -> bool:
     """Whether most numbers of the last row are the sums of those above, as AutoSum leaves them."""
-    if len(cells) <= _FEWEST_SUMMED:
+    if len(frame) <= _FEWEST_SUMMED:
         return False
-    values = cells.iloc[:, -_COLUMNS_SUMMED:].select_dtypes("number").to_numpy(float)
-    above, last = values[:-1], values[-1]
+    numbers = frame.iloc[:, -_COLUMNS_SUMMED:].select_dtypes("number")
+    values = numbers.to_numpy(float, na_value=np.nan)
+    above = values[:-1]
+    last = values[-1]
     # A sum of one or two values, or of none, is met by chance.
     telling = np.isfinite(last) & ((np.abs(above) > 0).sum(axis=0) >= _FEWEST_SUMMED) & (last != 0)
     with np.errstate(all="ignore"):
@@ -63,5 +71,5 @@ def ends_in_sums(cells: pd.DataFrame) -> bool:
     return bool(2 * sums.sum() > len(sums) and (sums.sum() > 2 or (sums & stands_out).any()))
 
 
-def _filled(row: Row, dialect: dict[str, Any]) -> list[str]:
-    return [fold(cell) for cell in next(csv.reader([row.text], **dialect)) if cell.strip()] or [""]
+def _filled(grid: Grid, row: Row) -> list[str]:
+    return [fold(field) for field in grid.fields(row) if field.strip()]

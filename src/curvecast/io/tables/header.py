@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from curvecast.io.names import fold
-from curvecast.io.tables.cells import is_figure, is_missing, readings
+from curvecast.data.tables.cells import is_figure, is_missing, read_numeral
+from curvecast.data.tables.names import fold
 
 ROWS_NEEDED = 100
 _ROWS_SEARCHED = 30
 # Of a wide table, this many columns at each end are evidence enough.
 _COLUMNS_AT_EACH_END = 20
-_RISE_BEYOND_CHANCE, _RISE_BESIDE_A_NAME = 7, 4
+# How many numbers must rise in a row for them to be names.
+_RISE_BEYOND_CHANCE = 7
+_RISE_BESIDE_A_NAME = 4
 
-Row = Sequence[str]
+Fields = Sequence[str]
 
 
-def find_start(rows: Sequence[Row], width: int) -> tuple[int, bool]:
+def find_start(rows: Sequence[Fields], width: int) -> tuple[int, bool]:
     """The index of the table's first row, past any title, and whether that row is a header."""
     names = [len({fold(cell) for cell in row} - {""}) for row in rows]
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
@@ -26,7 +28,8 @@ def find_start(rows: Sequence[Row], width: int) -> tuple[int, bool]:
         heads_an_index = not row[0].strip() and filled[index] + 1 == len(row) == width
         if is_sparse and not heads_an_index:
             continue
-        if not _reads_as_header(row, [r for r in rows[index + 1 :] if len(r) == width], header):
+        below = [each for each in rows[index + 1 :] if len(each) == width]
+        if not _reads_as_header(row, below, header):
             if _is_comment(row, width):
                 continue
             break
@@ -35,18 +38,18 @@ def find_start(rows: Sequence[Row], width: int) -> tuple[int, bool]:
             header = index
     if header is not None:
         return header, True
-    is_title = (
-        count == 1 < usual and not any(map(is_figure, row))
-        for count, row in zip(filled, rows, strict=True)
-    )
-    return next((index for index, title in enumerate(is_title) if not title), 0), False
+    for index, row in enumerate(rows):
+        is_title = filled[index] == 1 < usual and not any(map(is_figure, row))
+        if not is_title:
+            return index, False
+    return 0, False
 
 
-def _is_comment(row: Row, width: int) -> bool:
+def _is_comment(row: Fields, width: int) -> bool:
     return row[0].startswith("# ") and len(row) != width
 
 
-def _reads_as_header(row: Row, below: Sequence[Row], earlier_header: int | None) -> bool:
+def _reads_as_header(row: Fields, below: Sequence[Fields], earlier_header: int | None) -> bool:
     """Each column votes on whether the row's cell is unlike those below it."""
     if not below:
         return earlier_header is None and not any(map(is_figure, row))
@@ -72,9 +75,10 @@ def _reads_as_header(row: Row, below: Sequence[Row], earlier_header: int | None)
     return len(votes) > 1 and min(votes) > 0 and not any(map(is_figure, row))
 
 
-def _is_numbered(row: Row, next_row: Row) -> bool:
+def _is_numbered(row: Fields, next_row: Fields) -> bool:
     """Whether the row's numbers rise as names do (0, 1, 2; years; wavelengths), unlike the next."""
-    numbers, following = _numbers(row), _numbers(next_row)
+    numbers = _numbers(row)
+    following = _numbers(next_row)
     if not _rises(numbers):
         return False
     steps = {second - first for first, second in pairwise(numbers)}
@@ -88,21 +92,22 @@ def _is_numbered(row: Row, next_row: Row) -> bool:
     return len(numbers) >= _RISE_BEYOND_CHANCE and not _rises(following)
 
 
-def _mixes_codes_and_names(row: Row, next_row: Row) -> bool:
+def _mixes_codes_and_names(row: Fields, next_row: Fields) -> bool:
     """Whether a word stands above a number, beside numbers unlike those below: 450, 550, y."""
     above = [(cell, under) for cell, under in zip(row, next_row, strict=False) if is_figure(under)]
     if all(is_figure(cell) or is_missing(cell) for cell, _ in above):
         return False
-    numbers, following = _numbers(row), _numbers([under for c, under in above if is_figure(c)])
+    numbers = _numbers(row)
+    following = _numbers([under for cell, under in above if is_figure(cell)])
     if len(numbers) >= _RISE_BESIDE_A_NAME and _rises(numbers):
         return not _rises(following)
     are_codes = len(set(numbers)) == len(numbers) and all(n.is_integer() for n in numbers)
     return are_codes and 2 * sum(n.is_integer() for n in following) < len(following)
 
 
-def _numbers(row: Row) -> list[float]:
-    values = (readings(fold(cell))[0] for cell in row)
-    return [next(iter(value.values())) for value in values if value]
+def _numbers(row: Fields) -> list[float]:
+    numerals = (read_numeral(fold(cell)) for cell in row)
+    return [next(iter(numeral.values.values())) for numeral in numerals if numeral.values]
 
 
 def _rises(numbers: Sequence[float]) -> bool:

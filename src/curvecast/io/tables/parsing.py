@@ -4,53 +4,56 @@ import re
 import warnings
 from collections.abc import Sequence
 from io import BytesIO
-from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from curvecast.io.tables.cells import MISSING, readings
+from curvecast.arrays import Floats
+from curvecast.data.tables.cells import MISSING
+
+Dialect: TypeAlias = dict[str, Any]
+"""The separator and quoting, as options that both the csv module and pandas take."""
 
 _MISSING_SPELLINGS = [*MISSING, *map(str.upper, MISSING), "NaN"]
 _COMMA_IN_NUMBER = re.compile(r"\d,\d")
-_CELLS_FOR_NOTATION = 2000
 
 
-def decimal_mark(head: Sequence[Sequence[str]]) -> str | None:
-    """The comma, if the first rows prove that mark and no other."""
-    cells = islice((cell.strip() for row in head for cell in row), _CELLS_FOR_NOTATION)
-    values = (readings(cell)[0] for cell in cells if "," in cell or "." in cell)
-    proven = {mark for value in values if len(value) == 1 for mark in value}
-    return "," if proven == {","} else None
-
-
-def parse_rows(rows: Sequence[str], dialect: dict[str, Any], decimal: str | None) -> pd.DataFrame:
+def parse_rows(rows: Sequence[str], dialect: Dialect, decimal: str | None) -> pd.DataFrame:
     content = "\n".join(rows).encode(errors="replace")
     options: dict[str, Any] = {"header": None, "skip_blank_lines": False, **dialect}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        cells: pd.DataFrame = pd.read_csv(
+        frame: pd.DataFrame = pd.read_csv(
             BytesIO(content),
             decimal=decimal or ".",
             na_values=_MISSING_SPELLINGS,
             keep_default_na=False,
             **options,
         )
-    kinds = {name: dtype.kind for name, dtype in cells.dtypes.items()}
+    kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
     worded = [name for name, kind in kinds.items() if kind == "O"]
-    again = [name for name in worded if pd.api.types.infer_dtype(cells[name]) != "string"]
-    for name in (worded := [name for name in worded if name not in again]):
-        cells[name] = cells[name].fillna("")
-    # Beside decimal commas, 1.234 may be 1234.
+    unsure = []
+    for name in worded:
+        if pd.api.types.infer_dtype(frame[name]) == "string":
+            frame[name] = frame[name].fillna("")
+        else:
+            unsure.append(name)
     has_commas = decimal is None and any(
-        _COMMA_IN_NUMBER.search(" ".join(map(str, cells[name].unique()))) for name in worded + again
+        _COMMA_IN_NUMBER.search(" ".join(map(str, frame[name].unique()))) for name in worded
     )
-    for name in (name for name, kind in kinds.items() if kind == "f"):
-        values = cells[name].to_numpy()
-        values = values[~np.isnan(values)] if has_commas or np.isnan(values[0]) else values
-        if not len(values) or (has_commas and (values == values.round(3)).all()):
-            again.append(name)
-    if again:
-        texts = pd.read_csv(BytesIO(content), usecols=again, dtype=str, na_filter=False, **options)
-        cells[list(texts.columns)] = texts
-    return cells
+    for name, kind in kinds.items():
+        if kind == "f" and _is_unsure(frame[name].to_numpy(), has_commas=has_commas):
+            unsure.append(name)
+    if unsure:
+        texts = pd.read_csv(BytesIO(content), usecols=unsure, dtype=str, na_filter=False, **options)
+        frame[list(texts.columns)] = texts
+    return frame
+
+
+def _is_unsure(values: Floats, *, has_commas: bool) -> bool:
+    """Whether a column has no number at all, or 1.234 in it may be 1234, beside decimal commas."""
+    if has_commas:
+        present = values[~np.isnan(values)]
+        return bool((present == present.round(3)).all())
+    # The first value spares most columns the pass.
+    return bool(np.isnan(values[0]) and np.isnan(values).all())

@@ -1,37 +1,73 @@
 """A table as it stands in a file, whatever the file's format."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
+from curvecast.data.tables.errors import CellError, Fault
+from curvecast.data.tables.numerals import NumberReader
 from curvecast.errors import InputError
 from curvecast.io.source import Source
+
+_REMEDIES_WITH_FLAGS = {
+    Fault.NOT_A_NUMBER: (
+        "Correct or empty the cell, delete the row if it holds units or totals, or --drop the "
+        "column. If it holds categories, name it with --categorical."
+    ),
+    Fault.AMBIGUOUS_MARK: "Name the decimal mark with --decimal . or --decimal ,",
+}
 
 
 @dataclass(frozen=True)
 class Table:
     source: Source
-    cells: pd.DataFrame
-    """Columns of numbers or of text, with distinct names. The index holds the line numbers."""
+    frame: pd.DataFrame
+    """Its columns have distinct names. Its index holds each row's number in the file."""
     has_header: bool
     notes: tuple[str, ...] = ()
     separator: str = ""
     decimal: str | None = None
     """The mark of the numbers that could be read both ways, if it is known."""
     place: str = "line"
-    coded: tuple[str, ...] = ()
-    """Columns that the file declares to be categories."""
+    """What the index counts."""
+    categorical: tuple[str, ...] = ()
+    """Columns that are declared to be categories."""
 
-    def text(self, name: str) -> "pd.Series[Any]":
-        column = self.cells[name]
-        if column.dtype.kind == "f":
-            return column.map("{:.15g}".format)
-        return column.astype(str)
+    @property
+    def names(self) -> list[str]:
+        return self.frame.columns.tolist()
 
-    def error_at(self, name: str, row: int, problem: str, remedy: str) -> InputError:
-        value = str(self.cells[name].iloc[row]).strip()[:60]
-        return InputError(
-            f"{self.source}, {self.place} {self.cells.index[row]}: {value!r} in column {name!r} "
-            f"{problem}.\n{remedy}"
-        )
+    def number_reader(self) -> NumberReader:
+        # Where the comma is the decimal mark, spreadsheets separate by something else.
+        return NumberReader(self.frame, self.decimal, may_guess=self.separator == ",")
+
+    def error_at(self, row: object, finding: str, remedy: str) -> InputError:
+        return InputError(f"{self.source}, {self.place} {row}: {finding}.\n{remedy}")
+
+    @contextmanager
+    def placing_errors(self) -> Iterator[None]:
+        """A bad cell is reported with the file, the line and the flag that helps."""
+        try:
+            yield
+        except CellError as error:
+            remedy = _REMEDIES_WITH_FLAGS.get(error.fault, error.fault.value)
+            raise self.error_at(error.row, error.finding, remedy) from None
+
+
+def notes_on_guesses(reader: NumberReader) -> list[str]:
+    return [
+        f"Read {guess.cell} in {guess.column!r} as {guess.value:.15g} (see --decimal)."
+        for guess in reader.guesses
+    ]
+
+
+def distinct_names(header: Sequence[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, name in enumerate(header, start=1):
+        name = name.strip() or f"unnamed {number}"
+        while name in names:
+            name = f"{name} ({number})"
+        names[name] = None
+    return list(names)

@@ -1,57 +1,70 @@
 """A table's column as labels."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
-from curvecast.arrays import Floats
+from curvecast.data.tables.errors import CellError, describe_cell
+from curvecast.data.tables.kinds import Kind, kind_of_levels
+from curvecast.data.tables.levels import read_levels, usual_spellings
+from curvecast.data.tables.names import counted
+from curvecast.data.tables.numerals import NumberReader
 from curvecast.errors import InputError
-from curvecast.io.labelled import Labels
-from curvecast.io.names import counted
-from curvecast.io.tables.columns import Kind, kind_of_words, read_words, usual_spellings
-from curvecast.io.tables.numerals import NumberReader
+from curvecast.io.labelled import LabelColumn
+from curvecast.io.tables.table import Table
 
-_MOST_MIXED_CLASSES, _FEWEST_A_CLASS = 30, 3
+_MOST_MIXED_CLASSES = 30
+_FEWEST_A_CLASS = 3
 
 
-def read_target(reader: NumberReader, name: str) -> Labels:
-    labels, rows = _labels(reader, name), len(reader.table.cells)
-    if len(labels.values) < min(3, rows / 2):
-        count = (
-            f"only {counted(len(labels.values), 'value')}" if len(labels.values) else "no values"
-        )
+def read_target(table: Table, reader: NumberReader, name: str) -> LabelColumn:
+    with table.placing_errors():
+        labels = _numbers_or_classes(table, reader, name)
+    count = len(labels.values)
+    if count < min(3, len(table.frame) / 2):
+        values = f"only {counted(count, 'value')}" if count else "no values"
         raise InputError(
-            f"{reader.table.source}: the target {name!r} has {count}. Name another with --target."
+            f"{table.source}: the target {name!r} has {values}. Name another with --target."
         )
     return labels
 
 
-def _labels(reader: NumberReader, name: str) -> Labels:
-    table = reader.table
-    numbers = None if name in table.coded else _numbers_unless_classes(reader, name)
-    if numbers is not None:
-        present = ~np.isnan(numbers)
-        return Labels(name, numbers[present], present)
-    words = read_words(table, name)
-    present = words != ""
-    if (kind := kind_of_words(words[present])) in (Kind.DATE, Kind.IDENTIFIER):
+def _numbers_or_classes(table: Table, reader: NumberReader, name: str) -> LabelColumn:
+    if name in table.categorical:
+        return _classes(table, name)
+    try:
+        numbers = reader.read_unless_text(name)
+    except CellError:
+        if not _are_mixed_classes(table.frame[name]):
+            raise
+        note = f"Took the numbers and words in {name!r} as classes."
+        return replace(_classes(table, name), notes=(note,))
+    if numbers is None:
+        return _classes(table, name)
+    present = ~np.isnan(numbers)
+    return LabelColumn(name, numbers[present], present)
+
+
+def _classes(table: Table, name: str) -> LabelColumn:
+    column = table.frame[name]
+    levels = read_levels(column)
+    present = levels != ""
+    if (kind := kind_of_levels(levels[present])) in (Kind.DATE, Kind.IDENTIFIER):
+        first = int(present.argmax())
         raise table.error_at(
-            name,
-            int(present.argmax()),
-            f"is no number or class: the column holds {kind.value}",
+            column.index[first],
+            f"{describe_cell(column, first)} is no number or class: the column holds {kind.value}",
             "Name the column to predict with --target.",
         )
-    spelling = usual_spellings(table, name)
-    return Labels(name, np.array([spelling[word] for word in words[present]]), present)
+    spelling = usual_spellings(column)
+    return LabelColumn(name, np.array([spelling[level] for level in levels[present]]), present)
 
 
-def _numbers_unless_classes(reader: NumberReader, name: str) -> Floats | None:
+def _are_mixed_classes(column: "pd.Series[Any]") -> bool:
     """Labels such as 1, 2 and other are classes. A lone word among numbers is a slip."""
-    try:
-        return reader.read(name)
-    except InputError:
-        words = read_words(reader.table, name)
-        levels, counts = np.unique(words[words != ""], return_counts=True)
-        are_codes = all(level.isdigit() or level[0].isalpha() for level in levels)
-        if are_codes and len(levels) <= _MOST_MIXED_CLASSES and counts.min() >= _FEWEST_A_CLASS:
-            reader.notes.append(f"Took the numbers and words in {name!r} as classes.")
-            return None
-        raise
+    levels = read_levels(column)
+    classes, counts = np.unique(levels[levels != ""], return_counts=True)
+    are_codes = all(each.isdigit() or each[0].isalpha() for each in classes)
+    return are_codes and len(classes) <= _MOST_MIXED_CLASSES and counts.min() >= _FEWEST_A_CLASS

@@ -1,7 +1,7 @@
 """Matching the names that users type, and listing names in messages."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from difflib import get_close_matches
 
 from curvecast.errors import InputError
@@ -17,38 +17,30 @@ def fold(text: str) -> str:
     return tidy(text).casefold()
 
 
-def find_name(wanted: str, names: Sequence[str], flag: str, noun: str = "column") -> str:
-    """The one name that `wanted` stands for. An exact match wins."""
+def find_name(wanted: str, names: Sequence[str], argument: str, noun: str = "column") -> str:
+    """The one name that `wanted` stands for. An exact match wins. Errors name `argument`."""
     if wanted.strip() in names:
         return wanted.strip()
     matches = [name for name in names if fold(name) == fold(wanted)]
     if len(matches) == 1:
         return matches[0]
     if matches:
-        raise InputError(f"{flag} {wanted!r} could be any of {listed(matches)}. Type it exactly.")
+        raise InputError(
+            f"{argument} {wanted!r} could be any of {listed(matches)}. Type it exactly."
+        )
     close = get_close_matches(wanted, names, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     raise InputError(
-        f"{flag} {wanted!r} is not a {noun}.{hint}\nThe {noun}s are: {listed(names, most=40)}."
+        f"{argument} {wanted!r} is not a {noun}.{hint}\nThe {noun}s are: {listed(names, most=40)}."
     )
 
 
-def distinct(header: Sequence[str]) -> list[str]:
-    """A name of its own for each column."""
-    names: dict[str, None] = {}
-    for number, name in enumerate(header, start=1):
-        name = name.strip() or f"unnamed {number}"
-        while name in names:
-            name = f"{name} ({number})"
-        names[name] = None
-    return list(names)
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
+def listed(names: Iterable[Hashable], most: int = 8) -> str:
     """The names with commas. A long list keeps its end, where the target usually is."""
-    if len(names) > most:
-        names = [*names[: most - 2], f"({len(names) - most + 1} more)", names[-1]]
-    return ", ".join(names)
+    words = [str(name) for name in names]
+    if len(words) > most:
+        words = [*words[: most - 2], f"({len(words) - most + 1} more)", words[-1]]
+    return ", ".join(words)
 
 
 def counted(count: int, noun: str) -> str:

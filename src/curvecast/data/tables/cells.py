@@ -1,8 +1,10 @@
 """What the text of a single cell looks like: missing, a number or a date."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from curvecast.io.names import fold
+from curvecast.data.tables.names import fold
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 # Among words these can be real levels ("none", or the classes + and -).
@@ -35,21 +37,29 @@ _OPEN_ENDED = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?\+|(?:\d+[ -]?(?:or |and )?)?(
 _NOT_ONLY_A_UNIT = re.compile(r"[$€£¥₹]?(?:[a-z]|[bmt]n|mio|mln|thousand|[bm]illion)")
 
 
-def readings(cell: str) -> tuple[dict[str, float], str]:
-    """A folded cell's value under each decimal mark that fits it, and its unit.
+class Numeral(NamedTuple):
+    values: dict[str, float]
+    """Under each decimal mark that fits: "1,234" has two, "1,5" has one, and a word has none."""
+    unit: str = ""
 
-    "1,234" has two readings, "1,5" has one, and a word has none.
-    """
+
+def read_numeral(cell: str) -> Numeral:
+    """The cell must be folded."""
     parts = _NUMBER.fullmatch(cell.replace("−", "-").replace("–", "-"))
     if parts is None:
-        return {}, ""
+        return Numeral({})
     negative = parts["bracket"] or "-" in parts.group("sign", "late_sign", "last_sign")
     values = {}
     for mark, pattern in _UNDER_MARK.items():
         if pattern.fullmatch(parts["digits"]):
             plain = re.sub(rf"[^\de{mark}+-]", "", parts["digits"]).replace(mark, ".")
             values[mark] = -float(plain) if negative else float(plain)
-    return values, parts["currency"] + (parts["unit"] or parts["word"] or "")
+    return Numeral(values, parts["currency"] + (parts["unit"] or parts["word"] or ""))
+
+
+def proven_marks(numerals: Iterable[Numeral]) -> list[str]:
+    """The decimal mark of each numeral that only one fits."""
+    return [mark for numeral in numerals if len(numeral.values) == 1 for mark in numeral.values]
 
 
 def may_omit(unit: str, value: float) -> bool:
@@ -74,4 +84,4 @@ def is_missing(cell: str) -> bool:
 def is_figure(cell: str) -> bool:
     """Whether a cell is a number or a date, rather than a word."""
     cell = fold(cell)
-    return bool(readings(cell)[0]) or is_date(cell)
+    return bool(read_numeral(cell).values) or is_date(cell)

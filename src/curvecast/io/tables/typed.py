@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curvecast.data.tables.cells import is_date, is_figure
 from curvecast.errors import InputError
-from curvecast.io.names import distinct
 from curvecast.io.source import Source
-from curvecast.io.tables.cells import is_date, is_figure
-from curvecast.io.tables.table import Table
+from curvecast.io.tables.table import Table, distinct_names
 
 
 def as_recorded(frame: pd.DataFrame, metadata: dict[str, Any]) -> pd.DataFrame:
@@ -26,20 +25,21 @@ def as_recorded(frame: pd.DataFrame, metadata: dict[str, Any]) -> pd.DataFrame:
 def table_from_frame(source: Source, frame: pd.DataFrame) -> Table:
     if frame.empty:
         raise InputError(f"{source} has no rows of data. Export it again.")
-    parts = [part for name, column in frame.items() for part in _plain(str(name), column)]
-    names = distinct([name for name, _ in parts])
-    cells = pd.DataFrame(dict(zip(names, (values for _, values in parts), strict=True)))
+    parts = [part for name, column in frame.items() for part in _plain_columns(str(name), column)]
+    names = distinct_names([name for name, _ in parts])
+    plain = pd.DataFrame(dict(zip(names, (values for _, values in parts), strict=True)))
     # Words are judged as in any table, since identifiers and dates are stored as categories too.
-    coded = [
+    categorical = tuple(
         str(name)
-        for name, kind in frame.dtypes.items()
-        if isinstance(kind, pd.CategoricalDtype)
-        and any(is_figure(str(level)) and not is_date(str(level)) for level in kind.categories)
-    ]
-    return Table(source, cells.set_axis(cells.index + 1), True, place="row", coded=tuple(coded))
+        for name, dtype in frame.dtypes.items()
+        if isinstance(dtype, pd.CategoricalDtype)
+        and any(is_figure(str(level)) and not is_date(str(level)) for level in dtype.categories)
+    )
+    plain.index += 1
+    return Table(source, plain, has_header=True, place="row", categorical=categorical)
 
 
-def _plain(name: str, column: "pd.Series[Any]") -> Iterator[tuple[str, Any]]:
+def _plain_columns(name: str, column: "pd.Series[Any]") -> Iterator[tuple[str, Any]]:
     """Numbers or text. Lists of one length, such as embeddings, make a column for each entry."""
     if column.dtype.kind in "iuf":
         yield name, column.to_numpy(float, na_value=np.nan)

@@ -1,0 +1,1 @@
+"""A frame of numbers, text and gaps, to features. Nothing here knows a file or a flag."""

@@ -1,0 +1,68 @@
+"""Whatever is passed as a table, to a frame; and a column of any dtype, to text and numbers."""
+
+from collections.abc import Hashable
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from curvecast.arrays import Indices
+from curvecast.errors import InputError
+
+Name: TypeAlias = Hashable
+"""A column's label in its frame. An array's columns are 0, 1, 2 and so on."""
+Cell: TypeAlias = str | float
+"""Text, which is "" where missing, or a number that came as one."""
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    frame = X if isinstance(X, pd.DataFrame) else _frame_of_array(X)
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()].tolist()[0]
+        raise InputError(f"X has several columns named {repeated!r}. Give each a name of its own.")
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind == "c":
+            raise InputError(f"Column {name!r} holds complex numbers. Give it real ones.")
+    return frame
+
+
+def _frame_of_array(X: Any) -> pd.DataFrame:
+    if sparse.issparse(X):
+        raise InputError("X is sparse. Use it as it is, or pass X.toarray().")
+    # As objects, numbers beside text stay numbers.
+    array = np.asanyarray(X, dtype=object if isinstance(X, list | tuple) else None)
+    if array.ndim != 2:
+        raise InputError(
+            f"X must be a frame or a matrix with a row for each sample, but its shape is "
+            f"{array.shape}."
+        )
+    if array.dtype.kind == "S":
+        array = np.strings.decode(array, "utf-8", "backslashreplace")
+    return pd.DataFrame(array).infer_objects()
+
+
+def distinct_cells(column: "pd.Series[Any]") -> tuple[Indices, list[Cell]]:
+    """Each row's place among the distinct cells, and those, in the order of their first rows."""
+    if column.dtype.kind == "O" and pd.api.types.infer_dtype(column) != "string":
+        # Lists cannot be hashed, and True would be taken for 1.
+        column = pd.Series([_as_cell(value) for value in column], dtype=object)
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    return codes, [_as_cell(value) for value in values.tolist()]
+
+
+def as_text(cell: Cell) -> str:
+    """1.0 is spelt as 1 is, since a gap turns a column of integers into floats."""
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+
+
+def _as_cell(value: Any) -> Cell:
+    if isinstance(value, str | bool):
+        return str(value)
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return ""
+    if isinstance(value, Integral):
+        return int(value)
+    return float(value) if isinstance(value, Real | Decimal) else str(value)

@@ -1,0 +1,58 @@
+"""What a column holds: a feature, or something that a linear model cannot use."""
+
+import re
+from enum import Enum
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.data.tables.cells import is_date
+from curvecast.data.tables.levels import RowLevels
+
+_IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|idx|row|unnamed(: 0| 1))|.*[a-z](Id|ID)")
+# So few distinct words can be levels even where the table is too short to repeat them.
+_FEW_LEVELS = 10
+
+
+class Kind(Enum):
+    """The name, in lower case, is public. The value is how the notes speak of such columns."""
+
+    NUMBER = "numbers"
+    CATEGORY = "categories"
+    ROW_NUMBER = "row numbers"
+    IDENTIFIER = "identifiers or free text"
+    DATE = "dates"
+    EMPTY = "empty"
+    CONSTANT = "the same text throughout"
+    DROPPED = "on request"
+
+    @property
+    def is_feature(self) -> bool:
+        return self in (Kind.NUMBER, Kind.CATEGORY)
+
+
+def kind_of_numbers(name: str, numbers: Floats, *, is_only_feature: bool) -> Kind:
+    if np.isnan(numbers).all():
+        return Kind.EMPTY
+    if len(numbers) < 3 or not (numbers == np.floor(numbers)).all():
+        return Kind.NUMBER
+    counts_rows = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
+    if name == "unnamed 1" or (
+        _IDENTIFIER_NAME.fullmatch(name) and 2 * len(np.unique(numbers)) > len(numbers)
+    ):
+        return Kind.ROW_NUMBER if counts_rows else Kind.IDENTIFIER
+    # In a table of just x and y, an x of 1, 2, 3 is meant as the feature.
+    return Kind.ROW_NUMBER if counts_rows and not is_only_feature else Kind.NUMBER
+
+
+def kind_of_levels(levels: RowLevels) -> Kind:
+    present = levels[levels != ""]
+    distinct = set(present)
+    if 2 * sum(map(is_date, distinct)) > len(distinct):
+        return Kind.DATE
+    if len(set(levels)) == 1:
+        return Kind.CONSTANT
+    never_repeats = len(distinct) == len(levels) > 2
+    if never_repeats or len(distinct) > max(_FEW_LEVELS, len(present) / 2):
+        return Kind.IDENTIFIER
+    return Kind.CATEGORY

@@ -1,0 +1,42 @@
+"""A column as categories, whose levels are the same for every letter case and spacing."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from curvecast.data.tables.cells import MISSING
+from curvecast.data.tables.frames import as_text, distinct_cells
+from curvecast.data.tables.names import fold, tidy
+
+RowLevels: TypeAlias = NDArray[np.object_]
+"""Each row's level, which is "" where missing."""
+
+
+def read_levels(column: "pd.Series[Any]") -> RowLevels:
+    codes, cells = distinct_cells(column)
+    levels = (_level(as_text(cell)) for cell in cells)
+    return np.array(["" if level in MISSING else level for level in levels], dtype=object)[codes]
+
+
+def usual_spellings(column: "pd.Series[Any]") -> dict[str, str]:
+    """For each level, the way that the column most often spells it."""
+    codes, cells = distinct_cells(column)
+    usual: dict[str, str] = {}
+    for code in np.argsort(-np.bincount(codes), kind="stable"):
+        spelling = as_text(cells[code])
+        usual.setdefault(_level(spelling), tidy(spelling))
+    return usual
+
+
+def differs_by_case(column: "pd.Series[Any]") -> bool:
+    """Whether a level merges spellings by letter case, which may matter, as in AA and Aa."""
+    _, cells = distinct_cells(column)
+    spellings = {tidy(as_text(cell)) for cell in cells}
+    levels = [level for level in map(fold, spellings) if level not in MISSING]
+    return len(set(levels)) < len(levels)
+
+
+def _level(spelling: str) -> str:
+    return fold(spelling).removesuffix(".")

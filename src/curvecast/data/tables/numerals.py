@@ -1,0 +1,203 @@
+"""Columns of numbers, however they are written."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from curvecast.arrays import Floats, Indices
+from curvecast.data.tables.cells import (
+    MISSING_NUMBER,
+    Numeral,
+    is_open_ended,
+    may_omit,
+    proven_marks,
+    read_numeral,
+)
+from curvecast.data.tables.errors import CellError, Fault, cell_error
+from curvecast.data.tables.frames import Cell, Name, as_text, distinct_cells
+from curvecast.data.tables.names import fold
+
+_INFINITE = frozenset({"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"})
+# A table's notation shows in its first cells, if it shows at all.
+_ROWS_FOR_NOTATION = 200
+_MOST_COUNTS_AS_LEVELS = 30
+# Levels such as 1st, 2nd and 3rd look like numbers with units, so those need more proof.
+_NUMBERS_A_WORD_WITH_UNIT = 9
+
+
+class Notation(NamedTuple):
+    """How a column writes its numbers."""
+
+    unit: str = ""
+    mark: str | None = None
+    """None if no cell depends on it."""
+
+
+class Guess(NamedTuple):
+    """A cell that reads both ways, and was taken to have a comma between its thousands."""
+
+    column: Name
+    cell: str
+    value: float
+
+
+class NumberReader:
+    """Reads the columns of one frame, which settle each other's decimal mark.
+
+    Args:
+        decimal: The mark for a column that reads both ways.
+        may_guess: Whether 1,234 is 1234 where nothing settles it. Otherwise it is refused.
+        notations: Those that columns must keep to, since earlier rows had them.
+    """
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        decimal: str | None,
+        *,
+        may_guess: bool = False,
+        notations: Mapping[Name, Notation] | None = None,
+    ) -> None:
+        self.frame = frame
+        self.decimal = decimal
+        self.notations = dict(notations or {})
+        self.guesses: list[Guess] = []
+        self.assumed_mark: str | None = None
+        """What was taken for a column that reads both ways, in the absence of `decimal`."""
+        self._may_guess = may_guess
+
+    def read(self, name: Name) -> Floats:
+        """A column's numbers, NaN where missing."""
+        numbers = self._read(self.frame[name], may_be_text=False)
+        assert numbers is not None
+        return numbers
+
+    def read_unless_text(self, name: Name) -> Floats | None:
+        """None if most of its cells are words."""
+        return self._read(self.frame[name], may_be_text=True)
+
+    def _read(self, column: "pd.Series[Any]", *, may_be_text: bool) -> Floats | None:
+        if column.dtype.kind == "m":
+            column = column.dt.total_seconds()
+        if column.dtype.kind in "iuf":
+            numbers = column.to_numpy(float, na_value=np.nan)
+        else:
+            known = self.notations.get(column.name)
+            written = _WrittenColumn(column, known.unit if known else None)
+            if may_be_text and written.is_text():
+                return None
+            written.require_numbers()
+            mark = (known.mark if known else None) or self._mark_of_column(written)
+            self.notations[column.name] = Notation(written.unit, mark)
+            numbers = written.numbers(mark or ".")
+        if (infinite := np.isinf(numbers)).any():
+            raise cell_error(column, int(infinite.argmax()), "is infinite", Fault.NOT_A_NUMBER)
+        return numbers
+
+    def _mark_of_column(self, written: "_WrittenColumn") -> str | None:
+        if proven := proven_marks(written.numerals.values()):
+            return proven[0]
+        for code, (values, _) in written.numerals.items():
+            if values["."] != values[","]:
+                return self.decimal or self._assume_mark(written, code)
+        return None
+
+    def _assume_mark(self, written: "_WrittenColumn", code: int) -> str:
+        """For a cell that reads both ways, in a column whose text proves neither."""
+        if any(isinstance(cell, float) and not cell.is_integer() for cell in written.cells):
+            return "."
+        cell = as_text(written.cells[code]).strip()
+        values = written.numerals[code].values
+        if self._mark_of_frame is None and "," in cell:
+            if not self._may_guess:
+                problem = f"could be {values['.']:.15g} or {values[',']:.15g}"
+                raise written.error(code, problem, Fault.AMBIGUOUS_MARK)
+            self.guesses.append(Guess(written.column.name, cell, values["."]))
+        self.assumed_mark = self._mark_of_frame or "."
+        return self.assumed_mark
+
+    @cached_property
+    def _mark_of_frame(self) -> str | None:
+        """The decimal mark, if the frame's unambiguous numbers agree on one."""
+        head = self.frame.head(_ROWS_FOR_NOTATION).to_numpy(dtype=object).ravel()
+        cells = set(filter(pd.api.types.is_scalar, head))
+        marks = set(proven_marks(read_numeral(fold(str(cell))) for cell in cells))
+        return marks.pop() if len(marks) == 1 else None
+
+
+class _WrittenColumn:
+    """A column that holds text. Each distinct cell is parsed once, and is known by its code."""
+
+    def __init__(self, column: "pd.Series[Any]", unit: str | None) -> None:
+        self.column = column
+        self.codes, self.cells = distinct_cells(column)
+        self.counts = np.bincount(self.codes)
+        self.folded = [fold(as_text(cell)) for cell in self.cells]
+        parsed = {
+            code: _as_numeral(self.cells[code], text)
+            for code, text in enumerate(self.folded)
+            if text not in MISSING_NUMBER
+        }
+        self.unit = _usual_unit(parsed, self.counts) if unit is None else unit
+        self.numerals = {code: each for code, each in parsed.items() if _fits(each, self.unit)}
+        self.words = [code for code in parsed if code not in self.numerals]
+
+    def is_text(self) -> bool:
+        needed = self.counts[self.words].sum()
+        if self.unit:
+            needed *= _NUMBERS_A_WORD_WITH_UNIT
+        return self.counts[list(self.numerals)].sum() < needed or _is_capped_count(self.folded)
+
+    def require_numbers(self) -> None:
+        if self.words:
+            problem = f"is not a number in {self.unit!r}" if self.unit else "is not a number"
+            raise self.error(self.words[0], problem, Fault.NOT_A_NUMBER)
+
+    def numbers(self, mark: str) -> Floats:
+        numbers = np.full(len(self.cells), np.nan)
+        for code, numeral in self.numerals.items():
+            if mark not in numeral.values:
+                problem = f"does not fit the decimal mark {mark!r} of the cells above it"
+                raise self.error(code, problem, Fault.MIXED_MARKS)
+            numbers[code] = numeral.values[mark]
+        return numbers[self.codes]
+
+    def error(self, code: int, problem: str, fault: Fault) -> CellError:
+        return cell_error(self.column, int((self.codes == code).argmax()), problem, fault)
+
+
+def _as_numeral(cell: Cell, folded: str) -> Numeral:
+    if not isinstance(cell, str):
+        return Numeral(dict.fromkeys(".,", float(cell)))
+    if folded in _INFINITE:
+        return Numeral(dict.fromkeys(".,", np.inf))
+    return read_numeral(folded)
+
+
+def _usual_unit(numerals: Mapping[int, Numeral], counts: Indices) -> str:
+    """One unit on most cells is decoration. A second one, or one on a few cells, is not."""
+    rows: Counter[str] = Counter()
+    for code, (values, unit) in numerals.items():
+        if values:
+            needs_no_unit = not unit and 0 in values.values()
+            rows[unit] += 0 if needs_no_unit else int(counts[code])
+    return max(rows, key=rows.__getitem__, default="")
+
+
+def _fits(numeral: Numeral, unit: str) -> bool:
+    """Whether it is a number in that unit."""
+    if not numeral.values:
+        return False
+    if numeral.unit == unit:
+        return True
+    return not numeral.unit and may_omit(unit, min(map(abs, numeral.values.values())))
+
+
+def _is_capped_count(cells: list[str]) -> bool:
+    """Whether a column's distinct cells are levels such as 0, 1, 2 and 3+."""
+    others = [cell for cell in cells if not cell.isdigit() and cell not in MISSING_NUMBER]
+    return bool(others) and len(cells) <= _MOST_COUNTS_AS_LEVELS and all(map(is_open_ended, others))

@@ -1,0 +1,116 @@
+"""The table in a grid: below any title, above any footer, and with a name for each column."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+import pandas as pd
+
+from curvecast.data.tables.cells import proven_marks, read_numeral
+from curvecast.data.tables.names import counted
+from curvecast.errors import InputError
+from curvecast.io.limits import require_table
+from curvecast.io.source import Source
+from curvecast.io.tables.footer import closing_remarks, ends_in_sums, labelled_totals
+from curvecast.io.tables.grid import Grid, Row
+from curvecast.io.tables.header import ROWS_NEEDED, find_start
+from curvecast.io.tables.table import Table, distinct_names
+
+_CELLS_FOR_NOTATION = 2000
+
+
+def table_from_grid(source: Source, grid: Grid) -> Table:
+    rows = grid.rows
+    # On a tie the wider rows win, since titles are narrower than their tables.
+    widths = Counter(row.width for row in rows)
+    width = max(widths, key=lambda width: (widths[width], width))
+    require_table(source, len(rows), width)
+
+    head = [grid.fields(row) for row in rows[:ROWS_NEEDED]]
+    start, has_header = find_start(head, width)
+    if source.header is not None:
+        has_header = source.header
+    notes = []
+    if start:
+        notes.append(f"Skipped the text above line {rows[start].line}.")
+    if not has_header:
+        notes.append("Found no header, so the columns are named 1, 2, 3 and so on (see --header).")
+
+    body_start = start + 1 if has_header else start
+    decimal = source.decimal or _decimal_mark(head[body_start:])
+    frame, footer_notes = _read_body(source, grid, rows[body_start:], width, decimal)
+    notes += footer_notes
+
+    header = [name.strip() for name in head[start]] if has_header else []
+    if header[:1] == ["#"] and len(header) > width:  # as numpy.savetxt writes it
+        del header[0]
+    if header and len(header) == width - 1 and _has_row_labels(frame):  # as R's write.table does
+        header.insert(0, "")
+        notes.append("The header is one name short, so the first column counts as row labels.")
+    frame = _named(frame, header, f"{source}, line {rows[start].line}")
+    return Table(source, frame, has_header, tuple(notes), grid.separator, decimal)
+
+
+def _decimal_mark(head: Sequence[Sequence[str]]) -> str | None:
+    """The comma, if the first rows prove that mark and no other."""
+    cells = islice((cell.strip() for row in head for cell in row), _CELLS_FOR_NOTATION)
+    marks = proven_marks(read_numeral(cell) for cell in cells if "," in cell or "." in cell)
+    return "," if set(marks) == {","} else None
+
+
+def _read_body(
+    source: Source, grid: Grid, body: list[Row], width: int, decimal: str | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows above any footer, and notes on what was skipped."""
+    notes = []
+    if remarks := closing_remarks(grid, body, width):
+        notes.append(f"Skipped the comment from line {body[-remarks].line} on.")
+        body = body[:-remarks]
+    if body and labelled_totals(grid, body):
+        notes.append(f"Skipped the totals on line {body[-1].line}.")
+        body = body[:-1]
+    if not body:
+        raise InputError(f"{source} has a header but no rows of data. Export it again.")
+    for row in body:
+        if row.width != width:
+            raise InputError(
+                f"{source}, line {row.line}: {counted(row.width, 'field')}, where other rows have "
+                f"{width}.\nComplete or delete the row, and quote any text that holds "
+                f"{grid.separator!r}; or name another --separator."
+            )
+    frame = grid.to_frame(body, decimal)
+    if ends_in_sums(frame):
+        notes.append(f"Skipped line {body[-1].line}, which holds the columns' sums.")
+        body = body[:-1]
+        frame = grid.to_frame(body, decimal)  # Its label may have made a column text.
+    frame.index = pd.Index([row.line for row in body])
+    return frame, notes
+
+
+def _has_row_labels(frame: pd.DataFrame) -> bool:
+    """Whether the first column holds distinct names or integers, and the last is no mere gap."""
+    first = frame.iloc[:, 0].astype(str)
+    is_measured = first.str.fullmatch(r"-?\d*[.,]\d+").any()
+    return first.is_unique and not is_measured and not _ends_in_gap(frame)
+
+
+def _ends_in_gap(frame: pd.DataFrame) -> bool:
+    return bool((frame.iloc[:, -1] == "").all())
+
+
+def _named(frame: pd.DataFrame, header: list[str], place: str) -> pd.DataFrame:
+    """Give each column a name of its own. Trailing separators make no columns."""
+    while header and not header[-1] and len(header) > frame.shape[1]:
+        header.pop()
+    while not any(header[frame.shape[1] - 1 :]) and _ends_in_gap(frame):
+        frame = frame.iloc[:, :-1]
+        del header[frame.shape[1] :]
+    if not header:
+        return frame.set_axis([str(number + 1) for number in range(frame.shape[1])], axis=1)
+    if len(header) != frame.shape[1]:
+        raise InputError(
+            f"{place}: the header has {counted(len(header), 'name')}, but the rows have "
+            f"{counted(frame.shape[1], 'field')}.\nName every column, row labels included, "
+            "and quote any value that holds the separator."
+        )
+    return frame.set_axis(distinct_names(header), axis=1)
