@@ -36,7 +36,8 @@ def pilots(folder: Path, data: Path | None) -> list[list[str]]:
     if data:
         archive = np.load(data / "mnist.npz")
         found["MNIST"] = archive["X"][:1000, :768], archive["y"][:1000] % 2
-    table, file = [], folder / "pilot.npz"
+    table = []
+    file = folder / "pilot.npz"
     for name, (X, y) in found.items():
         for rows in (300, 1000):
             np.savez(file, X=X[:rows], y=y[:rows])
@@ -45,7 +46,9 @@ def pilots(folder: Path, data: Path | None) -> list[list[str]]:
 
 
 def reading(folder: Path) -> list[list[str]]:
-    rng, costs, table = np.random.default_rng(0), [], []
+    rng = np.random.default_rng(0)
+    costs = []
+    table = []
     kinds = {"integers": partial(rng.integers, 256), "decimals": rng.standard_normal}
     for kind, draw in kinds.items():
         for rows in (2000, 20_000):

@@ -11,8 +11,10 @@ class TwoLayers(nn.Module):
     def __init__(self, width, scale, activation=torch.relu):
         super().__init__()
         torch.manual_seed(0)
-        self.w, self.a = nn.Parameter(torch.randn(width, 8)), nn.Parameter(torch.randn(width))
-        self.scale, self.activation = scale, activation
+        self.w = nn.Parameter(torch.randn(width, 8))
+        self.a = nn.Parameter(torch.randn(width))
+        self.scale = scale
+        self.activation = activation
 
     def forward(self, x):
         return self.scale * self.activation(x @ self.w.T) @ self.a
@@ -26,24 +28,34 @@ def sphere(rng):
 
 
 def test_the_criterion_of_a_linear_network_has_a_closed_form(sphere):
-    (X, y), network = sphere, TwoLayers(30, 0.1, lambda z: z)
-    w, a = (each.detach().numpy() for each in (network.w, network.a))
+    X, y = sphere
+    network = TwoLayers(30, 0.1, lambda z: z)
+    w = network.w.detach().numpy()
+    a = network.a.detach().numpy()
     slopes = 0.01 * (np.sum((X @ w.T) ** 2, axis=1) + a @ a)
     expected = np.sqrt(np.mean((y - 0.1 * X @ w.T @ a) ** 2)) * 0.1 / slopes.mean()
     assert cc.laziness(network, X, y) == pytest.approx(expected, rel=1e-3)
     assert cc.laziness(nn.Linear(8, 1), X, y) == 0
 
 
-def test_the_tangent_kernel_in_blocks_and_in_the_limit(sphere, monkeypatch):
-    X, network = sphere[0], TwoLayers(20_000, 20_000**-0.5)
-    kernel = cc.tangent_kernel(network, X)
+def test_the_tangent_kernel_of_a_wide_network_is_its_limit(sphere):
+    X, _ = sphere
+    kernel = cc.tangent_kernel(TwoLayers(20_000, 20_000**-0.5), X)
     assert_allclose(kernel, cc.kernel_matrix(X, "ntk"), atol=0.03)
-    monkeypatch.setattr("curvecast.features.laziness._BLOCK_VALUES", 1_000_000)
+
+
+def test_gradients_too_large_to_hold_at_once_give_the_same_kernel(rng):
+    X = rng.standard_normal((101, 8))
+    network = TwoLayers(100, 0.1)
+    kernel = cc.tangent_kernel(network, X)
+    network.unused = nn.Parameter(torch.zeros(1_000_000))
     assert_allclose(cc.tangent_kernel(network, X), kernel, atol=1e-12)
 
 
 def test_only_a_lazy_network_follows_its_kernel(sphere):
-    (X, y), lazy, rich = sphere, TwoLayers(2000, 2000**-0.5), TwoLayers(2000, 1 / 2000)
+    X, y = sphere
+    lazy = TwoLayers(2000, 2000**-0.5)
+    rich = TwoLayers(2000, 1 / 2000)
     before = lazy.w.detach().clone()
     path = cc.kernel_drift(lazy, X, y, steps=50, step_size=0.5, test=(X, y))
     shrink = np.linalg.matrix_power(np.eye(16) - 0.5 * cc.tangent_kernel(lazy, X) / 16, 50)
@@ -70,9 +82,8 @@ def test_refusals(sphere):
 
 
 def test_scaling_a_centred_network_makes_it_lazy(sphere):
-    one, hundred = (
-        cc.laziness(TwoLayers(30, c, torch.tanh), *sphere, centred=True) for c in (1, 100)
-    )
+    one = cc.laziness(TwoLayers(30, 1, torch.tanh), *sphere, centred=True)
+    hundred = cc.laziness(TwoLayers(30, 100, torch.tanh), *sphere, centred=True)
     assert hundred == pytest.approx(one / 100, rel=1e-3)
 
 

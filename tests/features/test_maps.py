@@ -18,7 +18,7 @@ from curvecast.features import (
     TorchFeatures,
 )
 
-DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
+DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
 MAPS = [RandomFeatures(20), DeepRandomFeatures(20), TangentFeatures(3), TorchFeatures()]
 
 
@@ -50,7 +50,8 @@ def test_batches_pickling_and_the_device_change_nothing(transformer, device, rng
 )
 def test_wide_maps_tend_to_their_kernels(transformer, kernel, rng):
     X = 50 * rng.standard_normal((6, 8))
-    features, exact = transformer.fit_transform(X), cc.kernel_matrix(X, kernel)
+    features = transformer.fit_transform(X)
+    exact = cc.kernel_matrix(X, kernel)
     assert_allclose(features @ features.T, exact, atol=0.03 * exact.max())
 
 
@@ -65,7 +66,8 @@ def test_deep_features_are_the_layers_in_turn(rng):
 def test_tangent_features_are_the_networks_gradient(rng):
     x = rng.standard_normal((1, 4))
     tangent = TangentFeatures(5, "tanh", gamma=1).fit(x)
-    w, a = (torch.tensor(p, requires_grad=True) for p in (tangent.weights_[0], tangent.readout_))
+    w = torch.tensor(tangent.weights_[0], requires_grad=True)
+    a = torch.tensor(tangent.readout_, requires_grad=True)
     (a @ torch.tanh(w @ torch.tensor(x[0])) / 5**0.5).backward()
     assert_allclose(tangent.transform(x), np.c_[w.grad, a.grad].reshape(1, -1), atol=1e-9)
 
@@ -127,7 +129,8 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
 @pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
 @pytest.mark.parametrize("wrap", [torch.jit.script, torch.nn.utils.weight_norm])
 def test_scripted_and_hooked_modules(wrap, rng):
-    module, X = wrap(torch.nn.Linear(4, 3)), rng.standard_normal((5, 4), dtype=np.float32)
+    module = wrap(torch.nn.Linear(4, 3))
+    X = rng.standard_normal((5, 4), dtype=np.float32)
     found = cc.features.TorchFeatures(module, shape=4).fit_transform(X)
     np.testing.assert_allclose(found, module(torch.tensor(X)).detach(), atol=1e-6)
 

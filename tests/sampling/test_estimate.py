@@ -12,7 +12,7 @@ from torch import nn
 
 import curvecast as cc
 
-DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
+DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
 SPREADS = np.linspace(1, 0.2, 12)
 
 
@@ -31,9 +31,11 @@ def assert_same(first, second):
 
 @pytest.mark.parametrize("device", [None, *DEVICES])
 def test_the_moments_are_those_of_all_batches_in_float64(device):
-    draw, seen = gaussian(dtype=np.float16), []
+    draw = gaussian(dtype=np.float16)
+    seen = []
     batches = [draw(np.random.default_rng([3, number])) for number in range(5)]
-    X, y = (np.concatenate(part).astype(float) for part in zip(*batches, strict=True))
+    X = np.vstack([features for features, _ in batches]).astype(float)
+    y = np.hstack([field for _, field in batches])
     model = cc.estimate_spectrum(draw, 5, seed=3, device=device, progress=lambda *p: seen.append(p))
     assert_same(model, cc.Spectrum.from_covariances(X.T @ X / 1000, y @ X / 1000, y @ y / 1000))
     assert model.samples == 1000
@@ -61,7 +63,8 @@ def test_memory_does_not_grow_with_the_batches():
 
 def spoilt(change):
     """A draw whose batch 3 is changed."""
-    mark, draw = np.random.default_rng([0, 3]).bit_generator.state, gaussian()
+    mark = np.random.default_rng([0, 3]).bit_generator.state
+    draw = gaussian()
     return lambda rng: change(*draw(rng)) if rng.bit_generator.state == mark else draw(rng)
 
 
@@ -89,9 +92,12 @@ def test_too_few_samples_warn():
 @pytest.mark.parametrize("device", DEVICES)
 def test_a_linear_pipeline_has_its_known_moments(device):
     torch.manual_seed(0)
-    generator, teacher = nn.Linear(6, 4, bias=False), nn.Linear(4, 1, bias=False)
+    generator = nn.Linear(6, 4, bias=False)
+    teacher = nn.Linear(4, 1, bias=False)
     student = nn.Sequential(nn.Linear(4, 3, bias=False), nn.Tanh())
-    G, t, S = (each.weight.detach().double().numpy() for each in (generator, teacher, student[0]))
+    G = generator.weight.detach().double().numpy()
+    t = teacher.weight.detach().double().numpy()
+    S = student[0].weight.detach().double().numpy()
     data = cc.GeneratedData(generator, 6, teacher, student, layer="0", device=device)
     exact = cc.Spectrum.from_teacher(S @ G @ G.T @ S.T, G @ G.T, G @ G.T @ S.T, t[0])
     model = cc.estimate_spectrum(data, 50, device=device)
@@ -103,7 +109,8 @@ def test_a_linear_pipeline_has_its_known_moments(device):
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_a_cluster_gives_the_serial_result_even_if_a_worker_dies(tmp_path, model):
-    draw, flag = gaussian(), str(tmp_path / "died")
+    draw = gaussian()
+    flag = str(tmp_path / "died")
 
     def fatal(rng):
         if rng.bit_generator.seed_seq.entropy == [0, 9] and not os.path.exists(flag):  # noqa: PTH110
@@ -148,7 +155,8 @@ class TestForecastsOutOfCore:
         return np.r_[curve.test_error, curve.low, curve.high]
 
     def test_a_dask_array_is_read_once(self, rows):
-        (X, y), reads = rows, []
+        X, y = rows
+        reads = []
 
         def counted(block, block_id=None):
             reads.append(block_id)
@@ -158,11 +166,12 @@ class TestForecastsOutOfCore:
         assert_allclose(self.forecast(lazy, y), self.forecast(X, y), rtol=1e-5)
         assert len(reads) == len(set(reads)) == 12
 
-    def test_a_mapped_file_is_never_held(self, rows, tmp_path, monkeypatch):
-        X, y = np.tile(rows[0], 3), rows[1]  # Wide enough to outweigh the labels' own copies.
+    def test_a_mapped_file_is_never_held(self, population, tmp_path):
+        X, y = population(160_000, 40)
+        X = np.tile(X + 1e4, 3)  # Far larger than a block, and than the labels' own copies.
         np.save(tmp_path / "X.npy", X)
-        mapped, expected = np.load(tmp_path / "X.npy", mmap_mode="r"), self.forecast(X, y)
-        monkeypatch.setattr("curvecast.numerics.principal._BLOCK_VALUES", 20_000)
+        mapped = np.load(tmp_path / "X.npy", mmap_mode="r")
+        expected = self.forecast(X, y)
         tracemalloc.start()
         found = self.forecast(mapped, y)
         peak = tracemalloc.get_traced_memory()[1]
@@ -171,8 +180,10 @@ class TestForecastsOutOfCore:
         assert_allclose(found, expected, rtol=1e-5)
 
     def test_classes_are_read_whole(self, rows):
-        X, y = rows[0][:500], rows[1][:500] > 0
-        lazy, dense = (cc.forecast(each, y, [100], lam=1) for each in (da.from_array(X, 200), X))
+        X = rows[0][:500]
+        y = rows[1][:500] > 0
+        lazy = cc.forecast(da.from_array(X, 200), y, [100], lam=1)
+        dense = cc.forecast(X, y, [100], lam=1)
         assert_allclose(lazy.test_error, dense.test_error, rtol=1e-6)
 
     def test_a_nan_is_placed(self, rows):

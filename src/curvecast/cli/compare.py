@@ -40,34 +40,36 @@ def compare(
     with plain_messages() as warnings:
         inputs = [*files, reading.labels, *(unlabelled or ())]
         check_outputs(inputs, outputs.plot, outputs.csv, outputs.report)
-        arguments, goal, seed = (
-            question.arguments(),
-            options.parse_goal(question.goal),
-            question.seed,
-        )
+        arguments = question.arguments()
+        goal = options.parse_goal(question.goal)
+        seed = question.seed
         maps = {text: feature_maps.MapChoice.parse(text, seed) for text in features or ["raw"]}
         sets = _read_sets(reading, files, unlabelled, maps)
         for name, data in sets.items():
             for note in data.notes:
                 say(f"{name}: {note}", aside=outputs.as_json)
+        # The sets share their labels, so the last speaks for all.
+        *_, last = sets
+        y = sets[last].y
+        title = sets[last].title
         with progress_bar("Forecasting") as progress:
             result = cc.compare(
                 {name: each.X for name, each in sets.items()},
-                data.y,
+                y,
                 goal=goal,
                 unlabelled={name: each.unlabelled for name, each in sets.items()},
                 progress=progress,
                 **arguments,
             )
         measured = {
-            name: train_along(curve, sets[name].X, data.y, seed) if question.check else None
+            name: train_along(curve, sets[name].X, y, seed) if question.check else None
             for name, curve in result.curves.items()
         }
         if outputs.as_json:
             shapes = {name: each.X.shape for name, each in sets.items()}
             print_json(comparison_record(result, measured, shapes))
         else:
-            say(heading(result.curves[name]))
+            say(heading(result.curves[last]))
             show(comparison_table(result, measured))
             say("\n".join(result.verdicts()))
         if outputs.csv:
@@ -75,13 +77,13 @@ def compare(
         if outputs.plot:
             from curvecast.report.figures import comparison_figure
 
-            write_plot(outputs.plot, comparison_figure(result, measured, data.title))
+            write_plot(outputs.plot, comparison_figure(result, measured, title))
         if outputs.report:
             sections = [
                 section(name, sets[name], curve, measured[name], result.plans.get(name), seed)
                 for name, curve in result.curves.items()
             ]
-            write_report(outputs.report, data.title, sections, result, warnings)
+            write_report(outputs.report, title, sections, result, warnings)
 
 
 def _read_sets(
@@ -96,10 +98,17 @@ def _read_sets(
     extras: list[Path | None] = [*unlabelled] if unlabelled else [None] * len(files)
     if len(extras) != len(files):
         raise InputError(f"Give --unlabelled once for each of the {len(files)} files, or never.")
-    sets, read = {}, cache(partial(Reading.read, reading))
+    sets = {}
+    # Each file is read once for all maps. Its flags hold lists, which cannot be a key.
+    read = cache(partial(Reading.read, reading))
     for stem, file, extra in zip(_names(files), files, extras, strict=True):
         for text, mapping in maps.items():
-            name = stem if len(maps) == 1 else text if len(files) == 1 else f"{stem}, {text}"
+            if len(maps) == 1:
+                name = stem
+            elif len(files) == 1:
+                name = text
+            else:
+                name = f"{stem}, {text}"
             sets[name] = mapping.applied(read(file, extra, scale=not mapping.takes_pixels))
     _require_same_labels(sets)
     if reading.drop_duplicates:
@@ -124,16 +133,16 @@ def _require_same_labels(sets: "dict[str, LabelledFile]") -> None:
                 f"{first} has {len(reference.y):,} labelled rows, but {name} has "
                 f"{len(data.y):,}. {remedy}"
             )
-        for index, (one, other) in enumerate(
-            zip(reference.y.tolist(), data.y.tolist(), strict=True)
-        ):
-            # One file may hold the labels in single precision.
-            close = (
-                isinstance(one, float)
-                and isinstance(other, float)
-                and abs(one - other) <= 1e-6 * abs(one)
-            )
-            if one != other and not close:
+        pairs = zip(reference.y.tolist(), data.y.tolist(), strict=True)
+        for number, (one, other) in enumerate(pairs, start=1):
+            if not _is_same_label(one, other):
                 raise InputError(
-                    f"Label {index + 1:,} is {one!r} in {first}, but {other!r} in {name}. {remedy}"
+                    f"Label {number:,} is {one!r} in {first}, but {other!r} in {name}. {remedy}"
                 )
+
+
+def _is_same_label(one: object, other: object) -> bool:
+    if isinstance(one, float) and isinstance(other, float):
+        # One file may hold the labels in single precision.
+        return abs(one - other) <= 1e-6 * abs(one)
+    return one == other

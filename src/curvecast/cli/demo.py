@@ -6,7 +6,8 @@ from curvecast.cli.terminal import plain_messages, say, show
 from curvecast.io.output import check_outputs, write_plot
 from curvecast.progress import progress_bar
 
-_PILOT, _GOAL = 300, 0.07
+_PILOT = 300
+_GOAL = 0.07
 _SIZES = [150, 300, 500, 1000, 1500]
 
 

@@ -33,12 +33,12 @@ class MapChoice:
                 f"Unknown --features {text!r}. It takes {HELP}\n"
                 "The activations are erf, tanh, relu and sign."
             )
-        settings = {
-            "activation": found["activation"],
-            "width": found["width"] and int(found["width"]),
-        }
-        given = {key: value for key, value in settings.items() if value is not None}
-        return cls(found["kind"] or "random", given | {"seed": seed})
+        settings: dict[str, Any] = {"seed": seed}
+        if found["activation"]:
+            settings["activation"] = found["activation"]
+        if found["width"]:
+            settings["width"] = int(found["width"])
+        return cls(found["kind"] or "random", settings)
 
     @property
     def takes_pixels(self) -> bool:
@@ -50,19 +50,20 @@ class MapChoice:
             return data
         from scipy.sparse import issparse
 
-        centre = None
         if self.takes_pixels:
             transformer = cc.features.Scattering(shape=data.image_shape)
         else:
             transformer = getattr(cc.features, _RANDOM[self.kind])(**self.settings)
-            # Centring would fill a sparse matrix.
-            centre = data.X.mean(axis=0, dtype=float) if not issparse(data.X) else None
-        X, spare = (
-            rows if rows is None or centre is None else rows - centre
-            for rows in (data.X, data.unlabelled)
-        )
+        X = data.X
+        unlabelled = data.unlabelled
+        # Centring would fill a sparse matrix.
+        is_centred = not self.takes_pixels and not issparse(X)
+        if is_centred:
+            centre = X.mean(axis=0, dtype=float)
+            X = X - centre
+            unlabelled = None if unlabelled is None else unlabelled - centre
         X = transformer.fit_transform(X)
-        spare = None if spare is None else transformer.transform(spare)
-        rows = "rows" if centre is None else "centred rows"
+        unlabelled = None if unlabelled is None else transformer.transform(unlabelled)
+        rows = "centred rows" if is_centred else "rows"
         note = f"Mapped the {rows} to {X.shape[1]:,} features, by {transformer!r}."
-        return replace(data, X=X, unlabelled=spare, notes=(*data.notes, note))
+        return replace(data, X=X, unlabelled=unlabelled, notes=(*data.notes, note))

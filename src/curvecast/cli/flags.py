@@ -66,7 +66,7 @@ class Question:
     task: Annotated[str, Option(help="regression, classification or auto.")] = "auto"
     loss: Annotated[str, Option(help=options.LOSSES_HELP)] = "auto"
     lam: Annotated[str, Option(help=options.LAM_HELP)] = "best"
-    metric: options.Metric = "auto"
+    metric: options.MetricName = "auto"
     method: Annotated[str, Option(help="rowwise, spectral or auto.")] = "auto"
     seed: Annotated[int, Option(help="For the random draws.")] = 0
     check: Annotated[bool, Option("--check", help="Also train, below the file's size.")] = False
@@ -92,7 +92,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer each field of a dataclass argument as a flag, which it cannot do itself."""
     parameters = inspect.signature(command).parameters.values()
     groups: dict[str, Any] = {
-        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
+        each.name: each.annotation for each in parameters if is_dataclass(each.annotation)
     }
 
     @wraps(command)
@@ -101,13 +101,13 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
             flags[name] = group(**{field.name: flags.pop(field.name) for field in fields(group)})
         command(**flags)
 
-    flat = [
-        each.replace(kind=each.KEYWORD_ONLY)
-        for p in parameters
-        for each in (
-            inspect.signature(p.annotation).parameters.values() if p.name in groups else [p]
-        )
-    ]
+    flat = []
+    for parameter in parameters:
+        if parameter.name in groups:
+            members = list(inspect.signature(parameter.annotation).parameters.values())
+        else:
+            members = [parameter]
+        flat += [each.replace(kind=each.KEYWORD_ONLY) for each in members]
     gathered.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     gathered.__annotations__ = {each.name: each.annotation for each in flat}
     return gathered

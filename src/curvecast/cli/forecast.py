@@ -33,7 +33,8 @@ def forecast(
 
     with plain_messages() as warnings:
         check_outputs([file, reading.labels, unlabelled], outputs.plot, outputs.csv, outputs.report)
-        arguments, goal = question.arguments(), options.parse_goal(question.goal)
+        arguments = question.arguments()
+        goal = options.parse_goal(question.goal)
         mapping = feature_maps.MapChoice.parse(features, question.seed)
         data = reading.read(file, unlabelled, scale=not mapping.takes_pixels)
         if reading.drop_duplicates:
@@ -54,7 +55,7 @@ def forecast(
             say(recommendation(curve, len(data.y)))
             if plan:
                 say(str(plan))
-        title = data.title + f" from {file.name}" * (str(file) != "-")
+        title = data.title if str(file) == "-" else f"{data.title} from {file.name}"
         if outputs.csv:
             write_csv(outputs.csv, points(curve, measured))
         if outputs.plot:

@@ -8,7 +8,7 @@ from typer import Option
 
 from curvecast.errors import InputError
 
-Metric = Annotated[
+MetricName = Annotated[
     str,
     Option(help="error, balanced_error, auc_error, log_loss; mse, mae, relative_mse; or auto."),
 ]

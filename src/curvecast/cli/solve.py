@@ -21,7 +21,7 @@ def solve(
     threshold: Annotated[float, Option(help="Taken off the field: unbalances classes.")] = 0.0,
     l1: Annotated[float, Option("--l1", help="The lasso's strength.")] = 0.0,
     intercept: Annotated[bool, Option("--intercept", help="Fit an unpenalised offset.")] = False,
-    metric: options.Metric = "auto",
+    metric: options.MetricName = "auto",
     as_json: options.Json = False,
     csv: options.Csv = None,
     plot: options.Plot = None,
@@ -33,7 +33,8 @@ def solve(
 
     with plain_messages():
         check_outputs([file], plot, csv)
-        n, penalty = options.parse_sizes(sizes) or [], options.parse_lam(lam)
+        n = options.parse_sizes(sizes) or []
+        penalty = options.parse_lam(lam)
         moments = read_spectrum_file(file)
         build = cc.Spectrum.from_covariances if "covariance" in moments else cc.Spectrum
         model = build(**moments)

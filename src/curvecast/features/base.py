@@ -43,9 +43,11 @@ class FeatureMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return self._mapped(self._checked(X, reset=False))
 
     def _mapped(self, X: Any) -> NDArray[Any]:
-        device, count = as_device(self.device), X.shape[0]
+        device = as_device(self.device)
+        count = X.shape[0]
         dtype = np.dtype(np.float32 if X.dtype == np.float32 else np.float64)
-        mapping, features = self._mapping(device, dtype), None
+        mapping = self._mapping(device, dtype)
+        features = None
         for rows in gen_batches(count, as_count("batch_size", self.batch_size)):
             batch = X[rows].toarray() if sparse.issparse(X) else X[rows]
             found = to_numpy(mapping(to_device(self._cast(batch, dtype), device)))
@@ -61,8 +63,10 @@ class FeatureMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return batch.astype(dtype, copy=False)
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
-        X = to_numpy(X) if is_tensor(X) else X
-        X = as_numeric("X", X) if isinstance(X, list) and np.ndim(X[:1]) > 2 else X
+        if is_tensor(X):
+            X = to_numpy(X)
+        elif isinstance(X, list) and np.ndim(X[:1]) > 2:
+            X = as_numeric("X", X)
         if not self._takes_images and len(getattr(X, "shape", ())) > 2:
             X = np.reshape(X, (len(X), -1))
         try:

@@ -1,6 +1,7 @@
 """Whether a torch network trains as its tangent kernel says: before training, and during it."""
 
 from collections.abc import Iterator
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,14 +17,17 @@ from curvecast.resources import optional, require_memory
 if TYPE_CHECKING:
     import pandas as pd
 
-_BLOCK_VALUES, _PROBED_ROWS, _WATCHED_ROWS = 100_000_000, 16, 100
+_BLOCK_VALUES = 100_000_000
+_PROBED_ROWS = 16
+_WATCHED_ROWS = 100
 
 
 class _Network:
     """A copy of a module with one output, on some rows."""
 
     def __init__(self, module: Any, device: str | None) -> None:
-        self._torch, self._place = optional("torch", "torch"), as_device(device) or "cpu"
+        self._torch = optional("torch", "torch")
+        self._place = as_device(device) or "cpu"
         self._module = frozen("module", module, self._place)
         self.parameters = [each for each in self._module.parameters() if each.requires_grad]
         self.size = sum(each.numel() for each in self.parameters)
@@ -40,7 +44,8 @@ class _Network:
         return as_input(self._module, values, self._place)
 
     def labelled(self, X: Any, y: Any) -> tuple[Any, Any]:
-        rows, labels = self.rows(X), as_floats("y", np.ravel(to_numpy(y)))
+        rows = self.rows(X)
+        labels = as_floats("y", np.ravel(to_numpy(y)))
         if len(labels) != len(rows):
             raise InputError(f"X has {len(rows):,} rows, but y has {len(labels):,} labels.")
         return rows, self.parameters[0].new_tensor(labels)
@@ -62,7 +67,8 @@ class _Network:
 
     def kernel(self, rows: Any) -> Floats:
         require_memory(8 * len(rows) ** 2, f"A kernel on {len(rows):,} rows", "Use fewer.")
-        step, kernel = max(_BLOCK_VALUES // self.size, 1), np.empty((len(rows),) * 2)
+        kernel = np.empty((len(rows), len(rows)))
+        step = max(_BLOCK_VALUES // self.size, 1)
         blocks = [slice(start, start + step) for start in range(0, len(rows), step)]
         for index, first in enumerate(blocks):
             left = self._jacobian(rows[first])
@@ -99,18 +105,20 @@ def laziness(
     """
     network = _Network(module, device)
     rows, labels = network.labelled(X, y)
-    slopes, bends = [], []
-    for row in rows[:: -(-len(rows) // _PROBED_ROWS)]:
+    squared_gradients = []
+    hessian_norms = []
+    for row in rows[:: ceil(len(rows) / _PROBED_ROWS)]:
         gradient = network.gradient(network(row[None])[0], create_graph=True)
-        slopes.append(gradient.square().sum().item())
-        bends.append(_hessian_norm(network, gradient))
+        squared_gradients.append(gradient.square().sum().item())
+        hessian_norms.append(_hessian_norm(network, gradient))
     outputs = np.hstack([to_numpy(network(batch)) for batch in rows.split(256)])
-    misses = to_numpy(labels) - (0 if centred else outputs)
-    if not any(slopes):
+    residuals = to_numpy(labels) if centred else to_numpy(labels) - outputs
+    if not any(squared_gradients):
         raise InputError("The module's gradient is zero on these rows, so it would not train.")
-    if not any(bends) and _has_kinks(network, rows[:_PROBED_ROWS]):
+    if not any(hessian_norms) and _has_kinks(network, rows[:_PROBED_ROWS]):
         warn("The module bends only at kinks, which its Hessian misses. Use kernel_drift.")
-    return float(np.sqrt(np.mean(misses**2) * np.mean(np.square(bends))) / np.mean(slopes))
+    numerator = np.sqrt(np.mean(residuals**2) * np.mean(np.square(hessian_norms)))
+    return float(numerator / np.mean(squared_gradients))
 
 
 def _has_kinks(network: _Network, rows: Any) -> bool:
@@ -125,10 +133,12 @@ def _hessian_norm(network: _Network, gradient: Any) -> float:
     """By power iteration on Hessian-vector products. The Hessian itself is never formed."""
     if not gradient.requires_grad:  # The output is linear in the parameters.
         return 0.0
-    vector, norm = gradient.new_tensor(np.random.default_rng(0).standard_normal(network.size)), 0.0
+    vector = gradient.new_tensor(np.random.default_rng(0).standard_normal(network.size))
+    norm = 0.0
     for _ in range(200):
         vector = network.gradient(gradient @ (vector / vector.norm()), retain_graph=True)
-        last, norm = norm, vector.norm().item()
+        last = norm
+        norm = vector.norm().item()
         if norm - last <= 1e-4 * norm:
             break
     return norm
@@ -155,7 +165,8 @@ def kernel_drift(
     """
     import pandas as pd
 
-    network, rate = _Network(module, device), as_number("step_size", step_size)
+    network = _Network(module, device)
+    rate = as_number("step_size", step_size)
     sets = {"train_error": network.labelled(X, y)}
     if test is not None:
         if not isinstance(test, tuple | list) or len(test) != 2:
@@ -163,12 +174,12 @@ def kernel_drift(
         sets["test_error"] = network.labelled(*test)
     sets = {name: (rows, labels + network(rows).detach()) for name, (rows, labels) in sets.items()}
     watched = sets["train_error"][0][:_WATCHED_ROWS]
-    start, records = network.kernel(watched), []
+    start = network.kernel(watched)
+    records = []
     for step in _descend(network, *sets["train_error"], as_count("steps", steps), rate):
         record = {"step": step, "time": step * rate}
-        record |= {
-            k: (network(rows) - goal).square().mean().item() for k, (rows, goal) in sets.items()
-        }
+        for name, (rows, goal) in sets.items():
+            record[name] = (network(rows) - goal).square().mean().item()
         drift = np.linalg.norm(network.kernel(watched) - start) / np.linalg.norm(start)
         records.append(record | {"drift": float(drift)})
     return pd.DataFrame(records)
@@ -178,10 +189,8 @@ def _descend(network: _Network, rows: Any, goal: Any, steps: int, rate: float) -
     """It pauses at a dozen of the steps."""
     import torch
 
-    optimiser, pauses = (
-        torch.optim.SGD(network.parameters, rate),
-        np.geomspace(1, steps, 12).round(),
-    )
+    optimiser = torch.optim.SGD(network.parameters, rate)
+    pauses = np.geomspace(1, steps, 12).round()
     ceiling = 1e4 * (network(rows) - goal).square().mean().item()
     for step in range(1, steps + 1):
         optimiser.zero_grad()

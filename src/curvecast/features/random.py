@@ -25,13 +25,15 @@ class _RandomLayers(FeatureMap):
         rng = np.random.default_rng(as_count("seed", self.seed, minimum=0))
         self.gamma_ = _unit_gain(X) if self.gamma is None else as_number("gamma", self.gamma)
         self.weights_: list[Floats] = []
-        fan_in, variance = X.shape[1], self.gamma_
+        fan_in = X.shape[1]
+        variance = self.gamma_
         for width in (as_count("width", each) for each in widths):
             require_memory(
                 16 * width * fan_in, f"A layer of width {width:,}", "Use a narrower one."
             )
             self.weights_.append(rng.normal(0, np.sqrt(variance), (width, fan_in)))
-            fan_in, variance = width, 1 / width
+            fan_in = width
+            variance = 1 / width
         return rng
 
     def _mapping(self, device: Device, dtype: Any) -> Callable[[Any], Any]:
@@ -67,8 +69,12 @@ class RandomFeatures(_RandomLayers):
         batch_size: int = 2048,
         device: str | None = None,
     ) -> None:
-        self.width, self.activation, self.gamma = width, activation, gamma
-        self.seed, self.batch_size, self.device = seed, batch_size, device
+        self.width = width
+        self.activation = activation
+        self.gamma = gamma
+        self.seed = seed
+        self.batch_size = batch_size
+        self.device = device
 
     def _prepare(self, X: Any) -> None:
         self._draw(X, [self.width])
@@ -88,8 +94,13 @@ class DeepRandomFeatures(_RandomLayers):
         batch_size: int = 2048,
         device: str | None = None,
     ) -> None:
-        self.width, self.activation, self.depth, self.gamma = width, activation, depth, gamma
-        self.seed, self.batch_size, self.device = seed, batch_size, device
+        self.width = width
+        self.activation = activation
+        self.depth = depth
+        self.gamma = gamma
+        self.seed = seed
+        self.batch_size = batch_size
+        self.device = device
 
     def _prepare(self, X: Any) -> None:
         self._draw(X, [self.width] * as_count("depth", self.depth))
@@ -112,19 +123,22 @@ class TangentFeatures(_RandomLayers):
         batch_size: int = 256,
         device: str | None = None,
     ) -> None:
-        self.width, self.activation, self.gamma = width, activation, gamma
-        self.seed, self.batch_size, self.device = seed, batch_size, device
+        self.width = width
+        self.activation = activation
+        self.gamma = gamma
+        self.seed = seed
+        self.batch_size = batch_size
+        self.device = device
 
     def _prepare(self, X: Any) -> None:
-        self.readout_ = self._draw(X, [self.width]).standard_normal(len(self.weights_[0]))
+        rng = self._draw(X, [self.width])
+        self.readout_ = rng.standard_normal(len(self.weights_[0]))
 
     def _mapping(self, device: Device, dtype: Any) -> Callable[[Any], Any]:
-        activation, slope = (
-            as_activation(self.activation, device),
-            slope_of(self.activation, device),
-        )
-        parts = self.weights_[0], self.readout_ * np.sqrt(self.gamma_)
-        weights, readout = (to_device(each.astype(dtype), device) for each in parts)
+        activation = as_activation(self.activation, device)
+        slope = slope_of(self.activation, device)
+        weights = to_device(self.weights_[0].astype(dtype), device)
+        readout = to_device((self.readout_ * np.sqrt(self.gamma_)).astype(dtype), device)
 
         def features(batch: Any) -> Any:
             field = batch @ weights.T

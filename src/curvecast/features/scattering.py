@@ -38,16 +38,20 @@ class Scattering(FeatureMap):
         batch_size: int = 32,
         device: str | None = None,
     ) -> None:
-        self.J, self.L, self.shape, self.batch_size, self.device = J, L, shape, batch_size, device
+        self.J = J
+        self.L = L
+        self.shape = shape
+        self.batch_size = batch_size
+        self.device = device
 
     def _prepare(self, X: Any) -> None:
         pixels = prod(X.shape[1:])
-        usual = X.shape[1:] if X.ndim > 2 else (isqrt(pixels),) * 2
-        shape = (
-            usual
-            if self.shape is None
-            else tuple(as_count("shape", k) for k in np.ravel(self.shape))
-        )
+        if self.shape is not None:
+            shape = tuple(as_count("shape", side) for side in np.ravel(self.shape))
+        elif X.ndim > 2:
+            shape = X.shape[1:]
+        else:
+            shape = (isqrt(pixels), isqrt(pixels))
         if prod(shape) != pixels or len(shape) not in (2, 3):
             raise InputError(
                 f"A row of {pixels:,} values is no image of the shape {shape}. Pass a stack of "

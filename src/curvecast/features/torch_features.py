@@ -36,8 +36,11 @@ class TorchFeatures(FeatureMap):
         batch_size: int = 256,
         device: str | None = None,
     ) -> None:
-        self.module, self.layer, self.shape = module, layer, shape
-        self.batch_size, self.device = batch_size, device
+        self.module = module
+        self.layer = layer
+        self.shape = shape
+        self.batch_size = batch_size
+        self.device = device
 
     def _prepare(self, X: Any) -> None:
         if self.shape is not None and np.prod(self.shape) != prod(X.shape[1:]):

@@ -24,7 +24,8 @@ def outlook(curve: Curve, rows: int) -> str:
     (known,) = np.nonzero(np.isfinite(curve.test_error))
     if not len(known):
         return "There is no finite forecast at these sizes."
-    now, last = known[abs(curve.n[known] - rows).argmin()], known[curve.n[known].argmax()]
+    now = known[abs(curve.n[known] - rows).argmin()]
+    last = known[curve.n[known].argmax()]
     band = f"(90% band: {figure(curve.low[last])} to {figure(curve.high[last])})."
     first = (
         f"With {size(curve.n[now])} labels, expect {in_words(curve.metric, curve.test_error[now])}"
@@ -42,7 +43,8 @@ def comparison_answer(result: Comparison) -> str:
         count = rough_count(reached[name])
         return f"{name} is forecast to reach {goal} first, at about {count} labels."
     last = int(result.n.argmax())
-    best, where = result.best[last], f"With {size(result.n[last])} labels"
+    best = result.best[last]
+    where = f"With {size(result.n[last])} labels"
     if best is None:
         return f"{where}, there is no finite forecast."
     error = in_words(result.curves[best].metric, result.curves[best].test_error[last])
@@ -54,7 +56,8 @@ def comparison_answer(result: Comparison) -> str:
 def recommendation(curve: Curve, rows: int) -> str:
     """For the size nearest the rows in hand."""
     nearest = abs(curve.n - rows).argmin()
-    n, lam = curve.n[nearest], curve.lam[nearest]
+    n = curve.n[nearest]
+    lam = curve.lam[nearest]
     if not (call := training_call(curve, lam)):
         return (
             f"scikit-learn has no exact solver for this loss. At {size(n)} rows, lam is {lam:.3g}."
@@ -68,7 +71,8 @@ def recommendation(curve: Curve, rows: int) -> str:
 def training_call(curve: Curve, lam: float) -> str | None:
     """The scikit-learn estimator with this objective, if there is one."""
     if curve.loss == "square":
-        return f"Ridge{'Classifier' * (curve.task == 'classification')}(alpha={lam:.3g})"
+        estimator = "RidgeClassifier" if curve.task == "classification" else "Ridge"
+        return f"{estimator}(alpha={lam:.3g})"
     return {
         "logistic": f"LogisticRegression(C={1 / lam:.3g}, max_iter=1000)",
         "hinge": f'SVC(kernel="linear", C={1 / lam:.3g})',

@@ -8,9 +8,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 
-_MOST_TICKS, _MARGIN = 6, 0.04
+_MOST_TICKS = 6
+_MARGIN = 0.04
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,17 @@ class Axis:
     @classmethod
     def around(cls, title: str, values: ArrayLike, *, is_log: bool) -> Self:
         known = np.asarray(values, float)
-        known = known[np.isfinite(known) & ((known > 0) | (not is_log))]
-        scaled = (np.log10(known) if is_log else known) if len(known) else np.ones(1)
-        margin = _MARGIN * np.ptp(scaled) or 0.1 * (1 if is_log else abs(scaled[0]) or 1)
+        known = known[np.isfinite(known)]
+        scaled = np.log10(known[known > 0]) if is_log else known
+        if not len(scaled):
+            scaled = np.ones(1)
+        margin = _MARGIN * np.ptp(scaled)
+        if not margin:  # A single value needs some room too.
+            margin = 0.1 if is_log else 0.1 * (abs(scaled[0]) or 1)
         return cls(title, scaled.min() - margin, scaled.max() + margin, is_log)
 
     def place(self, values: ArrayLike) -> Floats:
-        scaled = np.log10(np.maximum(values, 1e-300)) if self.is_log else np.asarray(values)
+        scaled = np.log10(np.maximum(values, TINY)) if self.is_log else np.asarray(values)
         return np.round(np.clip(100 * (scaled - self.low) / (self.high - self.low), -1e3, 1e3), 2)
 
     def ticks(self) -> list[tuple[float, str]]:
@@ -39,7 +44,7 @@ class Axis:
             values = np.array(MaxNLocator(3).tick_values(10**self.low, 10**self.high))
         else:
             powers = np.arange(np.floor(self.low), self.high, np.ceil(span / _MOST_TICKS))
-            values = np.outer(10**powers, [1, 2, 5] if span < 1.6 else [1, 3] if span < 2.6 else 1)
+            values = np.outer(10**powers, _ticks_in_a_decade(span))
         placed = zip(self.place(values.ravel()), values.ravel(), strict=True)
         return [(at, _short(value)) for at, value in placed if 0 <= at <= 100]
 
@@ -83,6 +88,12 @@ class Chart:
         at = self.x.place(x)
         edges = np.r_[0, (at[1:] + at[:-1]) / 2, 100]
         self.stops = list(map(Stop, edges, np.diff(edges).round(3), at, map(lines.__getitem__, x)))
+
+
+def _ticks_in_a_decade(decades: float) -> list[int]:
+    if decades < 1.6:
+        return [1, 2, 5]
+    return [1, 3] if decades < 2.6 else [1]
 
 
 def _short(value: float) -> str:

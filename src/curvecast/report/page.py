@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 from curvecast.forecasting.overview import Overview
 from curvecast.learner.metrics import METRICS
 from curvecast.report import advice
@@ -18,7 +18,8 @@ from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
 
-_DRAWN_AXES, _EXPLAINED_AXES = 300, 25
+_DRAWN_DIRECTIONS = 300
+_EXPLAINED_DIRECTIONS = 25
 
 
 class Section(NamedTuple):
@@ -72,13 +73,15 @@ def page(
 
 
 def _curve_chart(sections: Sequence[Section]) -> Chart:
-    curves, plan = [each.curve for each in sections], sections[0].plan
+    curves = [each.curve for each in sections]
+    plan = sections[0].plan
     measured = [each.measured.test_error for each in sections if each.measured]
     errors = np.hstack(
         [*(curve.test_error for curve in curves), *measured, plan.goal if plan else []]
     )
     errors = errors[np.isfinite(errors)]
-    least, most = errors.min(initial=np.inf), errors.max(initial=0)
+    least = errors.min(initial=np.inf)
+    most = errors.max(initial=0)
     # A band far wider than the curve would flatten it.
     limits = np.clip(np.array([[c.low, c.high] for c in curves]), least / 2, 1.5 * most)
     chart = Chart(
@@ -94,9 +97,11 @@ def _curve_chart(sections: Sequence[Section]) -> Chart:
         _draw_curve(chart, colour, each)
         for point in {point["n"]: point for point in points(each.curve, each.measured)}.values():
             said = lines[point["n"]]
-            said += [] if said else [f"{size(point['n'])} samples"]
+            if not said:
+                said.append(f"{size(point['n'])} samples")
             said.append(f"{each.name}: {number(point['test_error'], 3)} ({band(point)})")
-            said += [f"Trained: {trained(point)}"] * (point.get("measured") is not None)
+            if point.get("measured") is not None:
+                said.append(f"Trained: {trained(point)}")
     chart.explain(lines)
     chart.rule("baseline", curves[0].baseline, "Without features")
     if plan:
@@ -106,7 +111,8 @@ def _curve_chart(sections: Sequence[Section]) -> Chart:
 
 def _draw_curve(chart: Chart, colour: int, section: Section) -> None:
     frame = section.curve.to_frame().sort_values("n")
-    n, error = frame["n"].to_numpy(), frame["test_error"].to_numpy()
+    n = frame["n"].to_numpy()
+    error = frame["test_error"].to_numpy()
     known = frame.dropna(subset=["low", "high"])
     chart.draw(
         "band",
@@ -116,7 +122,8 @@ def _draw_curve(chart: Chart, colour: int, section: Section) -> None:
     )
     inside = int(np.sum(n <= section.rows))
     chart.draw("line", colour, n[:inside], error[:inside])
-    chart.draw("line beyond", colour, n[max(inside - 1, 0) :], error[max(inside - 1, 0) :])
+    joint = max(inside - 1, 0)
+    chart.draw("line beyond", colour, n[joint:], error[joint:])
     chart.mark("point", colour, n, error)
     if section.measured:
         chart.mark("trained", colour, section.measured.n, section.measured.test_error)
@@ -131,9 +138,11 @@ def _spectrum_chart(sections: Sequence[Section]) -> Chart:
         Axis.around("Direction, by rank", [1, max(longest, 5)], is_log=True),
         Axis.around("Variance", np.hstack(spectra), is_log=True),
     )
-    lines = {float(rank): [f"Direction {rank:,}"] for rank in _ranks(longest, _EXPLAINED_AXES)}
+    lines = {
+        float(rank): [f"Direction {rank:,}"] for rank in _ranks(longest, _EXPLAINED_DIRECTIONS)
+    }
     for colour, (each, variances) in enumerate(zip(sections, spectra, strict=True)):
-        ranks = np.array(_ranks(len(variances), _DRAWN_AXES))
+        ranks = np.array(_ranks(len(variances), _DRAWN_DIRECTIONS))
         chart.draw("line", colour, ranks, variances[ranks - 1])
         chart.mark("point", colour, ranks[:10], variances[:10])
         shares = np.cumsum(variances) / variances.sum()
@@ -153,5 +162,5 @@ def _ranks(count: int, most: int) -> list[int]:
 def _shades(errors: Floats) -> Floats:
     """From 0 for the worst of a table's errors to 1 for the best."""
     known = np.isfinite(errors)
-    logs = np.log(np.where(known, errors, errors[known].max(initial=0)).clip(1e-300))
+    logs = np.log(np.where(known, errors, errors[known].max(initial=0)).clip(TINY))
     return np.round((logs.max() - logs) / (np.ptp(logs) or 1), 2)

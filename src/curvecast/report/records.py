@@ -23,8 +23,10 @@ def points(curve: Curve, measured: Curve | None = None) -> list[dict[str, Any]]:
         # The sizes that were trained keep their order among the others.
         trained = iter(zip(measured.test_error, measured.standard_error, strict=True))
         for record in records:
-            pair = map(float, next(trained)) if record["n"] in measured.n else (None, None)
-            record["measured"], record["standard_error"] = pair
+            if record["n"] in measured.n:
+                record["measured"], record["standard_error"] = map(float, next(trained))
+            else:
+                record.update(measured=None, standard_error=None)
     return records
 
 

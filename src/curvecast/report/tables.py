@@ -14,8 +14,6 @@ from curvecast.report.text import band, inert, number, size, trained
 from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
 
-_CLASS_ERRORS = ("positive_error", "negative_error")
-
 
 def solved_table(curve: Curve) -> Table:
     columns = curve.columns()
@@ -31,11 +29,12 @@ def solved_table(curve: Curve) -> Table:
         "nonzeros",
         "intercept",
     ]
-    positive, negative = (columns.get(name, 0) for name in _CLASS_ERRORS)
+    positive = columns.get("positive_error", 0)
+    negative = columns.get("negative_error", 0)
     if not np.allclose(positive, negative, equal_nan=True):
-        names[2:2] = _CLASS_ERRORS
+        names[2:2] = ["positive_error", "negative_error"]
     names = [name for name in names if name in columns]
-    words = ["regime"] * ("regime" in columns)
+    words = ["regime"] if "regime" in columns else []
     table = new_table(["n", *(name.replace("_", " ") for name in names), *words])
     for point in points(curve):
         numbers = (number(point[name], 5) for name in names)
@@ -45,7 +44,9 @@ def solved_table(curve: Curve) -> Table:
 
 def forecast_table(curve: Curve, measured: Curve | None = None) -> Table:
     headers = ["samples", "lam", curve.metric, "90% band"]
-    table = _sized_table(headers + ["trained", "gap"] * (measured is not None), curve)
+    if measured is not None:
+        headers += ["trained", "gap"]
+    table = _sized_table(headers, curve)
     for point in points(curve, measured):
         cells = [_size(point), number(point["lam"], 2), number(point["test_error"])]
         cells.append(band(point))
@@ -58,13 +59,17 @@ def forecast_table(curve: Curve, measured: Curve | None = None) -> Table:
 
 def comparison_table(result: Comparison, measured: Mapping[str, Curve | None]) -> Table:
     checked = any(each is not None for each in measured.values())
-    headers = [header for name in result.curves for header in [name] + ["trained"] * checked]
+    headers = []
+    for name in result.curves:
+        headers += [name, "trained"] if checked else [name]
     table = _sized_table(["samples", *headers, "best"], next(iter(result.curves.values())))
     columns = [points(curve, measured[name]) for name, curve in result.curves.items()]
     for best, clear, *row in zip(result.best, result.clear, *columns, strict=True):
-        cells = [
-            c for point in row for c in [number(point["test_error"])] + [trained(point)] * checked
-        ]
+        cells = []
+        for point in row:
+            cells.append(number(point["test_error"]))
+            if checked:
+                cells.append(trained(point))
         table.add_row(_size(row[0]), *cells, Text(inert(str(best)) if clear else "too close"))
     return table
 
@@ -76,7 +81,8 @@ def _size(point: dict[str, Any]) -> str:
 def _sized_table(headers: Iterable[str], curve: Curve) -> Table:
     table = new_table(headers)
     if curve.extrapolated is not None and curve.extrapolated.any():
-        table.caption, table.caption_justify = " * beyond the labels in hand", "left"
+        table.caption = " * beyond the labels in hand"
+        table.caption_justify = "left"
     return table
 
 

@@ -7,10 +7,8 @@ from typing import Any
 def number(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return "n/a"
-    if (
-        10**digits <= abs(rounded := float(f"{value:.{digits}g}")) < 1e7
-        or 1e3 <= abs(rounded) < 1e7
-    ):
+    rounded = float(f"{value:.{digits}g}")
+    if min(10**digits, 1e3) <= abs(rounded) < 1e7:
         return f"{rounded:,.0f}"
     return f"{value:#.{digits}g}".rstrip(".") if value else "0"
 

@@ -20,6 +20,7 @@ class Run:
     """The moments of some batches."""
 
     first: int
+    """The number of its first batch."""
     moments: Moments
 
     def __add__(self, other: "Run") -> "Run":
@@ -31,7 +32,8 @@ class Run:
 def run_batches(
     draw: Draw, numbers: range, seed: int, device: Device, tick: Callable[[], None] | None = None
 ) -> Run:
-    accumulator, width = Accumulator(centre=False, device=device), 0
+    accumulator = Accumulator(centre=False, device=device)
+    width = 0
     for number in numbers:
         # Its own seed makes a batch the same, whoever draws it.
         features, field = _checked(draw(np.random.default_rng([seed, number])), number)
@@ -55,16 +57,20 @@ def _checked(batch: Any, number: int) -> tuple[Any, Any]:
             f"draw must return a pair (features, ν), but batch {number} is a "
             f"{type(batch).__name__}."
         )
-    features, field = (
-        part if is_tensor(part) else as_numeric(f"batch {number}", part) for part in batch
-    )
-    shapes = tuple(features.shape), tuple(field.shape)
-    if len(shapes[0]) != 2 or 0 in shapes[0] or shapes[1] not in (shapes[0][:1], (shapes[0][0], 1)):
+    features = _as_numbers(batch[0], number)
+    field = _as_numbers(batch[1], number)
+    shape = tuple(features.shape)
+    field_shape = tuple(field.shape)
+    if len(shape) != 2 or 0 in shape or field_shape not in ((shape[0],), (shape[0], 1)):
         raise InputError(
-            f"In batch {number} the features have the shape {shapes[0]} and ν has {shapes[1]}. "
+            f"In batch {number} the features have the shape {shape} and ν has {field_shape}. "
             "Return a matrix with a row for each sample, and one ν for each row."
         )
     return features, field.reshape(-1, 1)
+
+
+def _as_numbers(part: Any, number: int) -> Any:
+    return part if is_tensor(part) else as_numeric(f"batch {number}", part)
 
 
 def _require_one_width(first: int, second: int, expected: int, found: int) -> None:

@@ -37,7 +37,8 @@ def gather(
     ticks = [delayed(_tick)(part, share) for part, share in steps]
     futures = client.compute([*results, *ticks])
     try:
-        done, total = 0, sum(share for _, share in steps)
+        done = 0
+        total = sum(share for _, share in steps)
         completed: Callable[..., Any] = optional("distributed", "dask").as_completed
         for tick in completed(futures[len(results) :], loop=client.loop):
             done += tick.result()

@@ -57,8 +57,10 @@ def estimate_spectrum(
             "draw must be a function from a random generator to (features, ν). For rows that you "
             "already have, use Spectrum.from_data(X, y)."
         )
-    batches, seed = as_count("batches", batches), as_count("seed", seed, minimum=0)
-    device, halves = as_device(device), [range(start, batches, 2) for start in (0, 1)[:batches]]
+    batches = as_count("batches", batches)
+    seed = as_count("seed", seed, minimum=0)
+    device = as_device(device)
+    halves = [range(start, batches, 2) for start in range(min(batches, 2))]
     with reporting(progress, "Sampling") as report:
         if client is None:
             done = count(1)
@@ -69,14 +71,15 @@ def estimate_spectrum(
         else:
             runs = _on_cluster(client, draw, halves, seed, device, report)
     whole = sum(runs[1:], runs[0]).moments
-    if whole.count < 10 * (features := len(whole.centre) - 1):
+    features = len(whole.centre) - 1
+    if whole.count < 10 * features:
         warn(
             f"Only {whole.count:,} samples estimate the covariance of {features:,} features, so "
             "curves will be too low unless n is far below that count. Draw more batches."
         )
-    parts = [run.moments for run in runs if len(runs) > 1]
+    parts = [run.moments for run in runs] if len(runs) > 1 else []
     if parts and np.allclose(
-        parts[0].scatter / parts[0].count, whole.scatter / whole.count, 1e-9, 0
+        parts[0].scatter / parts[0].count, whole.scatter / whole.count, rtol=1e-9, atol=0
     ):
         warn("Every batch is the same, so the sampling error is unknown. Make draw use its rng.")
     spectrum = _spectrum(SampledSpectrum, whole, device)
@@ -89,7 +92,8 @@ def _on_cluster(
 ) -> list[Run]:
     # A run's result is d × d, so a few long runs move far less than a task for each batch would.
     runs = _RUNS_A_THREAD * cluster.thread_count(client)
-    shared, trees = cluster.delayed(draw), []
+    shared = cluster.delayed(draw)
+    trees = []
     steps: list[tuple[Any, int]] = []
     for half in halves:
         shares = [half[start::runs] for start in range(min(runs, len(half)))]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ class GeneratedData:
 
     def sample(self, rows: int, *, seed: int = 0) -> tuple[Floats, Floats]:
         """Features and ν for real training, independent of `estimate_spectrum`'s batches."""
-        count = -(-as_count("rows", rows) // self.batch_size)
+        count = ceil(as_count("rows", rows) / self.batch_size)
         batches = [map(to_numpy, self(rng)) for rng in np.random.default_rng(seed).spawn(count)]
         features, field = map(np.concatenate, zip(*batches, strict=True))
         return features[:rows], field[:rows]

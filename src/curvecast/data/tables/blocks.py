@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils import gen_batches
 
 from curvecast.arrays import Floats, Mask
@@ -31,12 +31,22 @@ class NumberBlock:
 
     def fit_transform(self, columns: Mapping[Name, Floats], training: Mask) -> Floats:
         self.names = list(columns)
-        self.medians = np.array([_median(chosen_rows(each, training)) for each in columns.values()])
+        self.medians = np.zeros(len(columns))
+        self.means = np.zeros(len(columns))
+        self.deviations = np.ones(len(columns))
+        gaps = np.zeros(len(columns), int)
         values = _as_matrix(columns)
-        gaps = self._impute(values)
+        # A few columns at a time stay in the cache.
+        for part in gen_batches(len(columns), max(_CACHED_VALUES // len(values), 1)):
+            block = values[:, part]
+            self.medians[part] = _medians(chosen_rows(block, training))
+            if (missing := np.isnan(block)).any():
+                gaps[part] = missing.sum(axis=0)
+                np.copyto(block, self.medians[part], where=missing)
+            if self.scale:
+                self.means[part], self.deviations[part] = _standardise(block, training)
+
         if self.scale:
-            self._fit_scales(values, training)
-            self._standardise(values)
             self.notes.append(f"Standardised {counted(len(columns), 'numeric column')}.")
         if gaps.any():
             count = counted(gaps.sum(), "missing number")
@@ -46,34 +56,13 @@ class NumberBlock:
 
     def transform(self, columns: Mapping[Name, Floats]) -> Floats:
         values = _as_matrix(columns)
-        self._impute(values)
-        if self.scale:
-            self._standardise(values)
+        np.copyto(values, self.medians, where=np.isnan(values))
+        values -= self.means
+        values /= self.deviations
         return values
 
     def feature_names(self, spelling: Mapping[Name, str]) -> list[str]:
         return [spelling[name] for name in self.names]
-
-    def _impute(self, values: Floats) -> NDArray[np.int_]:
-        """In place. It returns each column's count of gaps."""
-        gaps = np.zeros(len(self.medians), int)
-        for index, column in enumerate(values.T):
-            missing = np.isnan(column)
-            column[missing] = self.medians[index]
-            gaps[index] = np.count_nonzero(missing)
-        return gaps
-
-    def _fit_scales(self, values: Floats, training: Mask) -> None:
-        # A few columns at a time stay in the cache.
-        parts = gen_batches(values.shape[1], max(_CACHED_VALUES // len(values), 1))
-        scalers = [StandardScaler().fit(chosen_rows(values[:, part], training)) for part in parts]
-        self.means = np.hstack([scaler.mean_ for scaler in scalers])
-        self.deviations = np.hstack([scaler.scale_ for scaler in scalers])
-
-    def _standardise(self, values: Floats) -> None:
-        for column, mean, deviation in zip(values.T, self.means, self.deviations, strict=True):
-            column -= mean
-            column /= deviation
 
 
 class LevelBlock:
@@ -143,13 +132,26 @@ def _as_matrix(columns: Mapping[Name, NDArray[Any]]) -> NDArray[Any]:
     return np.array(list(columns.values())).T
 
 
-def _median(values: Floats) -> float:
-    """Of those present, or else 0. One partition is several times quicker than `np.nanmedian`."""
-    present = values[~np.isnan(values)]
-    if not len(present):
-        return 0.0
-    middle = len(present) // 2
-    present.partition(middle)
-    if len(present) % 2:
-        return present[middle]
-    return (present[:middle].max() + present[middle]) / 2
+def _standardise(block: Floats, training: Mask) -> tuple[Floats, Floats]:
+    """In place, as `StandardScaler` does, in half its passes. It returns means and deviations."""
+    means = chosen_rows(block, training).mean(axis=0)
+    block -= means
+    deviations = np.sqrt(np.square(chosen_rows(block, training)).mean(axis=0))
+    # All that varies in a constant column is the round-off of its mean.
+    deviations[deviations <= training.sum() * np.finfo(float).eps * np.abs(means)] = 1
+    block /= deviations
+    return means, deviations
+
+
+def _medians(block: Floats) -> Floats:
+    """Of each column's values, or 0 if it has none. Any column may have a gap in later rows."""
+    # One partition is several times quicker than np.median, and a wide table feels that.
+    middle = len(block) // 2
+    ordered = np.partition(block, middle, axis=0)
+    medians = ordered[middle].copy()
+    if len(block) % 2 == 0:
+        medians = (ordered[:middle].max(axis=0) + medians) / 2
+    for index in np.flatnonzero(np.isnan(block).any(axis=0)):
+        present = block[~np.isnan(block[:, index]), index]
+        medians[index] = np.median(present) if len(present) else 0
+    return medians

@@ -65,7 +65,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f'decimal must be ".", "," or None, but it is {self.decimal!r}.')
         frame = as_frame(X)
         if frame.empty:
-            raise InputError(f"X needs rows and columns, but its shape is {frame.shape}.")
+            # In scikit-learn's words, which its checks look for.
+            lacking = "feature(s)" if len(frame) else "sample(s)"
+            raise InputError(
+                f"X has 0 {lacking} (shape={frame.shape}) while a minimum of 1 is required."
+            )
         names = frame.columns.tolist()
         drop = _find_columns("drop", self.drop, names)
         categorical = _find_columns("categorical", self.categorical, names)

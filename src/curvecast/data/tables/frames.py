@@ -25,7 +25,7 @@ def as_frame(X: Any) -> pd.DataFrame:
         raise InputError(f"X has several columns named {repeated!r}. Give each a name of its own.")
     for name, dtype in frame.dtypes.items():
         if dtype.kind == "c":
-            raise InputError(f"Column {name!r} holds complex numbers. Give it real ones.")
+            raise InputError(f"Complex data not supported: give column {name!r} real numbers.")
     return frame
 
 
@@ -36,8 +36,8 @@ def _frame_of_array(X: Any) -> pd.DataFrame:
     array = np.asanyarray(X, dtype=object if isinstance(X, list | tuple) else None)
     if array.ndim != 2:
         raise InputError(
-            f"X must be a frame or a matrix with a row for each sample, but its shape is "
-            f"{array.shape}."
+            f"X has the shape {array.shape}. Reshape your data to a row for each sample and a "
+            "column for each feature."
         )
     if array.dtype.kind == "S":
         array = np.strings.decode(array, "utf-8", "backslashreplace")

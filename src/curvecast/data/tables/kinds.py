@@ -32,14 +32,16 @@ class Kind(Enum):
 
 
 def kind_of_numbers(name: str, numbers: Floats, *, is_only_feature: bool) -> Kind:
-    if np.isnan(numbers).all():
-        return Kind.EMPTY
-    if len(numbers) < 3 or not (numbers == np.floor(numbers)).all():
+    # The name and the first value settle most columns, without a pass over their rows.
+    if np.isnan(numbers[0]):
+        return Kind.EMPTY if np.isnan(numbers).all() else Kind.NUMBER
+    if len(numbers) < 3:
         return Kind.NUMBER
-    counts_rows = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
-    if name == "unnamed 1" or (
+    counts_rows = numbers[0] in (0, 1) and (numbers == numbers[0] + np.arange(len(numbers))).all()
+    may_identify = name == "unnamed 1" or (
         _IDENTIFIER_NAME.fullmatch(name) and 2 * len(np.unique(numbers)) > len(numbers)
-    ):
+    )
+    if may_identify and (numbers == np.floor(numbers)).all():
         return Kind.ROW_NUMBER if counts_rows else Kind.IDENTIFIER
     # In a table of just x and y, an x of 1, 2, 3 is meant as the feature.
     return Kind.ROW_NUMBER if counts_rows and not is_only_feature else Kind.NUMBER

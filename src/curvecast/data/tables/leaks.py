@@ -63,7 +63,7 @@ def _determining(values: Floats, y: Floats) -> list[int]:
         logs = (_standard(np.log(candidates)), _standard(np.log(y)))
         ranks = pd.DataFrame(np.c_[candidates[:_RANKED_COLUMNS].T, y]).rank().to_numpy().T
         for columns, target in [(_standard(ranks[:-1]), _standard(ranks[-1])), plain]:
-            explained = (columns @ target) ** 2
+            explained: Floats = (columns @ target) ** 2
             if explained.max() > _EXPLAINED:
                 return [int(likely[explained.argmax()])]
         for columns, target in [plain, logs]:

@@ -84,7 +84,7 @@ class NumberReader:
         if column.dtype.kind == "m":
             column = column.dt.total_seconds()
         if column.dtype.kind in "iuf":
-            numbers = column.to_numpy(float, na_value=np.nan)
+            numbers = column.to_numpy(float)
         else:
             known = self.notations.get(column.name)
             written = _WrittenColumn(column, known.unit if known else None)
@@ -123,10 +123,15 @@ class NumberReader:
     @cached_property
     def _mark_of_frame(self) -> str | None:
         """The decimal mark, if the frame's unambiguous numbers agree on one."""
-        head = self.frame.head(_ROWS_FOR_NOTATION).to_numpy(dtype=object).ravel()
-        cells = set(filter(pd.api.types.is_scalar, head))
-        marks = set(proven_marks(read_numeral(fold(str(cell))) for cell in cells))
+        marks = marks_in(self.frame)
         return marks.pop() if len(marks) == 1 else None
+
+
+def marks_in(frame: pd.DataFrame) -> set[str]:
+    """The decimal marks that its first rows prove."""
+    head = frame.head(_ROWS_FOR_NOTATION).to_numpy(dtype=object).ravel()
+    cells = set(filter(pd.api.types.is_scalar, head))
+    return set(proven_marks(read_numeral(fold(str(cell))) for cell in cells))
 
 
 class _WrittenColumn:

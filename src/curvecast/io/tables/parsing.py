@@ -41,8 +41,10 @@ def parse_rows(rows: Sequence[str], dialect: Dialect, decimal: str | None) -> pd
     has_commas = decimal is None and any(
         _COMMA_IN_NUMBER.search(" ".join(map(str, frame[name].unique()))) for name in worded
     )
-    for name, kind in kinds.items():
-        if kind == "f" and _is_unsure(frame[name].to_numpy(), has_commas=has_commas):
+    # Without commas only an empty column is unsure, and the first row rules out most.
+    suspects = frame.columns if has_commas else frame.columns[frame.iloc[0].isna().to_numpy()]
+    for name in suspects:
+        if kinds[name] == "f" and _is_unsure(frame[name].to_numpy(), has_commas=has_commas):
             unsure.append(name)
     if unsure:
         texts = pd.read_csv(BytesIO(content), usecols=unsure, dtype=str, na_filter=False, **options)
@@ -52,8 +54,5 @@ def parse_rows(rows: Sequence[str], dialect: Dialect, decimal: str | None) -> pd
 
 def _is_unsure(values: Floats, *, has_commas: bool) -> bool:
     """Whether a column has no number at all, or 1.234 in it may be 1234, beside decimal commas."""
-    if has_commas:
-        present = values[~np.isnan(values)]
-        return bool((present == present.round(3)).all())
-    # The first value spares most columns the pass.
-    return bool(np.isnan(values[0]) and np.isnan(values).all())
+    present = values[~np.isnan(values)]
+    return not len(present) or (has_commas and bool((present == present.round(3)).all()))

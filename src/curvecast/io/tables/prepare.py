@@ -152,8 +152,9 @@ def _under_names(extra: Table, names: Sequence[str], schema: Schema) -> Table:
     """The unlabelled table under the labelled one's names. It need not have the target."""
     own = extra.names
     if extra.has_header:
-        found = [find_name(name, own, f"{extra.source}: the feature") for name in schema.features]
-        return replace(extra, frame=extra.frame[found].set_axis(schema.features, axis=1))
+        needed = [str(name) for name in schema.features]
+        found = [find_name(name, own, f"{extra.source}: the feature") for name in needed]
+        return replace(extra, frame=extra.frame[found].set_axis(needed, axis=1))
     for layout in (list(names), list(schema.kinds)):
         if len(layout) == len(own):
             return replace(extra, frame=extra.frame.set_axis(layout, axis=1))

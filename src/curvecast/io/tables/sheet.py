@@ -1,6 +1,7 @@
 """A workbook's sheet to a table. Its numbers stay numbers, so no decimal mark can spoil them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from curvecast.data.tables.cells import MISSING, read_numeral
 from curvecast.data.tables.frames import Cell, as_text
 from curvecast.data.tables.names import tidy
+from curvecast.data.tables.numerals import marks_in
 from curvecast.errors import InputError
 from curvecast.io.source import Source
 from curvecast.io.tables.grid import Row
@@ -21,7 +23,13 @@ def table_from_sheet(source: Source, rows: Sequence[Sequence[Any]], first_line: 
     grid = _Sheet(rows, first_line)
     if not grid.rows:
         raise InputError(f"{source} is empty. Save or export it again.")
-    return table_from_grid(source, grid)
+    table = table_from_grid(source, grid)
+    # Beside fractions, a text such as 1,234 has a thousands' comma, unless other text says not.
+    has_fractions = any(dtype.kind == "f" for dtype in table.frame.dtypes)
+    text = table.frame.select_dtypes(exclude="number")
+    if table.decimal is None and has_fractions and "," not in marks_in(text):
+        return replace(table, decimal=".")
+    return table
 
 
 class _Sheet:
