@@ -53,7 +53,8 @@ def save(tmp_path):
     def save(name, gzipped=False):
         (TABLES | ARRAYS | LABELS)[name](path := tmp_path / name)
         if gzipped:
-            content, path = path.read_bytes(), tmp_path / f"{name}.gz"
+            content = path.read_bytes()
+            path = tmp_path / f"{name}.gz"
             path.write_bytes(gzip.compress(content))
         return path
 
@@ -85,7 +86,7 @@ def test_arrays_give_the_same_matrix(name, gzipped, save):
 @pytest.mark.parametrize("features", ["a.npy", "t.csv"])
 @pytest.mark.parametrize("name", LABELS)
 def test_labels_in_a_file_of_their_own(name, features, save):
-    drop = ["price"] * (features in TABLES)
+    drop = ["price"] if features in TABLES else []
     assert_array_equal(read_dataset(Source(save(features)), labels=save(name), drop=drop).y, Y)
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 
 from curvecast.errors import InputError
 from curvecast.io.dataset import read_dataset
@@ -274,3 +275,26 @@ def test_a_flag_settles_each_doubt(read, content, flags, y):
 def test_numbers_can_be_declared_categories(read):
     data = read(beside_labels([10, 20, 30] * 3), categorical=["X"])
     assert_array_equal(data.X, np.tile(np.eye(3), (3, 1)))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *SAME.values(),
+        # Without the unlabelled row, n would not count up.
+        with_column("n", range(1, 7)).replace("30.25", ""),
+        beside_labels(['"2,260"', "17", "5"]),
+        "x;y\n1.200;0,5\n3.400;1,5\n17;2,5\n",
+    ],
+    ids=[*SAME, "unlabelled row", "guessed mark", "mark in the target"],
+)
+def test_the_encoder_or_its_clone_makes_X_of_the_frame(read, content):
+    data = read(content)
+    assert data.target not in data.frame
+    assert_array_equal(data.encoder.transform(data.frame), data.X)
+    assert_allclose(clone(data.encoder).fit_transform(data.frame), data.X)
+
+
+def test_the_frame_loses_its_duplicates_too(read):
+    (data,) = without_duplicates([read("x,y\n5,1\n5,1\n5,2\n7,1\n")])
+    assert_array_equal(data.encoder.transform(data.frame), data.X)

@@ -47,7 +47,8 @@ def read(tmp_path):
     ],
 )
 def test_totals_and_footnotes_are_no_data(footer, read):
-    clean, found = read(CLEAN), read(CLEAN + footer)
+    clean = read(CLEAN)
+    found = read(CLEAN + footer)
     assert_allclose(found.X, clean.X)
     assert_array_equal(found.y, clean.y)
     assert any("Skipped" in note for note in found.notes)
