@@ -1,13 +1,9 @@
 import numpy as np
 import pytest
 
-from curvecast.gaussian.teachers import TEACHERS
-from curvecast.learner.losses import LOSSES
 from curvecast.numerics.compression import compress
 from curvecast.numerics.principal import principal_axes
 from curvecast.numerics.search import minimise_on_log_scale
-from curvecast.theory.equations import equations_for
-from curvecast.theory.levels import Levels
 
 
 def test_compression_keeps_the_sums(rng):
@@ -17,18 +13,6 @@ def test_compression_keeps_the_sums(rng):
     for kappa in (1e-14, 1e-6, 10):
         expected = weights @ (levels / (levels + kappa)) ** 2
         assert short_weights @ (short / (short + kappa)) ** 2 == pytest.approx(expected, rel=1e-11)
-
-
-def test_the_analytic_jacobians_match_differences(model, pair):
-    equations = equations_for(
-        Levels.of(model, 0.2), LOSSES[pair["loss"]], TEACHERS[pair["teacher"]]
-    )
-    n, lam = np.array([60.0, 700]), np.array([0.5, 3])
-    unknowns = equations.start(n, lam)
-    jacobian = equations.residual(unknowns, n, lam)[1]
-    for index, step in enumerate(1e-5 * np.eye(unknowns.shape[1])):
-        up, down = (equations.residual(unknowns + s, n, lam)[0] for s in (step, -step))
-        np.testing.assert_allclose(jacobian[:, :, index], (up - down) / 2e-5, atol=1e-6)
 
 
 def test_the_search_finds_the_deeper_valley_and_the_edge():

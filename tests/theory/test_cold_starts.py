@@ -1,15 +1,17 @@
 """Wide random grids. No reference values exist there, so the solutions are checked by quadrature
 that shares nothing with the solver's panels, and by finer panels."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 from scipy.integrate import quad
 from scipy.optimize import brentq
+from scipy.special import expit, ndtr
 from scipy.stats import norm
 
 import curvecast as cc
-from curvecast.numerics.quadrature import panels
-from curvecast.theory import channels, fixed_point, scores
+from curvecast.learner.losses import LOSSES
 
 FIELDS = ("V", "q", "m", "test_error", "train_error", "train_loss")
 
@@ -25,21 +27,52 @@ def random_model(rng):
     return cc.Spectrum(eigenvalues, np.sqrt(eigenvalues * powers), rho)
 
 
-def test_every_cold_start_converges_and_finer_panels_change_nothing(pair, rng, monkeypatch):
+def with_finer_panels(loss):
+    """The same loss, which asks for every panel to be cut in three."""
+
+    class Finer(type(loss)):
+        def knots(self, label, scores, V):
+            knots = np.sort(super().knots(label, scores, V))
+            thirds = [knots[:, :-1] + share * np.diff(knots) for share in (1 / 3, 2 / 3)]
+            return np.hstack([knots, *thirds])
+
+    return Finer(**asdict(loss))
+
+
+def error_rate(teacher, rho, q, m):
+    """Of a score and a field that are jointly normal."""
+    correlation = m / np.sqrt(rho * q)
+    if teacher == "sign":
+        return np.arccos(correlation) / np.pi
+    slope = correlation / np.sqrt(1 - correlation**2)
+
+    def missed(x):
+        return 2 * np.exp(-x * x / 2) / np.sqrt(2 * np.pi) * expit(rho**0.5 * x) * ndtr(-slope * x)
+
+    cuts = np.outer([-1, 1], np.geomspace(1e-4, 3, 10)).ravel()
+    return quad(missed, -9, 9, points=cuts, epsabs=0, epsrel=1e-9, limit=400)[0]
+
+
+def test_every_cold_start_converges_and_finer_panels_change_nothing(pair, rng):
     for _ in range(8):
         model = random_model(rng)
         sizes = model.rank * np.r_[1, 2, 0.01, 1000, 10 ** rng.uniform(-2, 3, 20)]
         lam = np.r_[1e-8, 1e-8, 100, 1e-8, 10 ** rng.uniform(-8, 2, 20)]
         options = {"lam": lam, "noise": model.rho * rng.choice([1e-4, 0.1, 10]), **pair}
         curve = cc.solve(model, sizes, **options)
-        with monkeypatch.context() as patch:
-            for module in (channels, scores):
-                patch.setattr(module, "panels", lambda cuts, pieces: panels(cuts, 3 * pieces))
-            finer = cc.solve(model, sizes, **options)
+        finer = cc.solve(
+            model, sizes, **options | {"loss": with_finer_panels(LOSSES[pair["loss"]])}
+        )
         assert curve.converged.all()
         for name in FIELDS:
             floor = 1e-12 * ("train" in name)
             np.testing.assert_allclose(getattr(curve, name), getattr(finer, name), 1e-6, floor)
+        if curve.task == "classification":  # A new sample's panels owe nothing to the loss.
+            rho = model.rho + options["noise"]
+            rates = [
+                error_rate(pair["teacher"], rho, *qm) for qm in zip(curve.q, curve.m, strict=True)
+            ]
+            np.testing.assert_allclose(curve.test_error, rates, 1e-6)
 
 
 @pytest.mark.parametrize("loss", ["logistic", "hinge", "squared_hinge", "huber", "absolute"])
@@ -73,17 +106,9 @@ def test_a_logistic_solution_satisfies_the_equations_by_adaptive_quadrature(mode
     np.testing.assert_allclose(again, [V, q, m], rtol=1e-7)
 
 
-def test_a_point_that_fails_is_nan_flagged_and_warned_about_once(model, monkeypatch):
-    real = fixed_point._find_unknowns
-
-    def lose_the_second(*arguments):
-        unknowns = real(*arguments)
-        unknowns[1] = np.nan
-        return unknowns
-
-    monkeypatch.setattr(fixed_point, "_find_unknowns", lose_the_second)
-    with pytest.warns(cc.ConvergenceWarning, match=r"1 of 3 .*n = 200") as caught:
-        curve = cc.solve(model, [100, 200, 300], lam=0.1, loss="logistic")
+def test_a_point_that_fails_is_nan_flagged_and_warned_about_once(model):
+    with pytest.warns(cc.ConvergenceWarning, match=r"1 of 3 .*n = 1e\+15") as caught:
+        curve = cc.solve(model, [100, 1e15, 300], lam=1e-8, loss="hinge")
     assert len(caught) == 1
     assert caught[0].filename == __file__
     assert curve.converged.tolist() == [True, False, True]

@@ -10,7 +10,7 @@ from curvecast.arrays import Floats
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
 from curvecast.numerics.device import Device, to_device
-from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
+from curvecast.numerics.quadrature import gaussian_cuts_with, normal_density, panels
 from curvecast.resources import optional
 
 Activation: TypeAlias = Callable[[Floats], Any]
@@ -53,15 +53,15 @@ def slope_of(activation: str | Activation, device: Device = None) -> Activation:
 def gaussian_equivalent(
     activation: str | Activation, spread: Floats, centre: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """For each of these normal inputs: the mean κ₀, the slope κ₁, and the variance κ*² left."""
+    """(3.2), for normal inputs of the shape (units,): the mean κ₀, the slope κ₁, and κ*²."""
     divisor = np.where(spread > 0, spread, 1)
     # An activation bends or jumps at zero, if anywhere.
-    bend = np.clip(-centre / divisor, *GAUSSIAN_CUTS[[0, -1]])[:, None]
-    x, weight = panels(np.hstack([GAUSSIAN_CUTS + 0 * bend, bend]), 8)
+    x, weight = panels(gaussian_cuts_with((-centre / divisor)[:, None]), 8)
     values = np.asarray(as_activation(activation)(centre[:, None] + spread[:, None] * x), float)
     if values.shape != x.shape or not np.isfinite(values).all():
         raise InputError("activation must return a finite number for each entry of an array.")
     weight = weight * normal_density(x)
-    mean, along = np.vecdot(values, weight), np.vecdot(values, weight * x)
-    rest = np.vecdot((values - mean[:, None] - along[:, None] * x) ** 2, weight)
-    return mean, along / divisor, rest
+    mean = np.vecdot(values, weight)
+    linear = np.vecdot(values, weight * x)
+    rest = np.vecdot((values - mean[:, None] - linear[:, None] * x) ** 2, weight)
+    return mean, linear / divisor, rest

@@ -15,11 +15,13 @@ class Coordinates(NamedTuple):
     """Ω = basis·diag(variances)·basisᵀ. Without a basis, the features are uncorrelated."""
 
     variances: Floats
+    """(axes,), as are `cross` and `counts`."""
     cross: Floats
     """Along the basis."""
     counts: Floats
     """How many features are like each. `cross` is that of one of them."""
     basis: Floats | None = None
+    """(features, axes)."""
 
     @classmethod
     def of(cls, model: Spectrum) -> "Coordinates":
@@ -32,8 +34,11 @@ class Coordinates(NamedTuple):
         counts = model.multiplicities
         if model.basis is None:
             return cls(model.eigenvalues, model.cross / np.sqrt(counts), counts)
-        (live,) = np.nonzero(model.eigenvalues > 0)
-        variances, cross, basis = model.eigenvalues[live], model.cross[live], model.basis[:, live]
+        live = np.flatnonzero(model.eigenvalues > 0)
+        variances = model.eigenvalues[live]
+        cross = model.cross[live]
+        basis = model.basis[:, live]
+        # If each axis is one feature, the features are uncorrelated after all.
         if (np.count_nonzero(np.abs(basis) > 1e-12, axis=0) == 1).all():
             return cls(basis**2 @ variances, basis @ cross, np.ones(len(basis)))
         return cls(variances, cross, counts[live], basis)
@@ -43,8 +48,8 @@ class Coordinates(NamedTuple):
         return round(self.counts.sum()) if self.basis is None else len(self.basis)
 
     @property
-    def teacher(self) -> Floats:
-        """The best weights, along the basis."""
+    def best_weights(self) -> Floats:
+        """Ω⁻¹c, along the basis."""
         return self.cross / np.where(self.variances > 0, self.variances, 1)
 
     def expanded(self) -> "Coordinates":
@@ -54,7 +59,8 @@ class Coordinates(NamedTuple):
                 f"This needs a weight a feature, so the multiplicities must be whole numbers "
                 f"with a sum of at most {_MOST_FEATURES:,}. Theirs is {self.counts.sum():,.10g}."
             )
-        variances, cross = (np.repeat(each, self.counts.astype(int)) for each in self[:2])
+        variances = np.repeat(self.variances, self.counts.astype(int))
+        cross = np.repeat(self.cross, self.counts.astype(int))
         return Coordinates(variances, cross, np.ones(len(cross)), self.basis)
 
     def to_axes(self, rows: Floats) -> Floats:

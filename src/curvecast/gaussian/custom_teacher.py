@@ -9,10 +9,11 @@ from curvecast.arrays import Floats
 from curvecast.checks import as_floats
 from curvecast.errors import InputError
 from curvecast.gaussian.teachers import BinaryTeacher, Teacher
-from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
+from curvecast.numerics.quadrature import gaussian_cuts_with, normal_density, panels
 
 _PROBES = np.linspace(-8, 8, 101)
-_LEAST_JUMP, _MOST_JUMPS = 1e-3, 30
+_LEAST_JUMP = 1e-3
+_MOST_JUMPS = 30
 
 
 class ClassChannel(BinaryTeacher):
@@ -23,12 +24,15 @@ class ClassChannel(BinaryTeacher):
         jumps: The fields at which it bends sharply. Those at which it jumps are found anyway.
     """
 
-    name, random, symmetric = "custom", True, False
+    name = "custom"
+    random = True
+    symmetric = False
 
     def __init__(
         self, probability: Callable[[Floats], Any], *, jumps: Sequence[float] = ()
     ) -> None:
-        self._probability, given = probability, as_floats("jumps", np.append(jumps, 0.0))
+        self._probability = probability
+        given = as_floats("jumps", np.append(jumps, 0.0))
         values = np.asarray(probability(_PROBES), dtype=float)
         if values.shape != _PROBES.shape or not ((values >= 0) & (values <= 1)).all():
             raise InputError("probability must return a number from 0 to 1 for each field.")
@@ -38,13 +42,11 @@ class ClassChannel(BinaryTeacher):
         return np.where(rng.random(field.shape) < self._probability(field), 1.0, -1.0)
 
     def likelihood(self, mean: Floats, variance: Floats) -> tuple[Floats, ...]:
-        centre, spread = (
-            each.reshape(-1, 1) for each in np.broadcast_arrays(mean, np.sqrt(variance))
-        )
+        centre = mean.reshape(-1, 1)
+        spread = np.broadcast_to(np.sqrt(variance), mean.shape).reshape(-1, 1)
         # The steps of 2 resolve a smooth passage, such as a sigmoid's, under a wide Gaussian.
         marks = np.add.outer(self.jumps, [-8, -2, 0, 2, 8]).ravel()
-        cuts = np.hstack([GAUSSIAN_CUTS + 0 * centre, (marks - centre) / spread])
-        x, weight = panels(np.clip(cuts, *GAUSSIAN_CUTS[[0, -1]]))
+        x, weight = panels(gaussian_cuts_with((marks - centre) / spread))
         weighted = weight * normal_density(x) * self._probability(centre + spread * x)
         slope = np.vecdot(weighted, x) / spread[:, 0]
         return weighted.sum(axis=1).reshape(mean.shape), slope.reshape(mean.shape)
@@ -55,13 +57,17 @@ def _jumps(probability: Callable[[Floats], Any]) -> Floats:
     grid = 1e-3 * np.sinh(np.linspace(-20, 20, 40_000))
     with np.errstate(all="ignore"):
         steep = np.abs(np.diff(np.asarray(probability(grid), dtype=float))) > _LEAST_JUMP
-        low, high, found = grid[:-1][steep], grid[1:][steep], np.empty(0)
-        for _ in range(50 if steep.any() else 0):
+        if not steep.any():
+            return np.empty(0)
+        low = grid[:-1][steep]
+        high = grid[1:][steep]
+        for _ in range(50):
             middle = (low + high) / 2
             left, at, right = (np.asarray(probability(x), dtype=float) for x in (low, middle, high))
-            before = np.abs(at - left) > np.abs(right - at)
-            low, high = np.where(before, low, middle), np.where(before, middle, high)
-            found = middle[np.abs(right - left) > _LEAST_JUMP]
+            in_left_half = np.abs(at - left) > np.abs(right - at)
+            low = np.where(in_left_half, low, middle)
+            high = np.where(in_left_half, middle, high)
+        found = middle[np.abs(right - left) > _LEAST_JUMP]
     if len(found) > _MOST_JUMPS:
         raise InputError(f"probability jumps at {len(found):,} fields; the limit is {_MOST_JUMPS}.")
     return found
@@ -75,14 +81,17 @@ class LabelChannel(Teacher):
             normal, and independent of all else.
     """
 
-    name, task, symmetric = "custom", "regression", False
+    name = "custom"
+    task = "regression"
+    symmetric = False
 
     def __init__(self, label: Callable[[Floats, Floats], Any]) -> None:
         self._label = label
-        quiet, noisy = (self.label(_PROBES, noise) for noise in (0 * _PROBES, _PROBES[::-1] / 2))
-        if noisy.shape != _PROBES.shape or not np.isfinite([quiet, noisy]).all():
+        noiseless = self.label(_PROBES, np.zeros_like(_PROBES))
+        noisy = self.label(_PROBES, _PROBES[::-1] / 2)
+        if noisy.shape != _PROBES.shape or not np.isfinite([noiseless, noisy]).all():
             raise InputError("label must return a finite number for each field and noise.")
-        self.random = bool((quiet != noisy).any())
+        self.random = bool((noiseless != noisy).any())
 
     def label(self, field: Floats, noise: Floats) -> Floats:
         return np.asarray(self._label(field, noise), dtype=float)

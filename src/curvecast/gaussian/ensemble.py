@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curvecast.checks import as_choice, as_count
+from curvecast.data.task import Task
 from curvecast.errors import InputError
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.learner.metrics import Metric
@@ -17,12 +18,13 @@ class Ensemble(NamedTuple):
 
 
 def as_ensemble(
-    size: Any, combine: str, network: RandomFeatureModel | None, task: str, metric: Metric
+    size: Any, combine: str, network: RandomFeatureModel | None, task: Task, metric: Metric
 ) -> Ensemble | None:
     """None for a single learner."""
-    size = size if isinstance(size, float) and size == np.inf else as_count("ensemble", size)
+    if not (isinstance(size, float) and size == np.inf):
+        size = as_count("ensemble", size)
     votes = as_choice("combine", combine, ["average", "vote"]) == "vote"
-    if votes and task != "classification":
+    if votes and not task.is_classification:
         raise InputError('Only classes can be voted on. For real labels, use combine="average".')
     if size == 1:
         return None

@@ -12,7 +12,9 @@ from curvecast.data.features import as_features
 from curvecast.errors import InputError
 from curvecast.numerics.quadrature import panels
 
-_MOST_ROWS, _MOST_DEGREES, _ENOUGH_HARMONICS = 20_000, 600, 1e18
+_MOST_ROWS = 20_000
+_MOST_DEGREES = 600
+_ENOUGH_HARMONICS = 1e18
 
 
 def _relu_kernel(turns: int, dot: Floats, first: Floats, second: Floats) -> Floats:
@@ -40,7 +42,8 @@ def kernel_matrix(X: ArrayLike, kernel: str = "rbf", *, gamma: float | None = No
             features whose weights have the variance γ; or "ntk", the latter's tangent kernel.
         gamma: By default, 1 over the rows' mean squared length (for "rbf", about their mean).
     """
-    name, rows = as_choice("kernel", kernel, _KERNELS), as_features(X).astype(float)
+    name = as_choice("kernel", kernel, _KERNELS)
+    rows = as_features(X).astype(float)
     if len(rows) > _MOST_ROWS:
         raise InputError(f"X has {len(rows):,} rows; a kernel takes up to {_MOST_ROWS:,}.")
     if name == "rbf":
@@ -59,17 +62,18 @@ def sphere_levels(kernel: str | Callable[[Floats], Any], dimension: int) -> tupl
     reach = min(40 / np.sqrt(dimension), np.pi / 2)
     (angle,), (weight,) = panels(np.pi / 2 + np.array([[-reach, reach]]), 250)
     weight = weight * np.sin(angle) ** (dimension - 2)
-    weight, t = weight / weight.sum(), np.r_[np.cos(angle), 1.0]
-    if callable(kernel):
-        values = np.asarray(kernel(t), dtype=float)
-    else:
-        values = _KERNELS[as_choice("kernel", kernel, _KERNELS)](t, np.ones(1), np.ones(1))
-    if values.shape != t.shape or not np.isfinite(values).all():
-        raise InputError("kernel must return a finite number for each cosine in an array.")
-    t, weighted, trace = t[:-1], weight * values[:-1], values[-1]
+    cosine = np.cos(angle)
+    values = _on_sphere(kernel, np.r_[cosine, 1.0])
+    weighted = weight / weight.sum() * values[:-1]
+    trace = values[-1]
 
-    eigenvalues, counts = [], []
-    previous, polynomial, count, binomial = 0 * t, 1 + 0 * t, 1.0, 1.0
+    # Funk and Hecke: an eigenvalue is the kernel's overlap with a Gegenbauer polynomial.
+    eigenvalues = []
+    counts = []
+    previous = np.zeros_like(cosine)
+    polynomial = np.ones_like(cosine)
+    count = 1.0
+    binomial = 1.0
     for degree in range(_MOST_DEGREES):
         eigenvalue = float(weighted @ polynomial)
         round_off = 1e-14 * (degree + 10) * float(np.abs(weighted) @ np.abs(polynomial))
@@ -78,14 +82,28 @@ def sphere_levels(kernel: str | Callable[[Floats], Any], dimension: int) -> tupl
                 f"kernel is not positive semidefinite on this sphere: degree {degree} has the "
                 f"eigenvalue {eigenvalue:.3g}."
             )
-        eigenvalues.append(eigenvalue * (eigenvalue > round_off))
+        eigenvalues.append(eigenvalue if eigenvalue > round_off else 0.0)
         counts.append(count)
         back = degree / max(degree + dimension - 2, 1)
-        previous, polynomial = polynomial, (1 + back) * t * polynomial - back * previous
-        binomial *= (degree + dimension - 2) / degree if degree else 1
+        following = (1 + back) * cosine * polynomial - back * previous
+        previous = polynomial
+        polynomial = following
+        if degree:
+            binomial *= (degree + dimension - 2) / degree
         count = (2 * degree + dimension) * binomial / (degree + 1)
         if count > _ENOUGH_HARMONICS:
             break
     rest = trace - np.dot(eigenvalues, counts)
-    rest *= rest > 1e-12 * trace
+    if rest <= 1e-12 * trace:
+        rest = 0.0
     return np.r_[eigenvalues, rest / _ENOUGH_HARMONICS], np.r_[counts, _ENOUGH_HARMONICS]
+
+
+def _on_sphere(kernel: str | Callable[[Floats], Any], cosine: Floats) -> Floats:
+    if callable(kernel):
+        values = np.asarray(kernel(cosine), dtype=float)
+    else:
+        values = _KERNELS[as_choice("kernel", kernel, _KERNELS)](cosine, np.ones(1), np.ones(1))
+    if values.shape != cosine.shape or not np.isfinite(values).all():
+        raise InputError("kernel must return a finite number for each cosine in an array.")
+    return values

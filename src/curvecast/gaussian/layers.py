@@ -11,7 +11,7 @@ from curvecast.numerics.quadrature import normal_rule, panels
 
 
 class Constants(NamedTuple):
-    """Of one layer. Where its units differ, each is their root mean square."""
+    """(3.2), of one layer. Where its units differ, each is their root mean square."""
 
     kappa0: float
     kappa1: float
@@ -22,14 +22,19 @@ class Layer(NamedTuple):
     """The units' outputs, for a standard normal input x."""
 
     mean: Floats
+    """(units,)."""
     linear: Floats
-    """Their covariance with x."""
+    """Their covariance with x, (units, inputs)."""
     covariance: Floats
+    """(units, units)."""
 
 
 def constants_by_layer(activation: str | Activation, depth: int) -> list[Constants]:
     """For wide layers. The mean of one gives each unit of the next a normal bias."""
-    found, bias, spread, (x, weight) = [], 0.0, 1.0, normal_rule(1)
+    x, weight = normal_rule(1)
+    found = []
+    bias = 0.0
+    spread = 1.0
     for _ in range(depth):
         mean, slope, rest = gaussian_equivalent(activation, np.full(len(x), spread), bias * x)
         squares = np.array([mean**2, slope**2, rest]) @ weight
@@ -37,18 +42,23 @@ def constants_by_layer(activation: str | Activation, depth: int) -> list[Constan
         found.append(Constants(*np.sqrt(squares).tolist()))
         if len(found) == 1:  # Its units are all alike, so the signs mean something.
             found[0] = Constants(*np.copysign(found[0], [mean[0], slope[0], 1]).tolist())
-        bias, spread = np.sqrt(squares[0]), np.sqrt(squares[1] * spread**2 + squares[2])
+        bias = np.sqrt(squares[0])
+        spread = np.sqrt(squares[1] * spread**2 + squares[2])
     return found
 
 
 def last_layer(weights: Sequence[Floats], activation: str | Activation) -> Layer:
-    """For given matrices, unit by unit."""
+    """(3.1) for given matrices, each (units, units before), unit by unit."""
     layer = None
     for F in weights:
         if layer is None:
-            bias, linear, covariance = np.zeros(len(F)), F, F @ F.T
+            bias = np.zeros(len(F))
+            linear = F
+            covariance = F @ F.T
         else:
-            bias, linear, covariance = F @ layer.mean, F @ layer.linear, F @ layer.covariance @ F.T
+            bias = F @ layer.mean
+            linear = F @ layer.linear
+            covariance = F @ layer.covariance @ F.T
         mean, slope, rest = gaussian_equivalent(activation, np.sqrt(np.diag(covariance)), bias)
         covariance *= np.outer(slope, slope)
         covariance[np.diag_indices(len(F))] += rest

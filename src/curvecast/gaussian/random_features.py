@@ -65,7 +65,7 @@ class RandomFeatureModel:
             raise InputError("teacher_width needs a teacher_activation.")
         if self.teacher_activation is not None and self.theta is not None:
             raise InputError("theta is a linear teacher's. Give it or teacher_activation.")
-        if not any(self.constants[-1][1:]):
+        if not (self.constants[-1].kappa1 or self.constants[-1].kappa_star):
             raise InputError("The activation is constant, so the features carry nothing to learn.")
         _ = self.given_weights, self.linear_teacher  # They check their arguments.
 
@@ -105,10 +105,10 @@ class RandomFeatureModel:
             return float(theta @ theta), float(theta @ theta)
         if self.teacher_activation is None:
             return 1.0, 1.0
-        ((_, slope, rest),) = constants_by_layer(self.teacher_activation, 1)
-        if not (slope or rest):
+        ((_, kappa1, kappa_star),) = constants_by_layer(self.teacher_activation, 1)
+        if not (kappa1 or kappa_star):
             raise InputError("teacher_activation is constant, so there is nothing to learn.")
-        return slope**2 / (slope**2 + rest**2), 1.0
+        return kappa1**2 / (kappa1**2 + kappa_star**2), 1.0
 
     @property
     def direction(self) -> Floats:
@@ -119,24 +119,35 @@ class RandomFeatureModel:
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        """Of the centred features. One layer, or infinite ones, need no matrix."""
-        width, (linear, rho) = min(self.widths[-1], _AS_GOOD_AS_INFINITE), self.linear_teacher
-        if self._layer:
-            covariance, along = self._layer.covariance / width, self._layer.linear / np.sqrt(width)
-            if self.given_weights:
-                return Spectrum.from_covariances(covariance, along @ self.direction, rho)
-            # Averaged over θ's direction, one draw of the matrices is close to the mean of all.
-            levels, axes, _ = semidefinite_eigenpairs("The features' covariance", covariance)
-            cross = np.sqrt(linear * np.mean((along.T @ axes) ** 2, axis=0))
-            return Spectrum(levels, cross * (levels > 0), rho).featureless()
-        gain, noise = 1.0, 0.0
-        for _, slope, rest in self.constants:
-            gain, noise = slope**2 * gain, slope**2 * noise + rest**2
+        """Of the centred features, by (3.1)."""
+        return self._spectrum_of(self._layer) if self._layer else self._limit_spectrum()
+
+    def _spectrum_of(self, layer: Layer) -> Spectrum:
+        linear, rho = self.linear_teacher
+        covariance = layer.covariance / self.widths[-1]
+        with_inputs = layer.linear / np.sqrt(self.widths[-1])
+        if self.given_weights:
+            return Spectrum.from_covariances(covariance, with_inputs @ self.direction, rho)
+        # Averaged over θ's direction, one draw of the matrices is close to the mean of all.
+        levels, axes, _ = semidefinite_eigenpairs("The features' covariance", covariance)
+        cross = np.sqrt(linear * np.mean((with_inputs.T @ axes) ** 2, axis=0))
+        return Spectrum(levels, np.where(levels > 0, cross, 0), rho).featureless()
+
+    def _limit_spectrum(self) -> Spectrum:
+        """One layer, or infinite ones, need no matrix: Ω = (gain·FFᵀ + noise·I)/width."""
+        linear, rho = self.linear_teacher
+        width = min(self.widths[-1], _AS_GOOD_AS_INFINITE)
+        gain = 1.0
+        noise = 0.0
+        for _, kappa1, kappa_star in self.constants:
+            gain = kappa1**2 * gain
+            noise = kappa1**2 * noise + kappa_star**2
         squares, counts = marchenko_pastur(width, self.input_dim)
         levels = gain * squares + noise
         powers = linear * counts / self.input_dim * gain * squares / levels
         if width > self.input_dim:  # The directions that hold only the activation's noise.
-            levels, powers = np.r_[levels, noise], np.r_[powers, 0]
+            levels = np.r_[levels, noise]
+            powers = np.r_[powers, 0]
             counts = np.r_[counts, width - self.input_dim]
         return Spectrum(levels / width, np.sqrt(levels / width * powers), rho, counts).featureless()
 
@@ -176,7 +187,8 @@ class RandomFeatureModel:
         """The number of polynomials of the activation's lowest degree above 1."""
         x, weight = normal_rule(8)
         values = as_activation(activation)(x)
-        quadratic = (weight @ (values * (x * x - 1))) ** 2 > 1e-6 * weight @ values**2
+        second_hermite = weight @ (values * (x * x - 1))
+        quadratic = second_hermite**2 > 1e-6 * weight @ values**2
         return self.input_dim**2 / 2 if quadratic else self.input_dim**3 / 6
 
     @cached_property

@@ -24,7 +24,10 @@ from curvecast.numerics.device import Device, as_device
 from curvecast.numerics.principal import graded_svd, principal_axes
 from curvecast.numerics.quadrature import panels
 
-_MOST_LISTED, _HEAD, _MOST_MODES = 1_000_000, 10_000, 1e30
+_MOST_LISTED = 1_000_000
+_HEAD = 10_000
+_MOST_MODES = 1e30
+_EPSILON = np.finfo(float).eps
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -56,7 +59,8 @@ class Spectrum:
         rho: float,
         multiplicities: ArrayLike | None = None,
     ) -> None:
-        levels, overlaps = as_floats("eigenvalues", eigenvalues), as_floats("cross", cross)
+        levels = as_floats("eigenvalues", eigenvalues)
+        overlaps = as_floats("cross", cross)
         rho = as_number("rho", rho)
         counts = np.ones_like(levels)
         if multiplicities is not None:
@@ -75,16 +79,18 @@ class Spectrum:
         require_each("eigenvalues", levels, levels >= -round_off, semidefinite)
         # Round-off is symmetric about zero, so the negative eigenvalues show how far it reaches.
         # A few of them can understate it, but only within what an eigensolver resolves.
-        reach, resolution = max(-levels.min(), 0), 8 * np.finfo(float).eps * levels.max()
+        reach = max(-levels.min(), 0)
+        resolution = 8 * _EPSILON * levels.max()
         null = levels <= np.clip(resolution, 2 * reach, 16 * reach)
         stray = null & (overlaps**2 > np.maximum(levels, round_off) * rho)
         require_each("cross", overlaps, ~stray, "zero where the eigenvalue is zero")
-        levels[null] = overlaps[null] = 0
+        levels[null] = 0
+        overlaps[null] = 0
 
         explained = float(np.sum((overlaps[~null] / np.sqrt(levels[~null])) ** 2))
         if explained > rho * (1 + max(1e-9, 8 * precision_of(eigenvalues, cross))):
             raise _too_much_explained(explained, rho)
-        unseen = rho - explained if rho - explained > 16 * np.finfo(float).eps * rho else 0.0
+        unseen = rho - explained if rho - explained > 16 * _EPSILON * rho else 0.0
         for array in (levels, overlaps, counts):
             array.flags.writeable = False
         vars(self).update(
@@ -105,10 +111,12 @@ class Spectrum:
     ) -> Self:
         """From Ω = E[vvᵀ], Ψ = E[uuᵀ], Φ = E[uvᵀ] and the teacher's weights, with ν = θ·u."""
         teacher, _ = as_symmetric("psi", psi)
-        joint, weights = as_floats("phi", phi, ndim=2), as_floats("theta", theta)
+        joint = as_floats("phi", phi, ndim=2)
+        weights = as_floats("theta", theta)
         if len(weights) != len(teacher):
             raise InputError(f"theta has {len(weights)} entries, but psi is {teacher.shape}.")
-        _require_joint_shape(joint, (len(teacher), len(np.atleast_1d(as_numeric("omega", omega)))))
+        features = len(np.atleast_1d(as_numeric("omega", omega)))
+        _require_joint_shape(joint, (len(teacher), features))
         semidefinite_eigenpairs("psi", psi)
         rho = max(float(weights @ teacher @ weights), 0.0)
         return cls._diagonalise("omega", omega, joint.T @ weights, rho)
@@ -117,8 +125,8 @@ class Spectrum:
     def from_data(cls, X: ArrayLike, y: ArrayLike) -> Self:
         """Take the rows as the whole population, with ν = y.
 
-        This is the paper's Theorem 3, which holds for sizes far below len(X). `forecast`
-        corrects for a finite data set.
+        This is the paper's Theorem 3 and (3.5), which hold for sizes far below len(X).
+        `forecast` corrects for a finite data set.
         """
         features = as_features(X)
         labels = as_real_labels(y, len(features))
@@ -151,9 +159,8 @@ class Spectrum:
         labels = as_real_labels(y, len(features), "K")
         cross = features.T @ labels / len(labels)
         rho = float(np.mean(labels**2))
-        return cls._within_rho(
-            np.mean(features**2, axis=0), cross, rho, None, slack=np.inf
-        ).featureless()
+        eigenvalues = np.mean(features**2, axis=0)
+        return cls._within_rho(eigenvalues, cross, rho, None, slack=np.inf).featureless()
 
     @classmethod
     def power_law(cls, d: int, *, decay: float, target_decay: float) -> Self:
@@ -163,17 +170,16 @@ class Spectrum:
         """
         if as_count("d", d) > _MOST_MODES:
             raise InputError(f"d is {d:.3g}; the limit is {_MOST_MODES:g}.")
-        rank = np.arange(1.0, (d if d <= _MOST_LISTED else _HEAD) + 1)
-        counts = np.ones(len(rank))
+        index = np.arange(1.0, (d if d <= _MOST_LISTED else _HEAD) + 1)
+        counts = np.ones(len(index))
         if d > _MOST_LISTED:
-            (logs,), (widths,) = panels(
-                np.log([[_HEAD + 0.5, float(d) + 0.5]]), 2 * int(np.log(float(d)))
-            )
-            rank, counts = np.r_[rank, np.exp(logs)], np.r_[counts, widths * np.exp(logs)]
-        eigenvalues = rank ** -as_number("decay", decay)
-        power = np.where(
-            eigenvalues > 0, counts * rank ** -as_number("target_decay", target_decay), 0
-        )
+            tail = np.log([[_HEAD + 0.5, float(d) + 0.5]])
+            (logs,), (widths,) = panels(tail, 2 * int(np.log(float(d))))
+            index = np.r_[index, np.exp(logs)]
+            counts = np.r_[counts, widths * np.exp(logs)]
+        eigenvalues = index ** -as_number("decay", decay)
+        power = counts * index ** -as_number("target_decay", target_decay)
+        power[eigenvalues == 0] = 0
         return cls(eigenvalues, np.sqrt(eigenvalues) * np.sqrt(power), float(power.sum()), counts)
 
     @classmethod
@@ -190,11 +196,11 @@ class Spectrum:
         require_each("powers", wanted, wanted >= 0, "zero or positive")
         eigenvalues, counts = sphere_levels(kernel, as_count("dimension", dimension, minimum=2))
         # The last level stands for all higher degrees, whose power is as good as noise.
-        power, known = np.zeros(len(counts)), min(len(wanted), len(counts) - 1)
+        known = min(len(wanted), len(counts) - 1)
+        power = np.zeros(len(counts))
         power[:known] = wanted[:known]
-        return cls(
-            eigenvalues, np.sqrt(eigenvalues * power), float(wanted.sum()), counts
-        ).featureless()
+        cross = np.sqrt(eigenvalues * power)
+        return cls(eigenvalues, cross, float(wanted.sum()), counts).featureless()
 
     @classmethod
     def random_teacher(
@@ -205,11 +211,14 @@ class Spectrum:
             raise InputError("Give psi and phi together, or neither.")
         eigenvalues, basis, _ = semidefinite_eigenpairs("omega", omega)
         if psi is None or phi is None:
-            cross, rho = eigenvalues / np.sqrt(len(basis)), float(eigenvalues.mean())
+            cross = eigenvalues / np.sqrt(len(basis))
+            rho = float(eigenvalues.mean())
         else:
-            teacher, joint = semidefinite_eigenpairs("psi", psi)[0], as_floats("phi", phi, ndim=2)
+            teacher = semidefinite_eigenpairs("psi", psi)[0]
+            joint = as_floats("phi", phi, ndim=2)
             _require_joint_shape(joint, (len(teacher), len(basis)))
-            cross = np.sqrt(np.mean((joint @ basis) ** 2, axis=0)) * (eigenvalues > 0)
+            cross = np.sqrt(np.mean((joint @ basis) ** 2, axis=0))
+            cross[eigenvalues == 0] = 0
             rho = float(teacher.mean())
         return cls._within_rho(eigenvalues, cross, rho, None, slack=1e-6 * rho).featureless()
 
@@ -218,7 +227,8 @@ class Spectrum:
         cls, F: ArrayLike, theta: ArrayLike, activation: str | Callable[[Floats], Any] = "tanh"
     ) -> Self:
         """Features activation(F·u)/√len(F), centred, and the field θ·u, for a standard normal u."""
-        mixing, weights = as_floats("F", F, ndim=2), as_floats("theta", theta)
+        mixing = as_floats("F", F, ndim=2)
+        weights = as_floats("theta", theta)
         if len(weights) != mixing.shape[1]:
             raise InputError(f"theta has {len(weights)} entries, but F is {mixing.shape}.")
         _, linear, covariance = last_layer([mixing], activation)
@@ -242,13 +252,14 @@ class Spectrum:
             )
         rotated[null] = 0
         # Each eigenvalue is uncertain by `floor`, and so is the power that it explains.
-        blur = float(np.sum((rotated[~null] / eigenvalues[~null]) ** 2)) * floor
-        slack = min(blur, 0.01 * rho) + max(1e-9, 64 * precision_of(covariance)) * rho
+        uncertainty = float(np.sum((rotated[~null] / eigenvalues[~null]) ** 2)) * floor
+        slack = min(uncertainty, 0.01 * rho) + max(1e-9, 64 * precision_of(covariance)) * rho
         if np.ptp(scale) > 0:
             eigenvalues, rotated, basis = _in_units(scale, eigenvalues, rotated, basis)
         # An eigenvector's sign is the solver's whim. Fixing it makes equal moments compare equal.
-        basis, rotated = basis * np.where(rotated < 0, -1, 1), np.abs(rotated)
-        return cls._within_rho(eigenvalues, rotated, rho, basis, slack, blur=min(blur, 1e-9 * rho))
+        basis = basis * np.where(rotated < 0, -1, 1)
+        shortfall = min(uncertainty, 1e-9 * rho)
+        return cls._within_rho(eigenvalues, np.abs(rotated), rho, basis, slack, shortfall)
 
     @classmethod
     def _within_rho(
@@ -258,14 +269,14 @@ class Spectrum:
         rho: float,
         basis: Floats | None,
         slack: float,
-        blur: float = 0.0,
+        shortfall: float = 0.0,
     ) -> Self:
-        """Explain exactly rho if the gap is round-off: up to `slack` over or `blur` under."""
+        """Explain exactly rho if the gap is round-off: up to `slack` over or `shortfall` under."""
         live = eigenvalues > 0
         explained = float(np.sum(cross[live] ** 2 / eigenvalues[live]))
         if explained > rho + slack:
             raise _too_much_explained(explained, rho)
-        if explained > rho - blur:
+        if explained > rho - shortfall:
             cross = cross * np.sqrt(rho / explained)
         spectrum = cls(eigenvalues, cross, rho)
         vars(spectrum)["basis"] = basis
@@ -308,7 +319,8 @@ def _in_units(
 ) -> tuple[Floats, Floats, Floats]:
     """The eigenvalues, cross and basis once each feature is multiplied by its scale."""
     live = eigenvalues > 0
-    spread, padding = np.sqrt(eigenvalues[live]), (0, int(np.sum(~live)))
+    spread = np.sqrt(eigenvalues[live])
+    padding = (0, int(np.sum(~live)))
     axes, singular, rotation = graded_svd(scale[:, None] * basis[:, live] * spread)
     rotated = singular * (rotation @ (cross[live] / spread))
     return np.pad(singular**2, padding), np.pad(rotated, padding), axes

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, ndtr
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 from curvecast.checks import as_choice
+from curvecast.data.task import REGRESSION, TWO_CLASSES, Task
 from curvecast.errors import InputError
 from curvecast.learner.losses import LOSSES, Loss
 from curvecast.numerics.quadrature import (
@@ -19,9 +20,12 @@ from curvecast.numerics.quadrature import (
     sliding_rule,
 )
 
+LEAST_VARIANCE = 1e-280
+"""Stands for a field's variance of zero. Unlike `TINY`, it leaves room to be divided by."""
 
-class Labels(NamedTuple):
-    """The joint law of the field and its label, as weighted nodes."""
+
+class LabelNodes(NamedTuple):
+    """The joint law of the field and its label, as weighted nodes. Each is (nodes,)."""
 
     field: Floats
     label: Floats
@@ -36,9 +40,21 @@ class Labels(NamedTuple):
         return float(self.weight @ (self.label - self.mean) ** 2)
 
 
+class LinearPart(NamedTuple):
+    """The label as slope·field + mean + a remainder, which is uncorrelated with the field."""
+
+    slope: float
+    leftover: float
+    """The remainder's mean square."""
+    mean: float
+
+
 class Teacher(ABC):
+    """The paper's f₀."""
+
     name: str
     task: str
+    """The name of what `task_of` gives."""
     random: bool = False
     """Whether labels vary even when the field does not."""
     symmetric: bool = True
@@ -51,20 +67,23 @@ class Teacher(ABC):
         """A real label, given a standard normal for whatever is random in it."""
         raise NotImplementedError
 
-    def labels(self, variance: float, threshold: float, pieces: int = 4) -> Labels:
+    def labels(self, variance: float, threshold: float, pieces: int = 4) -> LabelNodes:
         """For a centred normal field, which loses `threshold` before it is labelled."""
         x, weight = normal_rule(pieces)
-        noise, share = sliding_rule(len(x)) if self.random else (0 * x[:, None], np.ones(1))
-        field = (np.sqrt(variance) * x[:, None] + 0 * noise).ravel()
-        return Labels(
-            field, self.label(field - threshold, noise.ravel()), (weight[:, None] * share).ravel()
-        )
+        if self.random:
+            noise, share = sliding_rule(len(x))
+        else:
+            noise = np.zeros((len(x), 1))
+            share = np.ones(1)
+        field = np.repeat(np.sqrt(variance) * x, noise.shape[1])
+        label = self.label(field - threshold, noise.ravel())
+        return LabelNodes(field, label, (weight[:, None] * share).ravel())
 
-    def linear_part(self, variance: float, threshold: float) -> tuple[float, float, float]:
-        """The label as slope·field + mean + a remainder: the slope, its variance, and the mean."""
-        field, label, weight = labels = self.labels(variance, threshold)
-        slope = float(weight @ (field * label)) / (variance or 1)
-        return slope, float(weight @ (label - labels.mean - slope * field) ** 2), labels.mean
+    def linear_part(self, variance: float, threshold: float) -> LinearPart:
+        labels = self.labels(variance, threshold)
+        slope = float(labels.weight @ (labels.field * labels.label)) / (variance or 1)
+        remainder = labels.label - labels.mean - slope * labels.field
+        return LinearPart(slope, float(labels.weight @ remainder**2), labels.mean)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
@@ -80,24 +99,24 @@ class LinearTeacher(Teacher):
     def label(self, field: Floats, noise: Floats) -> Floats:
         return field
 
-    def linear_part(self, variance: float, threshold: float) -> tuple[float, float, float]:
-        return 1.0, 0.0, -threshold
+    def linear_part(self, variance: float, threshold: float) -> LinearPart:
+        return LinearPart(1.0, 0.0, -threshold)
 
 
 class BinaryTeacher(Teacher):
     """Labels ±1."""
 
     task = "classification"
-    blur: float = 0.0
+    passage_variance: float = 0.0
     """The variance of the field over which the label's probability passes from 0 to 1."""
-    reach: tuple[float, ...] = (3.0, 8.3)
+    passage_cuts: tuple[float, ...] = (3.0, 8.3)
     """Where to cut integrals across that passage, in standard deviations."""
     jumps: tuple[float, ...] = (0.0,)
     """The fields at which there is such a passage."""
 
     @abstractmethod
     def likelihood(self, mean: Floats, variance: Floats) -> tuple[Floats, ...]:
-        """P(label = +1) for a Gaussian field, and its derivatives in the mean.
+        """P(label = +1) for a Gaussian field, the Z₀ of (A.35), and its derivatives in the mean.
 
         A symmetric teacher gives three of them. Others need only give one.
         """
@@ -105,21 +124,26 @@ class BinaryTeacher(Teacher):
     def chance(self, label: float, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """The probability of this label, and its derivative in the mean."""
         if self.symmetric:  # This keeps the digits of a tiny probability.
-            likely, slope = self.likelihood(label * mean, variance)[:2]
-            return likely, label * slope
-        likely, slope = self.likelihood(mean, variance)[:2]
-        return (likely if label > 0 else np.maximum(1 - likely, 0)), label * slope
+            probability, slope = self.likelihood(label * mean, variance)[:2]
+        else:
+            probability, slope = self.likelihood(mean, variance)[:2]
+            if label < 0:
+                probability = np.maximum(1 - probability, 0)
+        return probability, label * slope
 
-    def labels(self, variance: float, threshold: float, pieces: int = 4) -> Labels:
+    def labels(self, variance: float, threshold: float, pieces: int = 4) -> LabelNodes:
         """A node for each class, at the mean of its fields."""
-        mean, spread = np.full(1, -threshold), np.full(1, variance + 1e-280)
-        weight, slope = np.hstack([self.chance(label, mean, spread) for label in (1.0, -1.0)])
-        return Labels(variance * slope / np.maximum(weight, 1e-300), np.array([1.0, -1.0]), weight)
+        field = np.full(1, -threshold), np.full(1, variance + LEAST_VARIANCE)
+        weight, slope = np.hstack([self.chance(label, *field) for label in (1.0, -1.0)])
+        class_means = variance * slope / np.maximum(weight, TINY)
+        return LabelNodes(class_means, np.array([1.0, -1.0]), weight)
 
-    def linear_part(self, variance: float, threshold: float) -> tuple[float, float, float]:
-        likely, slope = self.chance(1.0, np.full(1, -threshold), np.full(1, variance + 1e-280))
-        mean, gain = 2 * float(likely[0]) - 1, 2 * float(slope[0])
-        return gain, 1 - mean**2 - gain**2 * variance, mean
+    def linear_part(self, variance: float, threshold: float) -> LinearPart:
+        field = np.full(1, -threshold), np.full(1, variance + LEAST_VARIANCE)
+        probability, rise = self.chance(1.0, *field)
+        mean = 2 * probability.item() - 1
+        slope = 2 * rise.item()
+        return LinearPart(slope, 1 - mean**2 - slope**2 * variance, mean)
 
 
 class SignTeacher(BinaryTeacher):
@@ -137,8 +161,8 @@ class LogitTeacher(BinaryTeacher):
 
     name = "logit"
     random = True
-    blur = np.pi**2 / 3
-    reach = (3.0, 8.3, 20.0)
+    passage_variance = np.pi**2 / 3
+    passage_cuts = (3.0, 8.3, 20.0)
 
     def draw(self, field: Floats, rng: np.random.Generator) -> Floats:
         return np.where(rng.random(field.shape) < expit(field), 1.0, -1.0)
@@ -146,9 +170,8 @@ class LogitTeacher(BinaryTeacher):
     def likelihood(self, mean: Floats, variance: Floats) -> tuple[Floats, ...]:
         total = np.zeros((4, *mean.shape))
         for extra, share in zip(*self._mixture, strict=True):
-            for derivative, term in zip(
-                total, _sign_likelihood(mean, variance + extra), strict=True
-            ):
+            terms = _sign_likelihood(mean, variance + extra)
+            for derivative, term in zip(total, terms, strict=True):
                 derivative += share * term
         return tuple(total)
 
@@ -156,7 +179,8 @@ class LogitTeacher(BinaryTeacher):
     def _mixture(self) -> tuple[Floats, Floats]:
         """Logistic noise is Gaussian with the random variance 4K², where K has Kolmogorov's law."""
         (log_k,), (weight,) = panels(np.log([[0.1, 8.0]]), pieces=24)
-        k_squared, j = np.exp(2 * log_k), np.arange(1, 100)[:, None]
+        k_squared = np.exp(2 * log_k)
+        j = np.arange(1, 100)[:, None]
         # Kolmogorov's density in log K, by the series that has no cancellation at small K.
         exponent = ((2 * j - 1) * np.pi) ** 2 / (8 * k_squared)
         small = np.sqrt(2 * np.pi / k_squared) * ((2 * exponent - 1) * np.exp(-exponent)).sum(0)
@@ -166,6 +190,7 @@ class LogitTeacher(BinaryTeacher):
 
 
 def _sign_likelihood(mean: Floats, variance: Floats) -> tuple[Floats, ...]:
+    """(A.42)."""
     sharpness = variance**-0.5
     x = mean * sharpness
     slope = normal_density(x) * sharpness
@@ -177,6 +202,10 @@ TEACHERS: dict[str, Teacher] = {
 }
 
 
+def task_of(teacher: Teacher) -> Task:
+    return TWO_CLASSES if isinstance(teacher, BinaryTeacher) else REGRESSION
+
+
 def as_teacher(teacher: str | Teacher, loss: Loss) -> Teacher:
     if callable(teacher):
         raise InputError("A function alone is no teacher. Wrap it in ClassChannel or LabelChannel.")
@@ -184,7 +213,7 @@ def as_teacher(teacher: str | Teacher, loss: Loss) -> Teacher:
         name = as_choice("teacher", teacher, ["auto", *TEACHERS])
         usual = "linear" if loss.takes_real_labels else "sign"
         teacher = TEACHERS[usual if name == "auto" else name]
-    if teacher.task == "regression" and not loss.takes_real_labels:
+    if not (task_of(teacher).is_classification or loss.takes_real_labels):
         fitting = ", ".join(name for name, each in LOSSES.items() if each.takes_real_labels)
         raise InputError(
             f"The {loss.name} loss needs labels ±1, but the {teacher.name} teacher gives real "

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
 from curvecast.learner.losses import Label, Loss, Response, with_knots
@@ -39,10 +39,12 @@ class CustomLoss(Loss):
     ) -> None:
         if derivative is None and prox is None:
             raise InputError("A CustomLoss needs its derivative or its prox, beside its value.")
-        self._value, self._derivative, self._prox, self.name = value, derivative, prox, name
-        self.takes_real_labels = (
-            as_choice("task", task, ["regression", "classification"]) == "regression"
-        )
+        self._value = value
+        self._derivative = derivative
+        self._prox = prox
+        self.name = name
+        task = as_choice("task", task, ["regression", "classification"])
+        self.takes_real_labels = task == "regression"
         # Labels in (0, 1) are valid for nearly every loss on real numbers.
         label = np.array([[0.3], [0.8]] if self.takes_real_labels else [[-1.0], [1.0]])
         score = np.linspace(-4, 4, 81)
@@ -50,7 +52,8 @@ class CustomLoss(Loss):
             self._check(label, score)
             # The solver may then take every label as zero, so try labels of every sign and size.
             far = np.r_[-_SIZES, _SIZES]
-            at_zero, moved = self.value(0.0, far), self.value(far[:, None], far[:, None] + far)
+            at_zero = self.value(0.0, far)
+            moved = self.value(far[:, None], far[:, None] + far)
             self.on_residuals = bool(np.allclose(moved, at_zero, rtol=1e-5, atol=1e-8))
 
     def __repr__(self) -> str:
@@ -60,8 +63,9 @@ class CustomLoss(Loss):
         return np.asarray(self._value(*np.broadcast_arrays(label, score)), dtype=float)
 
     def respond(self, label: Label, score: Floats, V: Floats) -> Response:
-        # A shorter move would be lost in the score's rounding.
-        V = np.maximum(V, 1e-7 * np.abs(score) * (self._derivative is None) + 1e-300)
+        # With only the prox, a shorter move would be lost in the score's rounding.
+        least_V = 1e-7 * np.abs(score) if self._derivative is None else 0.0
+        V = np.maximum(V, least_V + TINY)
         label, score, V = np.broadcast_arrays(label, score, V)
         if self._derivative is not None and self._prox is None:
             force = _balance(self._derivative, label, score, V)
@@ -73,13 +77,13 @@ class CustomLoss(Loss):
     def knots(self, label: Label, scores: Floats, V: Floats) -> Floats:
         """A corner, if there is one, is most likely where the score meets the label."""
         step = 1e-8 * (np.abs(label) + np.ptp(scores, axis=1, keepdims=True))
-        bends = [
-            z
-            + V
-            * (self.value(label, z + side * step) - self.value(label, z + 0 * step))
-            / (side * step)
-            for z, side in ((label, -1), (label, 1), (0.0, 1))
-        ]
+
+        def held_out(fitted: Label, step: Floats) -> Floats:
+            """The score that training moves to `fitted`, by the loss's slope on that side."""
+            rise = self.value(label, fitted + step) - self.value(label, fitted + 0 * step)
+            return fitted + V * rise / step
+
+        bends = [held_out(label, -step), held_out(label, step), held_out(0.0, step)]
         return with_knots(scores, bends)
 
     def along(self, label: Label, position: Floats, V: Floats) -> tuple[Response, float]:
@@ -95,9 +99,10 @@ class CustomLoss(Loss):
         slack = 1e-7 * np.abs(values).max()
         if np.diff(values, 2).min() < -slack:
             raise InputError(f"The {self.name} loss is not convex in the score.")
-        fitted = self.respond(label, score, np.full(1, 0.7)).fitted
+        V = np.full(1, 0.7)
+        fitted = self.respond(label, score, V).fitted
         below, at, above = (
-            self.value(label, z) + (z - score) ** 2 / 1.4
+            self.value(label, z) + (z - score) ** 2 / (2 * V)
             for z in (fitted - 0.01, fitted, fitted + 0.01)
         )
         if not (at <= np.minimum(below, above) + slack).all():
@@ -111,11 +116,13 @@ def _balance(derivative: _Pointwise, label: Floats, score: Floats, V: Floats) ->
     """The f with f = −derivative(score + V·f), by bisection, which a corner does not upset."""
     start = -np.asarray(derivative(label, score), dtype=float)
     # On this scale the bisection is as precise for a tiny share of the first force as for most.
-    low, high = np.zeros(score.shape), np.arcsinh(np.abs(np.nan_to_num(start)) * (1 + V))
+    low = np.zeros(score.shape)
+    high = np.arcsinh(np.abs(np.nan_to_num(start)) * (1 + V))
     unit = np.sign(start) / (1 + V)
     for _ in range(44):
         middle = (low + high) / 2
         force = unit * np.sinh(middle)
         short = unit * (force + derivative(label, score + V * force)) < 0
-        low, high = np.where(short, middle, low), np.where(short, high, middle)
+        low = np.where(short, middle, low)
+        high = np.where(short, high, middle)
     return unit * np.sinh((low + high) / 2)

@@ -1,4 +1,7 @@
-"""Convex losses of (label, score). Two classes are coded ±1."""
+"""Convex losses of (label, score). Two classes are coded ±1.
+
+Labels, scores and V broadcast against each other, and all works entry by entry but `knots`.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -7,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, ndtr
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
 from curvecast.numerics.quadrature import normal_density
@@ -32,9 +35,9 @@ class Response(NamedTuple):
     score: Floats
     """h, the score while it is held out."""
     fitted: Floats
-    """z, the score once it is trained on: the prox of V·loss at h."""
+    """z, the score once it is trained on: the prox of V·loss at h, (2.6)."""
     force: Floats
-    """f = (z − h)/V, minus the loss's slope at z."""
+    """f = (z − h)/V, minus the loss's slope at z. It is the f_g of (A.35)."""
     stiffness: Floats
     """−∂f/∂h."""
 
@@ -65,8 +68,8 @@ class Loss(ABC):
     def knots(self, label: Label, scores: Floats, V: Floats) -> Floats:
         """Where to cut an integral over held-out scores, in the variable that `along` takes.
 
-        They span the same range as each row of `scores`, and add the places where the response
-        bends and where the fitted score changes sign.
+        `scores` is (rows, cuts), and V is (rows, 1). The knots span the same range in each row, and
+        add the places where the response bends and where the fitted score changes sign.
         """
 
     @abstractmethod
@@ -87,16 +90,18 @@ class Loss(ABC):
         spread = np.sqrt(variance)
         force = self.respond(label, mean + np.outer(_NODES, spread), V).force
         # By Stein's lemma, which unlike the stiffness itself is smooth between few nodes.
-        slope = np.einsum("k,ki->i", -_WEIGHTS * _NODES, force) / spread
-        first, second = (np.einsum("k,ki->i", _WEIGHTS, each) for each in (force, force**2))
-        return first, second, np.maximum(slope, 0)
+        stiffness = np.einsum("k,ki->i", -_WEIGHTS * _NODES, force) / spread
+        mean_force = np.einsum("k,ki->i", _WEIGHTS, force)
+        mean_square = np.einsum("k,ki->i", _WEIGHTS, force**2)
+        return mean_force, mean_square, np.maximum(stiffness, 0)
 
 
 @dataclass(frozen=True)
 class ClippedLoss(Loss):
     """A loss whose force is the residual over `softness`, kept between two bounds.
 
-    For a loss on classes the bounds are those of label +1, and are mirrored for −1.
+    For a loss on classes the bounds are those of label +1, and are mirrored for −1. The hinge's
+    force is (A.46).
     """
 
     name: str
@@ -116,8 +121,8 @@ class ClippedLoss(Loss):
     def force_bounds(self, label: Label) -> tuple[Label, Label]:
         if self.takes_real_labels:
             return self.least_force, self.most_force
-        least, most = label * self.least_force, label * self.most_force
-        return np.minimum(least, most), np.maximum(least, most)
+        ends = label * self.least_force, label * self.most_force
+        return np.minimum(*ends), np.maximum(*ends)
 
     def value(self, label: Label, score: Floats) -> Floats:
         residual = label - score
@@ -151,22 +156,26 @@ class ClippedLoss(Loss):
         self, label: Floats, mean: Floats, variance: Floats, V: Floats
     ) -> tuple[Floats, Floats, Floats]:
         compliance = V + self.softness
-        centre, spread = (label - mean) / compliance, np.sqrt(variance) / compliance
-        bounds = np.clip(centre, *self.force_bounds(label))
+        # Before it is clipped, the force is normal.
+        centre = (label - mean) / compliance
+        spread = np.sqrt(variance) / compliance
+        least, most = self.force_bounds(label)
         # A bound that is out of reach, or infinite, is as good as one 9 deviations away.
-        least, most = (
-            np.clip(end, bounds - 9 * spread, bounds + 9 * spread)
-            for end in self.force_bounds(label)
-        )
-        low, high = (least - centre) / spread, (most - centre) / spread
-        below, above = ndtr(low), ndtr(-high)
+        typical = np.clip(centre, least, most)
+        least = np.clip(least, typical - 9 * spread, typical + 9 * spread)
+        most = np.clip(most, typical - 9 * spread, typical + 9 * spread)
+        low = (least - centre) / spread
+        high = (most - centre) / spread
+        below = ndtr(low)
+        above = ndtr(-high)
         free = np.where(low > 0, ndtr(-low) - above, ndtr(high) - below)
-        at_low, at_high = spread * normal_density(low), spread * normal_density(high)
-        first = least * below + most * above + centre * free + at_low - at_high
-        inner = (
+        at_low = spread * normal_density(low)
+        at_high = spread * normal_density(high)
+        mean_force = least * below + most * above + centre * free + at_low - at_high
+        free_square = (
             (centre**2 + spread**2) * free + (centre + least) * at_low - (centre + most) * at_high
         )
-        return first, least**2 * below + most**2 * above + inner, free / compliance
+        return mean_force, least**2 * below + most**2 * above + free_square, free / compliance
 
 
 @dataclass(frozen=True)
@@ -198,13 +207,13 @@ class LogisticLoss(Loss):
 
 
 def _logistic_prox(margin: Floats, V: Floats) -> Floats:
-    """The z with z − V/(1 + exp(z)) = margin."""
+    """The z with z − V/(1 + exp(z)) = margin, which is (A.45)."""
     # z → −z turns the margin u into −u − V, so the root can be taken as positive. There the
     # equation is concave, and close to z − V·exp(−z) = u, which Wright's omega solves.
     # Winitzki's approximation to that is near enough for Newton.
     mirrored = margin < -V / 2
     u = np.where(mirrored, -margin - V, margin)
-    log_V = np.log(np.maximum(V, 1e-300))
+    log_V = np.log(np.maximum(V, TINY))
     soft = np.logaddexp(0, log_V - u)
     omega = soft * (1 - np.log1p(soft) / (2 + soft))
     z = np.where(omega > 1, log_V - np.log(np.maximum(omega, 1)), u + omega)
@@ -215,7 +224,9 @@ def _logistic_prox(margin: Floats, V: Floats) -> Floats:
 
 
 def with_knots(cuts: Floats, knots: list[Floats]) -> Floats:
-    low, high = cuts.min(axis=1, keepdims=True), cuts.max(axis=1, keepdims=True)
+    """`cuts`, (rows, cuts), and as further columns the knots, kept within each row's range."""
+    low = cuts.min(axis=1, keepdims=True)
+    high = cuts.max(axis=1, keepdims=True)
     return np.clip(np.hstack([cuts, *knots]), low, high)
 
 

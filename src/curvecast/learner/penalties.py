@@ -13,7 +13,7 @@ from curvecast.errors import InputError
 
 
 class Penalty(ABC):
-    """Its methods take a row of weights for each draw."""
+    """Its methods take weights of the shape (draws, features)."""
 
     @abstractmethod
     def values(self, weights: Floats) -> Floats: ...
@@ -56,20 +56,24 @@ class CustomPenalty(Penalty):
     def check(self, features: int) -> None:
         """Refuse what cannot be the prox of a convex function."""
         rng = np.random.default_rng(0)
-        points = rng.standard_normal((2, 24, features)) * np.geomspace(1e-3, 1e3, 24)[:, None]
-        near = points[0] + 0.1 * points[1]
-        first, second = self.shrink(points[0], 1.0), self.shrink(near, 1.0)
-        if first.shape != near.shape or not np.isfinite([first, second]).all():
+        sizes = np.geomspace(1e-3, 1e3, 24)[:, None]
+        points, directions = rng.standard_normal((2, 24, features)) * sizes
+        neighbours = points + 0.1 * directions
+        shrunk = self.shrink(points, 1.0)
+        shrunk_neighbours = self.shrink(neighbours, 1.0)
+        if shrunk.shape != points.shape or not np.isfinite([shrunk, shrunk_neighbours]).all():
             raise InputError(
                 f"The penalty's prox must return {features:,} finite numbers, one for each weight, "
-                f"but it returned the shape {first.shape[1:]}."
+                f"but it returned the shape {shrunk.shape[1:]}."
             )
-        moved, gap = second - first, near - points[0]
-        if (np.vecdot(moved, moved - gap) > 1e-6 * np.vecdot(gap, gap)).any():
+        # A prox is firmly non-expansive.
+        gap = neighbours - points
+        shrunk_gap = shrunk_neighbours - shrunk
+        if (np.vecdot(shrunk_gap, shrunk_gap - gap) > 1e-6 * np.vecdot(gap, gap)).any():
             raise InputError("The penalty is not convex: its prox moves some points apart.")
         # The penalty's slope at a prox is known, so half the step undoes half the move.
-        miss = self.shrink((points[0] + first) / 2, 0.5) - first
-        if (np.vecdot(miss, miss) > 1e-6 * np.vecdot(points[0], points[0])).any():
+        miss = self.shrink((points + shrunk) / 2, 0.5) - shrunk
+        if (np.vecdot(miss, miss) > 1e-6 * np.vecdot(points, points)).any():
             raise InputError("The penalty's prox does not follow its step. Multiply by the step.")
 
 

@@ -7,30 +7,24 @@ import numpy as np
 
 from curvecast.arrays import Floats, Indices
 
-System: TypeAlias = Callable[[Floats, Indices], tuple[Floats, Floats]]
-"""(unknowns, the points that they belong to) -> (residuals, Jacobians), a point to a row."""
+Equations: TypeAlias = Callable[[Floats, Indices], tuple[Floats, Floats]]
+"""(unknowns, their points) -> residuals (points, unknowns), Jacobians (points, unknowns, same)."""
 
 Family: TypeAlias = Callable[[Floats, Indices, Floats], tuple[Floats, Floats]]
-"""A `System` with a third argument: how far each point's parameter is from its goal."""
+"""`Equations` with a third argument: how far each point's parameter is from its goal."""
 
-_TOLERANCE = 2e-8
 _LONGEST_STEP = 2.0
 
 
 class Roots(NamedTuple):
     unknowns: Floats
-    """NaN where the point did not converge."""
+    """(points, unknowns). NaN where the point did not converge."""
     sensitivity: Floats
     """How much an error in the residual is magnified in the unknowns."""
 
 
 def newton(
-    system: System,
-    start: Floats,
-    points: Indices,
-    *,
-    max_steps: int = 30,
-    tolerance: float = _TOLERANCE,
+    equations: Equations, start: Floats, points: Indices, *, tolerance: float, max_steps: int = 30
 ) -> Roots:
     """Solve for unknowns on a logarithmic scale, so that the tolerance is relative."""
     roots = Roots(np.full_like(start, np.nan), np.full(len(start), np.nan))
@@ -39,7 +33,7 @@ def newton(
     for _ in range(max_steps):
         if not len(active):
             break
-        residual, jacobian = system(unknowns, points[active])
+        residual, jacobian = equations(unknowns, points[active])
         inverse = _invert(jacobian)
         step = np.einsum("pij,pj->pi", inverse, residual)
         length = np.abs(step).max(axis=1)
@@ -49,7 +43,8 @@ def newton(
         roots.unknowns[active[done]] = unknowns[done]
         roots.sensitivity[active[done]] = np.abs(inverse[done]).max(axis=(1, 2))
         going = ~done & np.isfinite(length)
-        active, unknowns = active[going], unknowns[going]
+        active = active[going]
+        unknowns = unknowns[going]
     return roots
 
 
@@ -63,35 +58,34 @@ def _invert(matrices: Floats) -> Floats:
 
 
 def continuation(
-    family: Family,
-    start: Floats,
-    points: Indices,
-    distance: Floats,
-    *,
-    tolerance: float = _TOLERANCE,
+    family: Family, start: Floats, points: Indices, distance: Floats, *, tolerance: float
 ) -> Roots:
     """Carry each root from `distance`, where `start` is close to it, to distance 0."""
-    offset = np.zeros(points.max() + 1)
+    tried_distance = np.zeros(points.max() + 1)
 
-    def system(unknowns: Floats, which: Indices) -> tuple[Floats, Floats]:
-        return family(unknowns, which, offset[which])
+    def equations(unknowns: Floats, which: Indices) -> tuple[Floats, Floats]:
+        return family(unknowns, which, tried_distance[which])
 
-    offset[points] = distance
-    unknowns, sensitivity = newton(system, start, points, tolerance=tolerance)
-    distance, stride, slope = distance.copy(), np.ones(len(points)), np.zeros_like(start)
+    tried_distance[points] = distance
+    unknowns, sensitivity = newton(equations, start, points, tolerance=tolerance)
+    remaining = distance.copy()
+    stride = np.ones(len(points))
+    tangent = np.zeros_like(start)
     for _ in range(400):
-        walking = np.flatnonzero((distance > 0) & (stride > 1e-6) & np.isfinite(sensitivity))
+        walking = np.flatnonzero((remaining > 0) & (stride > 1e-6) & np.isfinite(sensitivity))
         if not len(walking):
             break
-        advance = np.minimum(stride[walking], distance[walking])
-        offset[points[walking]] = distance[walking] - advance
-        guess = unknowns[walking] + slope[walking] * advance[:, None]
-        found = newton(system, guess, points[walking], max_steps=10, tolerance=tolerance)
+        advance = np.minimum(stride[walking], remaining[walking])
+        tried_distance[points[walking]] = remaining[walking] - advance
+        guess = unknowns[walking] + tangent[walking] * advance[:, None]
+        found = newton(equations, guess, points[walking], tolerance=tolerance, max_steps=10)
         reached = np.isfinite(found.sensitivity)
         moved = walking[reached]
-        slope[moved] = (found.unknowns[reached] - unknowns[moved]) / advance[reached, None]
-        unknowns[moved], sensitivity[moved] = found.unknowns[reached], found.sensitivity[reached]
-        distance[moved] -= advance[reached]
+        tangent[moved] = (found.unknowns[reached] - unknowns[moved]) / advance[reached, None]
+        unknowns[moved] = found.unknowns[reached]
+        sensitivity[moved] = found.sensitivity[reached]
+        remaining[moved] -= advance[reached]
         stride[walking] = advance * np.where(reached, 2.0, 0.25)
-    unknowns[distance > 0] = sensitivity[distance > 0] = np.nan
+    unknowns[remaining > 0] = np.nan
+    sensitivity[remaining > 0] = np.nan
     return Roots(unknowns, sensitivity)

@@ -6,11 +6,12 @@ import numpy as np
 
 from curvecast.arrays import Floats
 
-# A standard normal has less than 1e-16 of its mass beyond the outer cuts.
-GAUSSIAN_CUTS = np.array([-8.3, -3.0, 0.0, 3.0, 8.3])
+GAUSSIAN_REACH = 8.3
+"""A standard normal has less than 1e-16 of its mass beyond this."""
+GAUSSIAN_CUTS = np.array([-GAUSSIAN_REACH, -3.0, 0.0, 3.0, GAUSSIAN_REACH])
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
-_SLIDING_NODES, _GOLDEN_RATIO = 24, (1 + 5**0.5) / 2
+_SLIDING_NODES = 24
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def normal_density(x: Floats) -> Floats:
@@ -18,21 +19,36 @@ def normal_density(x: Floats) -> Floats:
 
 
 def panels(cuts: Floats, pieces: int = 1) -> tuple[Floats, Floats]:
-    """Gauss–Legendre nodes and weights between each row's cuts, which may repeat and be unsorted.
+    """Gauss–Legendre nodes and weights, (rows, nodes), between `cuts`, (rows, cuts).
 
-    Every panel is divided into `pieces`.
+    The cuts may repeat and be unsorted. Every panel is divided into `pieces`. A row with fewer
+    panels than another ends in nodes of no weight.
     """
     cuts = np.sort(cuts, axis=1)
-    left, width = cuts[:, :-1], np.diff(cuts, axis=1)
+    width = cuts[:, 1:] - cuts[:, :-1]
     # Many cuts coincide. Move the empty panels to the end, and drop those that no row needs.
     filled = width > 0
     order = np.argsort(~filled, axis=1, kind="stable")[:, : filled.sum(axis=1).max(initial=1)]
     rows = np.arange(len(cuts))[:, None]
-    left, width = left[rows, order, None], width[rows, order, None]
-    unit_nodes = (np.arange(pieces)[:, None] + (_NODES + 1) / 2).ravel() / pieces
-    unit_weights = np.tile(_WEIGHTS, pieces) / (2 * pieces)
+    left = cuts[rows, order, None]
+    width = width[rows, order, None]
+    unit_nodes, unit_weights = _unit_rule(pieces)
     shape = (len(cuts), order.shape[1] * len(unit_nodes))
     return (left + width * unit_nodes).reshape(shape), (width * unit_weights).reshape(shape)
+
+
+@cache
+def _unit_rule(pieces: int) -> tuple[Floats, Floats]:
+    """On [0, 1], with 16 nodes a piece."""
+    nodes, weights = np.polynomial.legendre.leggauss(16)
+    spread_out = (np.arange(pieces)[:, None] + (nodes + 1) / 2).ravel() / pieces
+    return spread_out, np.tile(weights, pieces) / (2 * pieces)
+
+
+def gaussian_cuts_with(bends: Floats) -> Floats:
+    """A standard normal's cuts, with those of `bends`, (rows, bends), that lie within its reach."""
+    usual = np.broadcast_to(GAUSSIAN_CUTS, (len(bends), len(GAUSSIAN_CUTS)))
+    return np.hstack([usual, np.clip(bends, -GAUSSIAN_REACH, GAUSSIAN_REACH)])
 
 
 @cache
@@ -43,13 +59,13 @@ def normal_rule(pieces: int) -> tuple[Floats, Floats]:
 
 
 def sliding_rule(count: int) -> tuple[Floats, Floats]:
-    """Trapezoid rules for a standard normal, a row each, and all at different offsets.
+    """Trapezoid rules for a standard normal, (count, nodes), all at different offsets.
 
     Each is exact for a smooth function. Together they resolve a jump anywhere.
     """
     offset = np.arange(count)[:, None] * _GOLDEN_RATIO % 1
-    step = np.ptp(GAUSSIAN_CUTS) / _SLIDING_NODES
-    x = GAUSSIAN_CUTS[0] + step * (np.arange(_SLIDING_NODES) + offset)
+    step = 2 * GAUSSIAN_REACH / _SLIDING_NODES
+    x = -GAUSSIAN_REACH + step * (np.arange(_SLIDING_NODES) + offset)
     return x, step * normal_density(x)
 
 

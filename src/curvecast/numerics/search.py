@@ -23,7 +23,8 @@ def minimise_on_log_scale(
     values = np.where(np.isnan(values), np.inf, values)
     # Of values equal but for rounding, the last has the largest and safest argument.
     least = values.min(axis=1, keepdims=True)
-    index = count - 1 - (values <= least + 1e-11 * np.abs(least))[:, ::-1].argmax(axis=1)
+    tied = values <= least + 1e-11 * np.abs(least)
+    index = count - 1 - tied[:, ::-1].argmax(axis=1)
     best = grid[points, index]
     inner = np.flatnonzero((index > 0) & (index < count - 1))
     if len(inner):

@@ -1,48 +1,37 @@
 """Exact learning curves of the Gaussian covariate model."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from curvecast.arrays import Floats, Indices
-from curvecast.checks import as_count, as_penalties, as_sizes
+from curvecast.checks import as_penalties, as_sizes
 from curvecast.errors import InputError
 from curvecast.gaussian.random_features import RandomFeatureModel
-from curvecast.gaussian.scenario import as_scenario
+from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, ScenarioOptions, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
-from curvecast.gaussian.teachers import Teacher
-from curvecast.learner.losses import Loss
-from curvecast.learner.metrics import MetricArgument
-from curvecast.learner.penalties import Penalty
 from curvecast.numerics.search import minimise_on_log_scale
+from curvecast.options import with_options
 from curvecast.results.curve import Curve, warn_of_failures
-from curvecast.theory.outcomes import outcomes, test_errors
+from curvecast.theory.columns import columns_of, test_errors
 from curvecast.theory.regimes import Solver
 
 _FAILURE_REMEDY = (
     "Try a larger lam, or a size that is off the interpolation peak and below 10,000 samples a "
     "feature."
 )
+_SEARCH_BATCH = 2048
 
 
+@with_options(SCENARIO_DEFAULTS)
 def solve(
     model: Spectrum | RandomFeatureModel,
     sizes: ArrayLike,
     *,
     lam: ArrayLike | str,
-    loss: str | Loss = "square",
-    teacher: str | Teacher = "auto",
-    noise: float = 0.0,
-    threshold: float = 0.0,
-    l1: float = 0.0,
-    penalty: Penalty | None = None,
-    intercept: bool = False,
-    metric: MetricArgument = "auto",
-    ensemble: float = 1,
-    combine: str = "average",
-    seed: int = 0,
+    **options: Unpack[ScenarioOptions],
 ) -> Curve:
     """The learning curve of argmin Σ loss(y, w·v + b) + (lam/2)|w|² + l1·|w|₁, in high dimension.
 
@@ -64,25 +53,13 @@ def solve(
         combine: "average" their scores, or let them "vote".
         seed: For the Monte Carlo draws that `penalty`, or `l1` on correlated features, needs.
     """
-    scenario = as_scenario(
-        model,
-        loss=loss,
-        teacher=teacher,
-        noise=noise,
-        threshold=threshold,
-        l1=l1,
-        penalty=penalty,
-        intercept=intercept,
-        metric=metric,
-        ensemble=ensemble,
-        combine=combine,
-    )
+    scenario = as_scenario(model, **options)
     n = as_sizes(sizes)
     penalties = as_penalties(lam, len(n))
     scenario.require_limit(penalties)
     if scenario.network:
         scenario.network.warn_past_equivalence(n.max())
-    solver = Solver(scenario, as_count("seed", seed, minimum=0))
+    solver = Solver(scenario)
     # A step that strays gives NaN, and is retried or reported. NumPy need not warn as well.
     with np.errstate(all="ignore"):
         if penalties is None:
@@ -91,8 +68,8 @@ def solve(
         if scenario.spectrum.halves:
             columns["standard_error"] = _with_sampling_error(solver, n, penalties, columns)
         curve = Curve(
-            task=scenario.teacher.task,
-            loss=scenario.loss.name,
+            task=scenario.task.name,
+            loss=scenario.learner.loss.name,
             metric=scenario.metric.name,
             baseline=scenario.baseline,
             method="theory",
@@ -104,41 +81,40 @@ def solve(
 
 
 def _columns(solver: Solver, n: Floats, lam: Floats) -> dict[str, Any]:
+    """By the names of `Curve`'s fields. Under Monte Carlo, each is a mean over the replicas."""
     replicas = solver.student.replicas
-    n, lam = np.repeat(n, replicas), np.repeat(lam, replicas)
-    found: dict[str, Any] = {}
+    n = np.repeat(n, replicas)
+    lam = np.repeat(lam, replicas)
+    found: dict[str, Floats] = {}
     regimes = np.empty(len(n), dtype=object)
-    for group in solver.groups(n, lam):
-        regimes[group.points] = group.regime
-        for name, values in outcomes(
-            solver.scenario, group, n[group.points], lam[group.points]
-        ).items():
-            found.setdefault(name, np.empty(len(n)))[group.points] = values
-    table = np.array(list(found.values())).reshape(len(found), -1, replicas)
+    for regime in solver.regimes(n, lam):
+        at = regime.points
+        regimes[at] = regime.name
+        for name, values in columns_of(solver.scenario, regime, n[at], lam[at]).items():
+            found.setdefault(name, np.empty(len(n)))[at] = values
     failed = np.isnan(found["V"] + found["test_error"]).reshape(-1, replicas).any(axis=1)
-    columns = dict(zip(found, np.where(failed, np.nan, table.mean(axis=2)), strict=True))
+    means = np.array(list(found.values())).reshape(len(found), -1, replicas).mean(axis=2)
+    columns: dict[str, Any] = dict(zip(found, np.where(failed, np.nan, means), strict=True))
     if replicas > 1:
-        columns["standard_error"] = found["test_error"].reshape(-1, replicas).std(
-            axis=1, ddof=1
-        ) / np.sqrt(replicas)
-    if not lam.all() and solver.scenario.penalty is None:
+        deviation = found["test_error"].reshape(-1, replicas).std(axis=1, ddof=1)
+        columns["standard_error"] = deviation / np.sqrt(replicas)
+    if not lam.all() and solver.scenario.learner.penalty is None:
         columns["regime"] = regimes.astype(str)
     return columns | {"converged": ~failed}
 
 
 def _with_sampling_error(solver: Solver, n: Floats, lam: Floats, whole: dict[str, Any]) -> Floats:
     """The halves' gap shows the noise of estimated moments. Half the samples double their bias."""
-    first, second = (
-        _columns(replace(solver, scenario=replace(solver.scenario, spectrum=half)), n, lam)[
-            "test_error"
-        ]
-        for half in solver.scenario.spectrum.halves
-    )
-    noise, bias = (first - second) / 2, (first + second) / 2 - whole["test_error"]
+    scenario = solver.scenario
+    halves = (Solver(replace(scenario, spectrum=half)) for half in scenario.spectrum.halves)
+    first, second = (_columns(half, n, lam)["test_error"] for half in halves)
+    noise = (first - second) / 2
+    bias = (first + second) / 2 - whole["test_error"]
     return np.sqrt(noise**2 + bias**2 + whole.get("standard_error", 0) ** 2)
 
 
 def best_penalties(solver: Solver, n: Floats) -> Floats:
+    """For each size, the lam with the lowest metric."""
     if solver.student.replicas > 1:
         raise InputError(
             'lam="best" is too slow where the penalty needs Monte Carlo. Give a few values of lam, '
@@ -146,13 +122,14 @@ def best_penalties(solver: Solver, n: Floats) -> Floats:
         )
 
     def test_error(lam: Floats, points: Indices) -> Floats:
-        step = 2048
-        parts = (slice(start, start + step) for start in range(0, len(lam), step))
-        groups = (next(solver.groups(n[points[part]], lam[part])) for part in parts)
-        return np.hstack([test_errors(solver.scenario, group) for group in groups])
+        batches = (slice(k, k + _SEARCH_BATCH) for k in range(0, len(lam), _SEARCH_BATCH))
+        # Every lam is positive, so a batch lies in one regime.
+        solved = (next(solver.regimes(n[points[at]], lam[at])) for at in batches)
+        return np.hstack([test_errors(solver.scenario, regime) for regime in solved])
 
     # Beyond these the penalty is negligible on every level, or overwhelms them all.
-    levels, scale = solver.levels, solver.scenario.stiffness * solver.levels.unit
+    levels = solver.levels
     low = np.full(len(n), 1e-7 * max(levels.variances.min(), 1e-14))
-    high = 1e7 * (n + levels.variances @ levels.counts)
+    high = 1e7 * (n + levels.trace)
+    scale = solver.scenario.typical_stiffness * levels.unit
     return minimise_on_log_scale(test_error, scale * low, scale * high)

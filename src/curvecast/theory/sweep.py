@@ -45,13 +45,14 @@ def sweep(
     frames = []
     for values in product(*swept.values()):
         point = dict(zip(swept, values, strict=True))
-        settings, variant = options | point, model
+        settings = options | point
+        variant = model
         if changed and isinstance(model, RandomFeatureModel):
             shape: dict[str, Any] = {name: settings.pop(name) for name in changed}
             variant = replace(model, **shape)
-        if not isinstance(curve := using(variant, sizes, **settings), Curve):
+        curve = using(variant, sizes, **settings)
+        if not isinstance(curve, Curve):
             raise InputError("using must return a Curve, as solve, simulate and bayes_error do.")
-        frames.append(
-            pd.DataFrame({k: [v] * len(curve) for k, v in point.items()} | curve.columns())
-        )
+        repeated = {name: [value] * len(curve) for name, value in point.items()}
+        frames.append(pd.DataFrame(repeated | curve.columns()))
     return pd.concat(frames, ignore_index=True)

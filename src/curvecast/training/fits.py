@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 from curvecast.learner.losses import LOSSES, Loss
 from curvecast.learner.penalties import Penalty
 from curvecast.training.interior import minimise_kinked
@@ -20,26 +20,33 @@ from curvecast.training.splitting import minimise_split
 
 class Fit(NamedTuple):
     weights: Floats
+    """(features,), or (features, outputs)."""
     offset: Floats | float
 
 
 def train(
     loss: Loss, X: Floats, y: Floats, lam: float, *, intercept: bool, penalty: Penalty | None = None
 ) -> Fit | None:
-    """None if the optimiser did not converge."""
+    """(1.3), for X of (rows, features). None if the optimiser did not converge.
+
+    y is (rows,), or (rows, outputs) under the square loss.
+    """
     # Centring and scaling leave the minimiser alone, and free the tolerances from the units.
     # Measured from the first row, an offset leaves no round-off that could pass for a direction.
-    origin = X[0] * intercept
+    origin = X[0] if intercept else np.zeros_like(X[0])
     centred = X - origin
-    shift = centred.mean(axis=0) * intercept
-    centred -= shift
+    if intercept:
+        shift = centred.mean(axis=0)
+        centred -= shift
+        origin = origin + shift
     scale = float(np.linalg.norm(centred) / np.sqrt(len(X))) or 1.0
     centred /= scale
     if not loss.takes_real_labels and np.ptp(y) == 0:
         if intercept:  # The offset runs off towards the only class.
             return Fit(np.zeros(X.shape[1]), y[0] * np.log(2 * len(y) + 1))
         # scikit-learn wants both classes. Mirroring a sample leaves its margin as it was.
-        centred[0], y = -centred[0], np.r_[-y[0], y[1:]]
+        centred[0] = -centred[0]
+        y = np.r_[-y[0], y[1:]]
     with warnings.catch_warnings():
         warnings.simplefilter("error", ConvergenceWarning)
         warnings.simplefilter("ignore", LinAlgWarning)
@@ -54,7 +61,7 @@ def train(
                 weights, offset = _TRAINERS[loss.name](centred, y, lam / scale**2, intercept)
         except ConvergenceWarning:
             return None
-    return Fit(weights / scale, offset - (origin + shift) @ weights / scale)
+    return Fit(weights / scale, offset - origin @ weights / scale)
 
 
 def _limit(loss: Loss, X: Floats, y: Floats, intercept: bool) -> Fit:
@@ -86,7 +93,7 @@ def _square(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
     if lam > 1e-10 * len(X):
         return _fitted(Ridge(alpha=lam, fit_intercept=intercept, solver="cholesky"), X, y)
     left, values, right = _singular(X)
-    offset = y.mean(axis=0) * intercept
+    offset = y.mean(axis=0) if intercept else np.zeros(y.shape[1:])
     return Fit((right.T * (values / (values**2 + lam))) @ (left.T @ (y - offset)), offset)
 
 
@@ -106,7 +113,7 @@ def _hinge(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
 
 
 def _absolute(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
-    middle = float(np.median(y)) * intercept
+    middle = float(np.median(y)) if intercept else 0.0
     unit = float(np.abs(y - middle).mean()) or 1.0
     bounds = np.outer([-1, 1], np.ones(len(y)))
     weights, offset = _kinked(X, (y - middle) / unit, lam * unit, intercept, bounds)
@@ -115,21 +122,29 @@ def _absolute(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
 
 def _kinked(X: Floats, y: Floats, lam: float, intercept: bool, bounds: Floats) -> Fit:
     left, values, right = _singular(X)
-    design = np.column_stack([left * values, np.full(len(X), float(intercept))])
-    penalty = np.r_[np.full(len(values), lam), float(not intercept)]
-    found = minimise_kinked(design, y, penalty, bounds)
-    return Fit(found[:-1] @ right, found[-1] * intercept)
+    design, penalties = _with_offset(left * values, lam, intercept)
+    found = minimise_kinked(design, y, penalties, bounds)
+    return Fit(found[:-1] @ right, found[-1] if intercept else 0.0)
+
+
+def _with_offset(X: Floats, lam: float, intercept: bool) -> tuple[Floats, Floats]:
+    """X with a last column for the offset, and the ridge penalty of each column.
+
+    Without an intercept that column is zero, and its penalty keeps the problem regular.
+    """
+    design = np.column_stack([X, np.full(len(X), 1.0 if intercept else 0.0)])
+    return design, np.r_[np.full(X.shape[1], lam), 0.0 if intercept else 1.0]
 
 
 def _huber_terms(y: Floats, score: Floats) -> tuple[Floats, Floats, Floats]:
     miss = score - y
     slope = np.clip(miss, -1, 1)
-    return slope * (miss - slope / 2), slope, 1.0 * (np.abs(miss) < 1)
+    return slope * (miss - slope / 2), slope, np.where(np.abs(miss) < 1, 1.0, 0.0)
 
 
 def _squared_hinge_terms(y: Floats, score: Floats) -> tuple[Floats, Floats, Floats]:
     short = np.maximum(1 - y * score, 0)
-    return short**2, -2 * y * short, 2.0 * (short > 0)
+    return short**2, -2 * y * short, np.where(short > 0, 2.0, 0.0)
 
 
 def _minimise(
@@ -141,18 +156,17 @@ def _minimise(
 ) -> Fit:
     """`terms` gives each sample's loss, with its slope and curvature in the score."""
     span, triangle = np.linalg.qr(X.T) if X.shape[1] > len(X) else (np.eye(X.shape[1]), X.T)
-    design = np.column_stack([triangle.T, np.full(len(X), float(intercept))])
-    penalty = np.r_[np.full(span.shape[1], lam), float(not intercept)]
+    design, penalties = _with_offset(triangle.T, lam, intercept)
 
     def objective(w: Floats) -> tuple[float, Floats]:
         value, slope, _ = terms(y, design @ w)
-        return value.sum() + w @ (penalty * w) / 2, design.T @ slope + penalty * w
+        return value.sum() + w @ (penalties * w) / 2, design.T @ slope + penalties * w
 
     def hessian(w: Floats) -> Floats:
-        return (design.T * terms(y, design @ w)[2]) @ design + np.diag(penalty)
+        return (design.T * terms(y, design @ w)[2]) @ design + np.diag(penalties)
 
     start = np.append(*_square(triangle.T, y, lam, intercept))
-    size = float(np.linalg.norm(objective(0 * start)[1])) + 1e-300
+    size = float(np.linalg.norm(objective(0 * start)[1])) + TINY
     reach = float(np.linalg.norm(start) + np.abs(y).max()) or 1.0
     options = {"gtol": 1e-12 * size, "initial_trust_radius": reach, "max_trust_radius": 1e6 * reach}
     found = minimize(
@@ -160,7 +174,7 @@ def _minimise(
     )
     if np.linalg.norm(found.jac) > 1e-6 * size:
         raise ConvergenceWarning(found.message)
-    return Fit(span @ found.x[:-1], found.x[-1] * intercept)
+    return Fit(span @ found.x[:-1], found.x[-1] if intercept else 0.0)
 
 
 _TRAINERS: dict[str, Callable[[Floats, Floats, float, bool], Fit]] = {

@@ -9,13 +9,14 @@ from curvecast.gaussian.scenario import Scenario
 from curvecast.learner.losses import with_true_limits
 
 
-class Outcome(NamedTuple):
+class ScoredFit(NamedTuple):
+    """The weights, (features,), and the labels and scores of two sets of samples, (samples,)."""
+
     weights: Floats
-    y: Floats
-    fitted: Floats
-    label: Floats
-    """With `score`, of the test samples."""
-    score: Floats
+    train_labels: Floats
+    train_scores: Floats
+    test_labels: Floats
+    test_scores: Floats
 
 
 def draw_labels(scenario: Scenario, field: Floats, rng: np.random.Generator) -> Floats:
@@ -23,21 +24,25 @@ def draw_labels(scenario: Scenario, field: Floats, rng: np.random.Generator) -> 
     return scenario.teacher.draw(noisy, rng)
 
 
-def summarised(scenario: Scenario, outcome: Outcome, lam: float) -> dict[str, float]:
-    """By the names of `Curve`'s fields."""
-    (weights, y, fitted, label, score), loss = outcome, scenario.loss
-    if lam == 0 and not (loss.takes_real_labels or scenario.penalty) and min(y * fitted) > 0.999:
-        score, fitted = loss.at_max_margin(score), loss.at_max_margin(fitted)
-    losses = loss.value(y, fitted)
-    cost = scenario.penalty.values(weights[None])[0] if scenario.penalty else 0
+def summarised(scenario: Scenario, fit: ScoredFit, lam: float) -> dict[str, float]:
+    """By the names of `Curve`'s fields. The errors are those of (1.4)."""
+    weights, train_labels, train_scores, test_labels, test_scores = fit
+    loss = scenario.learner.loss
+    penalty = scenario.learner.penalty
+    seeks_margin = lam == 0 and not (loss.takes_real_labels or penalty)
+    if seeks_margin and min(train_labels * train_scores) > 0.999:
+        train_scores = loss.at_max_margin(train_scores)
+        test_scores = loss.at_max_margin(test_scores)
+    losses = loss.value(train_labels, train_scores)
+    cost = penalty.values(weights[None])[0] if penalty else 0
     with np.errstate(invalid="ignore", divide="ignore"):  # A class may be absent.
-        wrong = (1 - np.sign(label) * np.sign(score)) / 2
+        wrong = (1 - np.sign(test_labels) * np.sign(test_scores)) / 2
         return {
-            "test_error": float(with_true_limits(scenario.error(label, score))),
-            "train_error": float(scenario.error(y, fitted)),
+            "test_error": float(with_true_limits(scenario.error(test_labels, test_scores))),
+            "train_error": float(scenario.error(train_labels, train_scores)),
             "train_loss": float(losses.mean()),
             "free_energy": float(losses.sum() + lam / 2 * weights @ weights + cost),
-            "positive_error": float(wrong @ (label > 0) / np.sum(label > 0)),
-            "negative_error": float(wrong @ (label < 0) / np.sum(label < 0)),
+            "positive_error": float(wrong[test_labels > 0].sum() / np.sum(test_labels > 0)),
+            "negative_error": float(wrong[test_labels < 0].sum() / np.sum(test_labels < 0)),
             "nonzeros": float(np.count_nonzero(weights)),
         }

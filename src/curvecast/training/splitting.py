@@ -1,16 +1,44 @@
 """Any convex loss with any convex penalty, fitted by ADMM through their proxes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import ElasticNet
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 from curvecast.learner.losses import Loss
 from curvecast.learner.penalties import Lasso, Penalty
 
-_TOLERANCE, _MOST_STEPS, _RELAXATION = 2e-5, 50_000, 1.6
+_TOLERANCE = 2e-5
+_MOST_STEPS = 50_000
+_RELAXATION = 1.6
+
+
+@dataclass
+class _Copy:
+    """A copy of the scores or of the weights, which ADMM ties to its original."""
+
+    prox: Callable[[Floats, float], Floats]
+    value: Floats
+    dual: Floats
+    coupling: float
+    primal_residual: float = np.inf
+    dual_residual: float = np.inf
+
+    @property
+    def pull(self) -> Floats:
+        """On the original."""
+        return self.coupling * self.value - self.dual
+
+    def follow(self, original: Floats) -> None:
+        previous = self.value
+        mixed = previous + _RELAXATION * (original - previous) + self.dual / self.coupling
+        self.value = self.prox(mixed, 1 / self.coupling)
+        self.dual = self.coupling * (mixed - self.value)
+        self.primal_residual = _length(original - self.value)
+        self.dual_residual = self.coupling * _length(previous - self.value)
 
 
 def minimise_split(
@@ -34,47 +62,43 @@ def minimise_split(
         )
         return model.fit(X, y).coef_, model.intercept_
 
+    def loss_prox(scores: Floats, step: float) -> Floats:
+        return loss.respond(y, scores, np.full(1, step)).fitted
+
+    def penalty_prox(weights: Floats, step: float) -> Floats:
+        if penalty is None:
+            return weights
+        return scale * penalty.shrink(weights[None] / scale, step / scale**2)[0]
+
     _, singular, right = np.linalg.svd(X, full_matrices=False)
-    # The two copies are the scores and the weights. Each is tied on with a strength of its own.
-    copies: list[Floats] = [np.zeros(len(X)), np.zeros(X.shape[1])]
-    slopes, ties = [0 * copy for copy in copies], np.array([1, np.mean(singular**2)])
+    mean_square = np.mean(singular**2)
+    scores = _Copy(loss_prox, np.zeros(len(X)), np.zeros(len(X)), 1.0)
+    weights = _Copy(penalty_prox, np.zeros(X.shape[1]), np.zeros(X.shape[1]), mean_square)
     for step in range(_MOST_STEPS):
-        aims = [tie * copy - slope for tie, copy, slope in zip(ties, copies, slopes, strict=True)]
-        pull, held, stiffness = X.T @ aims[0] + aims[1], lam + ties[1], ties[0] * singular**2
-        weights = (pull - (right @ pull * stiffness / (stiffness + held)) @ right) / held
-        offset = intercept * aims[0].mean() / ties[0]
-        originals = X @ weights + offset, weights
-        mixed = [
-            copy + _RELAXATION * (original - copy) + slope / tie
-            for original, copy, slope, tie in zip(originals, copies, slopes, ties, strict=True)
-        ]
-        previous, copies = copies, [loss.respond(y, mixed[0], 1 / ties[:1]).fitted, mixed[1]]
-        if penalty is not None:
-            copies[1] = scale * penalty.shrink(mixed[1][None] / scale, 1 / (ties[1] * scale**2))[0]
-        slopes = [
-            tie * (point - copy) for tie, point, copy in zip(ties, mixed, copies, strict=True)
-        ]
-        if step % 25 == 24:
-            size = np.array([1, singular[0] ** -1]) * (
-                np.linalg.norm(copies[0]) + 1e-6 * np.linalg.norm(y)
-            )
-            force = (
-                np.array([1, np.sqrt(np.mean(singular**2))]) * np.linalg.norm(slopes[0]) + 1e-300
-            )
-            gap, motion = (
-                _distances(originals, copies) / size,
-                ties * _distances(previous, copies) / force,
-            )
-            if max(*gap, *motion) < _TOLERANCE:
-                return copies[1], offset
-            if (
-                step < _MOST_STEPS / 10
-            ):  # Balanced, the residuals fall fastest. But the ties must settle.
-                ties *= np.clip(
-                    ((gap + _TOLERANCE / 10) / (motion + _TOLERANCE / 10)) ** 0.25, 0.5, 2
-                )
+        # The originals minimise a quadratic, which is diagonal along the singular vectors.
+        pull = X.T @ scores.pull + weights.pull
+        diagonal = lam + weights.coupling
+        curvature = scores.coupling * singular**2
+        original = (pull - (right @ pull * curvature / (curvature + diagonal)) @ right) / diagonal
+        offset = scores.pull.mean() / scores.coupling if intercept else 0.0
+        scores.follow(X @ original + offset)
+        weights.follow(original)
+        if step % 25 < 24:
+            continue
+        # Both copies' residuals, relative to the size of the scores and of their forces.
+        size = _length(scores.value) + 1e-6 * _length(y)
+        force = np.array([1, np.sqrt(mean_square)]) * _length(scores.dual) + TINY
+        primal = np.array([scores.primal_residual, weights.primal_residual * singular[0]]) / size
+        dual = np.array([scores.dual_residual, weights.dual_residual]) / force
+        if max(*primal, *dual) < _TOLERANCE:
+            return weights.value, offset
+        # Balanced, the residuals fall fastest. But the couplings must settle.
+        if step < _MOST_STEPS / 10:
+            imbalance = (primal + _TOLERANCE / 10) / (dual + _TOLERANCE / 10)
+            for copy, factor in zip((scores, weights), imbalance**0.25, strict=True):
+                copy.coupling *= np.clip(factor, 0.5, 2)
     raise ConvergenceWarning("ADMM did not converge.")
 
 
-def _distances(first: Sequence[Floats], second: Sequence[Floats]) -> Floats:
-    return np.array([np.linalg.norm(one - other) for one, other in zip(first, second, strict=True)])
+def _length(vector: Floats) -> float:
+    return float(np.sqrt(vector @ vector))

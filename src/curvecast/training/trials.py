@@ -17,7 +17,8 @@ It gives no fields if its samples cannot be scored, and None if the fit did not 
 """
 
 FAILURE_REMEDY = "The optimiser needs a larger lam there, or too few test sets held every class."
-_DECADES_PAST_GRID, _DEEPEST_GRID = 10, 40
+_DECADES_PAST_GRID = 10
+_DEEPEST_GRID = 40
 
 
 def run_trials(
@@ -34,9 +35,10 @@ def run_trials(
 ) -> dict[str, Any]:
     """The arrays of a `Curve`. With `lam` None, the features' `variances` guide a search."""
 
-    def outcomes(index: int, penalty: float) -> Floats:
-        """A row for each trial that was scored, or a row of NaN."""
-        rows, failed, failure = [], False, np.full((1, len(fields)), np.nan)
+    def table_at(index: int, penalty: float) -> Floats:
+        """(scored trials, fields), or one row of NaN."""
+        rows = []
+        failed = False
         # Seeded by size and repeat alone: penalties are compared on the same samples.
         n = int(sizes[index])
         tasks = (
@@ -49,15 +51,18 @@ def run_trials(
                 rows.append([found[name] for name in fields])
             if progress and lam is not None:
                 progress(index * trials + repeat + 1, len(sizes) * trials)
-        # A standard error takes two.
-        return np.array(rows) if len(rows) >= min(trials, 2) and not failed else failure
+        if failed or len(rows) < min(trials, 2):  # A standard error takes two.
+            return np.full((1, len(fields)), np.nan)
+        return np.array(rows)
 
-    penalties, tables = np.empty(len(sizes)), []
+    penalties = np.empty(len(sizes))
+    tables = []
     for index in range(len(sizes)):
         if lam is None:
-            penalties[index], table = _best(partial(outcomes, index), variances)
+            penalties[index], table = _best(partial(table_at, index), variances)
         else:
-            penalties[index], table = lam[index], outcomes(index, lam[index])
+            penalties[index] = lam[index]
+            table = table_at(index, lam[index])
         tables.append(table)
         if progress:
             progress((index + 1) * trials, len(sizes) * trials)
@@ -83,14 +88,14 @@ def _standard_error(values: Floats) -> float:
     return float(values.std(ddof=1) / np.sqrt(len(values))) if known else np.nan
 
 
-def _best(outcomes: Callable[[float], Floats], variances: Floats) -> tuple[float, Floats]:
+def _best(table_at: Callable[[float], Floats], variances: Floats) -> tuple[float, Floats]:
     """The penalty with the least mean of the first field, to a quarter of a decade."""
     total = float(variances.sum()) or 1.0
     tables: dict[float, Floats] = {}
 
     def error(decade: float) -> float:
         if decade not in tables:
-            tables[decade] = outcomes(total * 10**decade)
+            tables[decade] = table_at(total * 10**decade)
         return float(np.nan_to_num(tables[decade][:, 0].mean(), nan=np.inf))
 
     # The error is flat between the scales of unequal columns, so the grid reaches below them all.

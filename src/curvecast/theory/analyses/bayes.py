@@ -1,9 +1,11 @@
 """The least error that any learner can reach, if the teacher's weights are Gaussian.
 
 The posterior mean's score has a variance q equal to its overlap with the field, which leaves the
-variance V = ρ − q in doubt. A weight with the prior variance τ keeps τ/(1 + q̂τ) of it, where q̂ is
-n times the Fisher information that a label holds on its score.
+field the posterior variance V = ρ − q. A weight with the prior variance τ keeps τ/(1 + q̂τ) of it,
+where q̂ is n times the Fisher information that a label holds on its score.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,11 +16,28 @@ from curvecast.checks import as_choice, as_sizes
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import Scenario, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
-from curvecast.gaussian.teachers import TEACHERS, BinaryTeacher
+from curvecast.gaussian.teachers import LEAST_VARIANCE, TEACHERS, BinaryTeacher, Teacher
 from curvecast.numerics.compression import compress
 from curvecast.numerics.quadrature import normal_density, panels
 from curvecast.results.curve import Curve, warn_of_failures
-from curvecast.theory.general.channels import class_cuts
+from curvecast.theory.channels.classes import class_cuts
+
+
+class _Prior(NamedTuple):
+    variances: Floats
+    """τ, of the shape (levels,)."""
+    powers: Floats
+    """Each level's whole power."""
+    unseen: float
+    """The variance of the field that is as good as noise."""
+    weights: float
+    """How many there are to learn."""
+
+    def posterior(self, log_q_hat: Floats) -> tuple[Floats, Floats]:
+        """q and V, each (points,)."""
+        gain = np.exp(log_q_hat)[:, None] * self.variances
+        q = gain / (1 + gain) @ self.powers
+        return q, self.unseen + 1 / (1 + gain) @ self.powers + LEAST_VARIANCE
 
 
 def bayes_error(
@@ -31,31 +50,28 @@ def bayes_error(
     themselves. The curve's `lam` and `train_error` do not apply, and are NaN.
     """
     scenario = as_scenario(model, teacher=as_choice("teacher", teacher, TEACHERS), noise=noise)
-    n, (priors, powers, unseen, modes) = as_sizes(sizes), _prior(scenario)
-    rho, channel = scenario.field_variance, scenario.teacher
+    n = as_sizes(sizes)
+    prior = _prior(scenario)
+    rho = scenario.field_variance
     if scenario.network:
         scenario.network.warn_of_learnable_teacher(n.max())
 
-    def moments(log_q_hat: Floats) -> tuple[Floats, Floats]:
-        gain = np.exp(log_q_hat)[:, None] * priors
-        return gain / (1 + gain) @ powers, unseen + 1 / (1 + gain) @ powers + 1e-280
-
     def mismatch(log_q_hat: Floats, n: Floats) -> Floats:
-        q, V = moments(log_q_hat)
-        information = (
-            _two_classes(channel, q, V)[0] if isinstance(channel, BinaryTeacher) else 1 / V
-        )
+        information, _ = _information_and_error(scenario.teacher, *prior.posterior(log_q_hat))
         return np.log(n * information) - log_q_hat
 
     with np.errstate(all="ignore"):
-        start = np.log(n / (rho + isinstance(channel, BinaryTeacher) * channel.random))
+        # A random teacher's own noise has a variance of order one.
+        start = np.log(n / (rho + 1 if scenario.teacher.random else rho))
         found = find_root(mismatch, (start - 10, start + 200), args=(n,))
-        q, V = moments(np.where(found.success, found.x, np.nan))
-        error = _two_classes(channel, q, V)[1] if isinstance(channel, BinaryTeacher) else V
-    if unseen == 0 and channel.task == "regression":  # Each exact label gives away one weight.
-        error, q = np.where(n >= modes, 0, error), np.where(n >= modes, rho, q)
+        q, V = prior.posterior(np.where(found.success, found.x, np.nan))
+        _, error = _information_and_error(scenario.teacher, q, V)
+    if prior.unseen == 0 and not scenario.task.is_classification:
+        known = n >= prior.weights  # Each exact label gives away one weight.
+        error = np.where(known, 0, error)
+        q = np.where(known, rho, q)
     curve = Curve(
-        task=channel.task,
+        task=scenario.task.name,
         loss="bayes",
         metric=scenario.metric.name,
         baseline=scenario.baseline,
@@ -71,28 +87,34 @@ def bayes_error(
     return warn_of_failures(curve, "Add a little noise.")
 
 
-def _prior(scenario: Scenario) -> tuple[Floats, Floats, float, float]:
-    """Each level's τ and its whole power; the variance that is noise; the number of weights."""
-    model, network = scenario.spectrum, scenario.network
-    if network:
-        (linear, rho), counts = network.linear_teacher, np.full(1, 1.0 * network.input_dim)
-        powers, unseen = np.full(1, linear), rho - linear
+def _prior(scenario: Scenario) -> _Prior:
+    if network := scenario.network:
+        linear, rho = network.linear_teacher
+        powers = np.full(1, linear)
+        counts = np.full(1, float(network.input_dim))
+        unseen = rho - linear
     else:
-        live, unseen = model.eigenvalues > 0, model.unseen
-        powers, counts = (
-            model.cross[live] ** 2 / model.eigenvalues[live],
-            model.multiplicities[live],
-        )
-    powers, counts = powers[powers > 0], counts[powers > 0]
-    priors, powers = compress(powers / counts, powers) if len(powers) else (powers, powers)
-    return priors, powers, unseen + scenario.noise, float(counts.sum())
+        spectrum = scenario.spectrum
+        live = spectrum.eigenvalues > 0
+        powers = spectrum.cross[live] ** 2 / spectrum.eigenvalues[live]
+        counts = spectrum.multiplicities[live]
+        unseen = spectrum.unseen
+    counts = counts[powers > 0]
+    powers = powers[powers > 0]
+    variances = powers / counts
+    if len(powers):
+        variances, powers = compress(variances, powers)
+    return _Prior(variances, powers, unseen + scenario.noise, float(counts.sum()))
 
 
-def _two_classes(teacher: BinaryTeacher, q: Floats, V: Floats) -> tuple[Floats, Floats]:
-    """The Fisher information and the error rate. By symmetry, negative scores are half of each."""
+def _information_and_error(teacher: Teacher, q: Floats, V: Floats) -> tuple[Floats, Floats]:
+    """A label's Fisher information, and the posterior's test error."""
+    if not isinstance(teacher, BinaryTeacher):
+        return 1 / V, V
+    # By symmetry, negative scores give half of each.
     spread = np.sqrt(q)[:, None]
     x, weight = panels(np.minimum(class_cuts(teacher, 0.0, spread, V[:, None]), 0), 2)
-    likely, slope = teacher.chance(1.0, spread * x, V[:, None])
-    information = np.where(likely > 0, slope / likely * slope / (1 - likely), 0)
+    probability, slope = teacher.chance(1.0, spread * x, V[:, None])
+    information = np.where(probability > 0, slope / probability * slope / (1 - probability), 0)
     weight = 2 * weight * normal_density(x)
-    return np.vecdot(weight, information), np.vecdot(weight, likely)
+    return np.vecdot(weight, information), np.vecdot(weight, probability)

@@ -9,10 +9,12 @@ def decay_exponents(decay: float, target_decay: float) -> dict[str, float]:
 
     The arguments are those of `Spectrum.power_law`, with d far above n.
     """
-    capacity, source = as_number("decay", decay), as_number("target_decay", target_decay) - 1
+    capacity = as_number("decay", decay)
+    source = as_number("target_decay", target_decay) - 1
     if capacity <= 1 or source <= 0:
         raise InputError("decay and target_decay must be above 1, or the variances have no sum.")
-    ridge, margin = min(source, 2 * capacity), min(source, capacity)
+    ridge = min(source, 2 * capacity)
+    margin = min(source, capacity)
     return {
         "noiseless, lam=0": ridge,
         "noiseless, fixed lam": ridge / capacity,

@@ -18,12 +18,12 @@ from curvecast.learner.losses import Loss, as_loss
 from curvecast.numerics.search import minimise_on_log_scale
 from curvecast.results.flow import Flow
 from curvecast.theory.levels import Levels
-from curvecast.theory.ridge import effective_penalty, ridge_state
+from curvecast.theory.square_loss import effective_penalty, square_loss_state
 
 _Complexes: TypeAlias = NDArray[np.complex128]
 
 # The upper half of the contour; the lower is its mirror. More nodes would lose digits to rounding.
-_NODES, _BATCH = 24, 8
+_NODES = 24
 _ANGLES = (np.arange(_NODES // 2) + 0.5) * 2 * np.pi / _NODES
 _CONTOUR = _NODES * (-0.6122 + 0.5017 * _ANGLES / np.tan(0.6407 * _ANGLES) + 0.2645j * _ANGLES)
 _TANGENT = 0.5017 * (
@@ -32,6 +32,7 @@ _TANGENT = 0.5017 * (
 _WEIGHTS = np.exp(_CONTOUR) / _CONTOUR * (_TANGENT + 0.2645j) / 1j
 # Poles come nearer to the spectrum than on the real axis, so it is compressed less.
 _PANEL = 0.5
+_BATCH = 8
 
 
 def gradient_flow(
@@ -52,7 +53,9 @@ def gradient_flow(
             f"The flow is known for the square loss only, under which it is linear, not for the "
             f"{as_loss(loss).name} loss. Use solve for where training ends."
         )
-    scenario, size, lam = as_scenario(model, noise=noise), as_sizes(n), as_number("lam", lam)
+    scenario = as_scenario(model, noise=noise)
+    size = as_sizes(n)
+    lam = as_number("lam", lam)
     when = np.atleast_1d(as_numeric("times", times)).astype(float)
     if size.shape != (1,) or when.ndim != 1 or not 0 < len(when) <= MAX_SIZES:
         raise InputError(f"n must be one size, and times a list of 1 to {MAX_SIZES:,} numbers.")
@@ -66,10 +69,8 @@ def gradient_flow(
 
     with np.errstate(all="ignore"):
         test, train = errors(when)
-        slowest = 1e4 / max(levels.variances.min(), 1e-12) if size[0] >= levels.rank else 0
-        slowest = max(slowest, 1e4 / max(effective_penalty(levels, size, np.zeros(1))[0], 1e-12))
-        ends = np.array([[1e-6 * min(size[0] / levels.rank, 1) ** 0.5], [slowest]]) / levels.unit
-        stop = minimise_on_log_scale(lambda when, _: errors(when)[0], *ends)[0]
+        search = _search_range(levels, size)
+        stop = minimise_on_log_scale(lambda when, _: errors(when)[0], *search)[0]
         stops = np.array([np.inf, 0, stop])
         at_stops = errors(stops)[0]
     # A dip within the quadrature's own error is none.
@@ -88,47 +89,58 @@ def gradient_flow(
     )
 
 
+def _search_range(levels: Levels, n: Floats) -> tuple[Floats, Floats]:
+    """A time before anything is learnt, and one after the slowest mode has settled."""
+    slowest_rate = effective_penalty(levels, n, np.zeros(1))
+    if n[0] >= levels.rank:
+        slowest_rate = np.minimum(slowest_rate, levels.variances.min())
+    early = 1e-6 * np.sqrt(np.minimum(n / levels.rank, 1))
+    late = 1e4 / np.maximum(slowest_rate, 1e-12)
+    return early / levels.unit, late / levels.unit
+
+
 def _errors(levels: Levels, n: float, lam: float, times: Floats) -> Floats:
-    """The test and the training errors, as rows. Times and penalties are in the levels' unit."""
+    """The test and the training errors, (2, times). Times and penalties are in the levels' unit."""
     found = np.full((2, len(times)), levels.unseen + levels.powers.sum())
     if (ended := times > 1e100).any():
-        end = ridge_state(levels, 1.0, 0.0, np.full(1, n), np.full(1, lam))
-        found[:, ended] = [end.distance, np.nan_to_num(end.distance / (1 + end.V) ** 2)]
+        end = square_loss_state(levels, 1.0, 0.0, np.full(1, n), np.full(1, lam))
+        error = end.residual_variance
+        found[:, ended] = [error, np.nan_to_num(error / (1 + end.V) ** 2)]  # (2.10)
     moving = np.flatnonzero((times > 1e-100) & ~ended)
     weights = np.r_[_WEIGHTS, _WEIGHTS.conj()]
     for batch in (moving[start : start + _BATCH] for start in range(0, len(moving), _BATCH)):
         z = _CONTOUR / times[batch, None] + lam / n
         kappa = _continued_root(levels, n, z)
-        z, kappa = np.hstack([z, z.conj()]), np.hstack([kappa, kappa.conj()])
+        z = np.hstack([z, z.conj()])
+        kappa = np.hstack([kappa, kappa.conj()])
         inverse = 1 / (levels.variances + kappa[:, :, None])
         shrunk = kappa[:, :, None] * inverse
         bias = (shrunk * levels.powers) @ shrunk.mT
         # 1 − Σ ω²/((ω + κ)(ω + κ′))/n, in a form that keeps its digits at the peak.
-        room = (z / kappa)[:, :, None] + (
-            inverse * levels.variances * levels.counts
-        ) @ shrunk.mT / n
-        joint = (levels.unseen + bias) / room
+        traces = inverse * levels.variances * levels.counts
+        stability = (z / kappa)[:, :, None] + traces @ shrunk.mT / n
+        joint = (levels.unseen + bias) / stability
         for row, side in enumerate((weights + 0 * z, weights * z / kappa)):
             found[row, batch] = np.einsum("ti,tij,tj->t", side, joint, side).real
     return np.maximum(found, 0)
 
 
 def _continued_root(levels: Levels, n: float, z: _Complexes) -> Any:
-    """Newton's steps follow κ round an arc from the positive axis. NaN if they lose it."""
-    radius, excess = np.abs(z), n - levels.rank
+    """The steps of `effective_penalty` follow κ round an arc from the real axis, or give NaN."""
+    radius = np.abs(z)
+    excess = n - levels.rank
     kappa = effective_penalty(levels, np.full(z.size, n), n * radius.ravel()).reshape(z.shape) + 0j
     traces = levels.variances * levels.counts
     for turn in np.r_[np.sqrt(np.linspace(0, 1, 9)[1:]).repeat(2), np.ones(20)]:
         inverse = 1 / (levels.variances + kappa[..., None])
-        # n − Σ ω/(ω + κ), from whichever end keeps its digits.
-        spare = (
-            excess + kappa * (inverse @ levels.counts)
-            if 2 * n > levels.rank
-            else n - inverse @ traces
-        )
-        bend = kappa * ((inverse * inverse) @ traces)
-        goal = n * radius * np.exp(1j * turn * np.angle(z))
-        kappa, last = (goal + kappa * bend) / (spare + bend), kappa
+        if 2 * n > levels.rank:  # From whichever end keeps its digits.
+            n_less_d1 = excess + kappa * (inverse @ levels.counts)
+        else:
+            n_less_d1 = n - inverse @ traces
+        d1_less_d2 = kappa * ((inverse * inverse) @ traces)
+        lam = n * radius * np.exp(1j * turn * np.angle(z))
+        last = kappa
+        kappa = (lam + kappa * d1_less_d2) / (n_less_d1 + d1_less_d2)
         settled = np.abs(kappa - last) < 1e-9 * np.abs(kappa)
         if turn == 1 and settled.all():
             break

@@ -3,14 +3,15 @@
 import numpy as np
 from scipy.special import ndtr
 
+from curvecast.arrays import TINY
 from curvecast.errors import ConvergenceWarning, InputError, warn
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import Scenario, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
-from curvecast.gaussian.teachers import BinaryTeacher, Teacher, as_teacher
+from curvecast.gaussian.teachers import LEAST_VARIANCE, BinaryTeacher, Teacher, as_teacher, task_of
 from curvecast.learner.losses import LOSSES
-from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_density, panels
-from curvecast.theory.general.channels import class_cuts
+from curvecast.numerics.quadrature import GAUSSIAN_CUTS, GAUSSIAN_REACH, normal_density, panels
+from curvecast.theory.channels.classes import class_cuts
 
 
 def separability_threshold(
@@ -26,18 +27,12 @@ def separability_threshold(
     It is twice the rank for random labels, and infinite if the features determine the label. The
     arguments are those of `solve`.
     """
-    if teacher != "auto" and as_teacher(teacher, LOSSES["square"]).task != "classification":
+    if teacher != "auto" and not task_of(as_teacher(teacher, LOSSES["square"])).is_classification:
         raise InputError('Only classes can be separated. Use teacher="sign" or "logit".')
-    size = separable_size(
-        as_scenario(
-            model,
-            loss="hinge",
-            teacher=teacher,
-            noise=noise,
-            threshold=threshold,
-            intercept=intercept,
-        )
+    scenario = as_scenario(
+        model, loss="hinge", teacher=teacher, noise=noise, threshold=threshold, intercept=intercept
     )
+    size = separable_size(scenario)
     if isinstance(model, RandomFeatureModel) and np.isfinite(size):
         model.warn_past_equivalence(size)
     return size
@@ -45,42 +40,44 @@ def separability_threshold(
 
 def separable_size(scenario: Scenario) -> float:
     """rank / min over t and b of E[(Z − Y·(tX + b))₊²], for the field's learnable part X."""
-    teacher, model = scenario.teacher, scenario.spectrum
+    teacher = scenario.teacher
     assert isinstance(teacher, BinaryTeacher)
-    doubt, shifts = model.unseen + scenario.noise, scenario.offset_gain > 0
+    model = scenario.spectrum
+    threshold = scenario.threshold
+    unseen = model.unseen + scenario.noise
+    has_offset = scenario.offset_gain > 0
     if scenario.network and scenario.network.widths[-1] == np.inf and model.rank > 1e17:
         return np.inf
-    if doubt == 0 and not teacher.random and (shifts or scenario.threshold == 0):
+    if unseen == 0 and not teacher.random and (has_offset or threshold == 0):
         return np.inf
-    a = np.full((1, 1), np.sqrt(max(model.rho - model.unseen, 0)))
-    variance = np.full((1, 1), doubt + 1e-30 * model.rho + 1e-280)
-    cuts = class_cuts(teacher, scenario.threshold, a, variance)
-    # Measured from where the classes meet, slope and offset stay apart even when the first is huge.
-    origin = float(np.clip(scenario.threshold / (a.item() + 1e-300), -8, 8)) * shifts
-    line = np.zeros(1 + shifts)
+    alignment = np.sqrt(max(model.rho - model.unseen, 0))
+    variance = np.full((1, 1), unseen + 1e-30 * model.rho + LEAST_VARIANCE)
+    cuts = class_cuts(teacher, threshold, np.full((1, 1), alignment), variance)
+    # Measured from where the classes meet, t and b stay apart even when the first is huge.
+    origin = float(np.clip(threshold / (float(alignment) + TINY), -8, 8)) if has_offset else 0.0
+    line = np.zeros(2 if has_offset else 1)  # t and b, by Newton's method
     for _ in range(300):
         bends = origin + (GAUSSIAN_CUTS - line[1:].sum()) / (line[0] or 1.0)
-        (x,), (weight,) = panels(np.c_[cuts, np.clip(bends, *GAUSSIAN_CUTS[[0, -1]])[None]], 3)
-        value, slope, curvature = 0.0, 0 * line, np.zeros((len(line),) * 2)
+        bends = np.clip(bends, -GAUSSIAN_REACH, GAUSSIAN_REACH)
+        (x,), (weight,) = panels(np.c_[cuts, bends[None]], 3)
+        value = 0.0
+        descent = np.zeros(len(line))
+        hessian = np.zeros((len(line), len(line)))
         for label in (1.0, -1.0):
-            share = (
-                weight
-                * normal_density(x)
-                * teacher.chance(label, a * x - scenario.threshold, variance)[0][0]
-            )
+            (probability,), _ = teacher.chance(label, alignment * x[None] - threshold, variance)
+            share = weight * normal_density(x) * probability
             design = label * np.stack([x - origin, np.ones(len(x))])[: len(line)]
-            short = -line @ design
-            mass = ndtr(short)
-            first = short * mass + normal_density(short)
-            value += float(share @ (mass + short * first))
-            slope, curvature = (
-                slope + design @ (share * first),
-                curvature + (design * share * mass) @ design.T,
-            )
-        step = np.linalg.solve(curvature, slope)
+            # The moments of (Z + shortfall)₊.
+            shortfall = -line @ design
+            mass = ndtr(shortfall)
+            first = shortfall * mass + normal_density(shortfall)
+            value += float(share @ (mass + shortfall * first))
+            descent += design @ (share * first)
+            hessian += (design * share * mass) @ design.T
+        step = np.linalg.solve(hessian, descent)
         if value < 1e-14:
             return np.inf
-        if step @ slope < 1e-13 * value:
+        if step @ descent < 1e-13 * value:
             return model.rank / value
         line += step
     warn("The separability threshold did not converge, and is NaN.", ConvergenceWarning)

@@ -1,0 +1,100 @@
+"""What a curve reports, from the states at its points: the errors of (2.5), and their like."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.gaussian.scenario import Scenario
+from curvecast.learner.losses import with_true_limits
+from curvecast.theory import ensembles
+from curvecast.theory.channels import channel_for
+from curvecast.theory.channels.nodes import ScoreNodes
+from curvecast.theory.regimes import SolvedRegime
+from curvecast.theory.state import State
+
+_ROUGH_BATCH = 8
+
+
+def test_errors(scenario: Scenario, regime: SolvedRegime) -> Floats:
+    return np.hstack([scenario.error(*nodes) for nodes in _predictions(scenario, regime)])
+
+
+def columns_of(
+    scenario: Scenario, regime: SolvedRegime, n: Floats, lam: Floats
+) -> dict[str, Floats]:
+    """By the names of `Curve`'s fields. Of an ensemble's, those of training are one member's."""
+    state = regime.state
+    columns = _joined(_tested(scenario, nodes) for nodes in _predictions(scenario, regime))
+    fitted = _scores(scenario, regime, state, trained=True)
+    columns |= _joined(_trained(scenario, nodes) for nodes in fitted)
+    columns["V"] = state.V * np.inf if regime.name == "max-margin" else state.V
+    columns |= {"q": state.q, "m": state.m}
+    squared_norm = state.squared_norm
+    if scenario.offset_gain:
+        squared_norm = squared_norm + state.offset**2 / scenario.offset_gain
+    ridge_cost = np.where(lam > 0, lam * squared_norm / 2, 0)
+    columns["free_energy"] = n * columns["train_loss"] + ridge_cost
+    if regime.sparsity:
+        columns["free_energy"] += regime.sparsity.cost
+        columns["nonzeros"] = regime.sparsity.nonzeros
+    if scenario.learner.intercept:
+        columns["intercept"] = state.offset
+    if regime.shared is not None:
+        common = _scores(scenario, regime, ensembles.with_variance(scenario, state, regime.shared))
+        columns["bias"] = np.hstack([scenario.error(*nodes) for nodes in common])
+        columns["variance"] = state.q - regime.shared
+        if scenario.task.is_classification:
+            columns["disagreement"] = ensembles.disagreement(state, regime.shared)
+    return {name: with_true_limits(values) for name, values in columns.items()}
+
+
+def _tested(scenario: Scenario, nodes: ScoreNodes) -> dict[str, Floats]:
+    columns = {"test_error": scenario.error(*nodes)}
+    if scenario.task.is_classification:
+        wrong = (1 - np.sign(nodes.label * nodes.score)) / 2
+        for name, label in (("positive_error", 1), ("negative_error", -1)):
+            weight = np.where(nodes.label == label, nodes.weight, 0)
+            columns[name] = np.vecdot(weight, wrong) / weight.sum(axis=1)
+    return columns
+
+
+def _trained(scenario: Scenario, nodes: ScoreNodes) -> dict[str, Floats]:
+    losses = scenario.learner.loss.value(nodes.label, nodes.score)
+    return {"train_error": scenario.error(*nodes), "train_loss": np.vecdot(nodes.weight, losses)}
+
+
+def _joined(batches: Iterable[dict[str, Floats]]) -> dict[str, Floats]:
+    parts = list(batches)
+    return {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
+
+
+def _predictions(scenario: Scenario, regime: SolvedRegime) -> Iterator[ScoreNodes]:
+    """On new samples: one learner's scores, or an ensemble's."""
+    ensemble = scenario.ensemble
+    if ensemble is None or regime.shared is None:
+        return _scores(scenario, regime, regime.state)
+    if ensemble.votes and ensemble.size < np.inf:
+        votes = ensembles.votes(scenario, regime.loss, regime.state, regime.shared, ensemble.size)
+        return (_in_limit(scenario, regime, nodes) for nodes in votes)
+    averaged = ensembles.averaged(scenario, regime.state, regime.shared, ensemble.size)
+    return _scores(scenario, regime, averaged)
+
+
+def _scores(
+    scenario: Scenario, regime: SolvedRegime, state: State, *, trained: bool = False
+) -> Iterator[ScoreNodes]:
+    """In batches of points, which keep the nodes few."""
+    rough = scenario.metric.rough
+    # A rough metric needs the true labels. A symmetric channel's `scores` restores them itself.
+    channel = channel_for(scenario, regime.loss, labelled=rough and not scenario.symmetric)
+    step = min(channel.batch, _ROUGH_BATCH) if rough else channel.batch
+    for start in range(0, len(regime.points), step):
+        nodes = channel.scores(state.at(slice(start, start + step)), trained=trained)
+        yield _in_limit(scenario, regime, nodes)
+
+
+def _in_limit(scenario: Scenario, regime: SolvedRegime, nodes: ScoreNodes) -> ScoreNodes:
+    if regime.name == "max-margin":
+        return nodes._replace(score=scenario.learner.loss.at_max_margin(nodes.score))
+    return nodes

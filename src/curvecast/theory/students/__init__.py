@@ -1,0 +1,18 @@
+"""The half of the equations that concerns the weights: from the hats to a state."""
+
+from curvecast.gaussian.scenario import Scenario
+from curvecast.learner.penalties import Lasso
+from curvecast.theory.levels import Levels
+from curvecast.theory.students.base import Student
+from curvecast.theory.students.lasso import LassoStudent
+from curvecast.theory.students.ridge import RidgeStudent
+from curvecast.theory.students.sampled import SampledStudent
+
+
+def student_for(scenario: Scenario, levels: Levels) -> Student:
+    penalty = scenario.learner.penalty
+    if penalty is None:
+        return RidgeStudent(scenario, levels)
+    if isinstance(penalty, Lasso) and scenario.coordinates.basis is None:
+        return LassoStudent(scenario, levels, penalty)
+    return SampledStudent(scenario, levels, penalty)
