@@ -1,6 +1,6 @@
-"""Names for the types that recur throughout the package."""
+"""The types, and the few array idioms, that recur throughout the package."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,3 +15,8 @@ TINY = 1e-300
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Called with (steps done, steps in all) as long work goes on."""
+
+
+def slices(count: int, size: int) -> Iterator[slice]:
+    """Consecutive batches of `size` items, which cover `count` of them."""
+    return (slice(start, start + size) for start in range(0, count, size))

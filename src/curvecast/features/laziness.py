@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, slices
 from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_finite
 from curvecast.errors import InputError, warn
 from curvecast.features.network import as_input, frozen, output_of
@@ -68,8 +68,7 @@ class _Network:
     def kernel(self, rows: Any) -> Floats:
         require_memory(8 * len(rows) ** 2, f"A kernel on {len(rows):,} rows", "Use fewer.")
         kernel = np.empty((len(rows), len(rows)))
-        step = max(_BLOCK_VALUES // self.size, 1)
-        blocks = [slice(start, start + step) for start in range(0, len(rows), step)]
+        blocks = list(slices(len(rows), max(_BLOCK_VALUES // self.size, 1)))
         for index, first in enumerate(blocks):
             left = self._jacobian(rows[first])
             for second in blocks[index:]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, slices
 from curvecast.gaussian.scenario import Scenario
 from curvecast.learner.losses import with_true_limits
 from curvecast.theory import ensembles
@@ -89,9 +89,8 @@ def _scores(
     # A rough metric needs the true labels. A symmetric channel's `scores` restores them itself.
     channel = channel_for(scenario, regime.loss, labelled=rough and not scenario.symmetric)
     step = min(channel.batch, _ROUGH_BATCH) if rough else channel.batch
-    for start in range(0, len(regime.points), step):
-        nodes = channel.scores(state.at(slice(start, start + step)), trained=trained)
-        yield _in_limit(scenario, regime, nodes)
+    for at in slices(len(regime.points), step):
+        yield _in_limit(scenario, regime, channel.scores(state.at(at), trained=trained))
 
 
 def _in_limit(scenario: Scenario, regime: SolvedRegime, nodes: ScoreNodes) -> ScoreNodes:

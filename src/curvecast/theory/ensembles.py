@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import betainc, ndtr, owens_t
 
-from curvecast.arrays import TINY, Floats
+from curvecast.arrays import TINY, Floats, slices
 from curvecast.gaussian.scenario import Scenario
 from curvecast.learner.losses import Loss
 from curvecast.theory.channels import channel_for
@@ -35,7 +35,7 @@ def shared_variance(scenario: Scenario, loss: Loss, state: State, n: Floats) -> 
         shared = (aligned + gain * (label_power - 2 * slope * state.m)) / (1 - gain)
         return np.clip(np.where(state.residual_variance == 0, state.q, shared), aligned, state.q)
     channel = channel_for(scenario, loss)
-    batches = (slice(k, k + _SOLVING_BATCH) for k in range(0, len(n), _SOLVING_BATCH))
+    batches = slices(len(n), _SOLVING_BATCH)
     return np.hstack([_by_secants(channel, state.at(at), aligned[at], scale[at]) for at in batches])
 
 
@@ -90,8 +90,7 @@ def votes(
     """The majority's ±1, in batches. Given the shared score, the voters are independent."""
     channel = channel_for(scenario, loss, labelled=True)
     majority = (size + 1) / 2
-    for start in range(0, len(shared), _VOTING_BATCH):
-        at = slice(start, start + _VOTING_BATCH)
+    for at in slices(len(shared), _VOTING_BATCH):
         nodes = channel.sample(with_variance(scenario, state.at(at), shared[at]), 6)
         one_in_favour = ndtr(nodes.score / np.sqrt(state.q[at] - shared[at] + TINY)[:, None])
         carried = betainc(majority, majority, one_in_favour)

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import Floats, Indices, slices
 from curvecast.checks import as_penalties, as_sizes
 from curvecast.errors import InputError
 from curvecast.gaussian.random_features import RandomFeatureModel
@@ -122,7 +122,7 @@ def best_penalties(solver: Solver, n: Floats) -> Floats:
         )
 
     def test_error(lam: Floats, points: Indices) -> Floats:
-        batches = (slice(k, k + _SEARCH_BATCH) for k in range(0, len(lam), _SEARCH_BATCH))
+        batches = slices(len(lam), _SEARCH_BATCH)
         # Every lam is positive, so a batch lies in one regime.
         solved = (next(solver.regimes(n[points[at]], lam[at])) for at in batches)
         return np.hstack([test_errors(solver.scenario, regime) for regime in solved])

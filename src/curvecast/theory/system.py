@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import Floats, Indices, slices
 from curvecast.gaussian.teachers import LEAST_VARIANCE
 from curvecast.numerics.newton import continuation, newton
 from curvecast.theory.channels.base import Averages, Channel
@@ -83,8 +83,7 @@ class System:
     def residual(self, unknowns: Floats, points: Points, pieces: int) -> Floats:
         """How far a pass through the student and the channel moves the unknowns."""
         state, _ = self._state(unknowns, points)
-        step = self._channel.batch
-        batches = (state.at(slice(k, k + step)) for k in range(0, len(unknowns), step))
+        batches = (state.at(at) for at in slices(len(unknowns), self._channel.batch))
         averages = Averages(*np.hstack([self._channel.averages(each, pieces) for each in batches]))
         residual = self._unknowns.of(averages.hats(points.n), points) - unknowns
         if self._unknowns.has_offset:

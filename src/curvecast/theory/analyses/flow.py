@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, slices
 from curvecast.checks import MAX_SIZES, as_number, as_numeric, as_sizes, require_each
 from curvecast.errors import ConvergenceWarning, InputError, warn
 from curvecast.gaussian.random_features import RandomFeatureModel
@@ -108,7 +108,7 @@ def _errors(levels: Levels, n: float, lam: float, times: Floats) -> Floats:
         found[:, ended] = [error, np.nan_to_num(error / (1 + end.V) ** 2)]  # (2.10)
     moving = np.flatnonzero((times > 1e-100) & ~ended)
     weights = np.r_[_WEIGHTS, _WEIGHTS.conj()]
-    for batch in (moving[start : start + _BATCH] for start in range(0, len(moving), _BATCH)):
+    for batch in (moving[at] for at in slices(len(moving), _BATCH)):
         z = _CONTOUR / times[batch, None] + lam / n
         kappa = _continued_root(levels, n, z)
         z = np.hstack([z, z.conj()])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import Floats, Indices, slices
 from curvecast.gaussian.coordinates import Coordinates
 from curvecast.gaussian.scenario import Scenario
 from curvecast.learner.penalties import Lasso
@@ -52,8 +52,7 @@ class LassoStudent(Student):
         """(7, points): the `WeightMoments`, |w|₁, and the number of non-zero weights."""
         columns = np.stack([*hats, lam])[:, :, None]
         step = max(_VALUES_IN_CACHE // len(self._kinds.counts), 1)
-        blocks = (columns[:, start : start + step] for start in range(0, len(lam), step))
-        return np.hstack([self._block_sums(*block) for block in blocks])
+        return np.hstack([self._block_sums(*columns[:, at]) for at in slices(len(lam), step)])
 
     def _block_sums(self, V_hat: Floats, q_hat: Floats, m_hat: Floats, lam: Floats) -> Floats:
         omega, cross, counts, _ = self._kinds

@@ -21,8 +21,8 @@ _MOST_STEPS = 3000
 _RELAXATION = 1.6
 
 
-class _Iterate(NamedTuple):
-    """Of ADMM. The arrays are (draws, features)."""
+class _AdmmState(NamedTuple):
+    """The arrays are (draws, features)."""
 
     weights: Floats
     dual: Floats
@@ -52,7 +52,7 @@ class SampledStudent(Student):
         strata = rng.random(shape).argsort(axis=1) + rng.random(shape)
         noise = ndtri((pairs - strata) / (2 * pairs)) * rng.choice([-1, 1], shape)
         self._noise = np.concatenate([noise, -noise], axis=1)
-        self._warm_starts: dict[int, _Iterate] = {}
+        self._warm_starts: dict[int, _AdmmState] = {}
 
     def state(self, hats: Hats, lam: Floats, index: Indices) -> State:
         space = self._space
@@ -88,13 +88,15 @@ class SampledStudent(Student):
                 self._warm_starts[replica] = found
             yield noise, found.weights
 
-    def _minimise(self, hats: Hats, lam: float, noise: Floats, start: _Iterate | None) -> _Iterate:
+    def _minimise(
+        self, hats: Hats, lam: float, noise: Floats, start: _AdmmState | None
+    ) -> _AdmmState:
         """ADMM on every draw at once. The weights are NaN if it does not converge."""
         space = self._space
         pull = space.to_features(hats.m * space.cross + np.sqrt(hats.q * space.variances) * noise)
         curvature = hats.V * space.variances
         typical = float(lam + np.exp(np.log(np.abs(curvature[space.variances > 0])).mean()))
-        weights, dual, relative_coupling = start or _Iterate(0 * pull, 0 * pull, 1.0)
+        weights, dual, relative_coupling = start or _AdmmState(0 * pull, 0 * pull, 1.0)
         solvable = np.isfinite(pull).all() and typical > 0
         for step in range(_MOST_STEPS if solvable else 0):
             coupling = relative_coupling * typical
@@ -111,8 +113,8 @@ class SampledStudent(Student):
             dual_residual = relative_coupling * np.linalg.norm(weights - previous)
             allowed = _TOLERANCE * np.linalg.norm(weights) + 1e-12 * np.linalg.norm(target)
             if max(primal_residual, dual_residual) <= allowed:
-                return _Iterate(weights, dual, relative_coupling)
+                return _AdmmState(weights, dual, relative_coupling)
             if step % 20 == 19:  # Balanced, the two residuals fall fastest.
                 imbalance = np.sqrt(primal_residual / (dual_residual + TINY))
                 relative_coupling *= float(np.clip(imbalance, 0.3, 3))
-        return _Iterate(np.nan * pull, dual, 1.0)
+        return _AdmmState(np.nan * pull, dual, 1.0)
