@@ -13,9 +13,9 @@ from curvecast.learner.losses import require_known_limit
 from curvecast.learner.problem import ROW_DEFAULTS, Problem, RowOptions, as_problem
 from curvecast.numerics.principal import blocks
 from curvecast.options import with_options
-from curvecast.results.curve import Curve, warn_of_failures
+from curvecast.results.curve import Curve
 from curvecast.training.fits import train
-from curvecast.training.trials import FAILURE_REMEDY, run_trials
+from curvecast.training.trials import run_trials, trained_curve
 
 
 @with_options(ROW_DEFAULTS)
@@ -54,15 +54,7 @@ def measure(
         n_jobs=n_jobs,
         progress=progress,
     )
-    curve = Curve(
-        task=problem.task.name,
-        loss=problem.learner.loss.name,
-        metric=problem.metric.name,
-        baseline=problem.baseline,
-        method="training",
-        **arrays,
-    )
-    return warn_of_failures(curve, FAILURE_REMEDY)
+    return trained_curve(problem, problem.baseline, arrays)
 
 
 def _trial(

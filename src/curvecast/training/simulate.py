@@ -14,11 +14,11 @@ from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, Scenario, ScenarioOptions, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
 from curvecast.options import with_options
-from curvecast.results.curve import Curve, warn_of_failures
+from curvecast.results.curve import Curve
 from curvecast.training.fits import train
 from curvecast.training.networks import network_trial, require_buildable
 from curvecast.training.outcome import ScoredFit, draw_labels, summarised
-from curvecast.training.trials import FAILURE_REMEDY, Trial, run_trials
+from curvecast.training.trials import Trial, run_trials, trained_curve
 
 _TEST_SAMPLES = 100_000
 _MOST_VALUES = 250_000_000
@@ -65,15 +65,7 @@ def simulate(
         n_jobs=n_jobs,
         progress=progress,
     )
-    curve = Curve(
-        task=scenario.task.name,
-        loss=scenario.learner.loss.name,
-        metric=scenario.metric.name,
-        baseline=_baseline(scenario),
-        method="training",
-        **arrays,
-    )
-    return warn_of_failures(curve, FAILURE_REMEDY)
+    return trained_curve(scenario, _baseline(scenario), arrays)
 
 
 def _fields(scenario: Scenario) -> tuple[str, ...]:

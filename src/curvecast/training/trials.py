@@ -9,6 +9,9 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Progress
+from curvecast.gaussian.scenario import Scenario
+from curvecast.learner.problem import Problem
+from curvecast.results.curve import Curve, warn_of_failures
 
 Trial: TypeAlias = Callable[[int, float, np.random.Generator], dict[str, float] | None]
 """(n, lam, random source) -> `Curve` fields by name, the test error first.
@@ -16,7 +19,7 @@ Trial: TypeAlias = Callable[[int, float, np.random.Generator], dict[str, float] 
 It gives no fields if its samples cannot be scored, and None if the fit did not converge.
 """
 
-FAILURE_REMEDY = "The optimiser needs a larger lam there, or too few test sets held every class."
+_FAILURE_REMEDY = "The optimiser needs a larger lam there, or too few test sets held every class."
 _DECADES_PAST_GRID = 10
 _DEEPEST_GRID = 40
 
@@ -74,6 +77,19 @@ def run_trials(
         "standard_error": np.array([_standard_error(table[:, 0]) for table in tables]),
         **dict(zip(fields, means.T, strict=True)),
     }
+
+
+def trained_curve(question: Problem | Scenario, baseline: float, arrays: dict[str, Any]) -> Curve:
+    """From the arrays of `run_trials`. It warns of the sizes that failed."""
+    curve = Curve(
+        task=question.task.name,
+        loss=question.learner.loss.name,
+        metric=question.metric.name,
+        baseline=baseline,
+        method="training",
+        **arrays,
+    )
+    return warn_of_failures(curve, _FAILURE_REMEDY)
 
 
 def _means(table: Floats) -> Floats:
