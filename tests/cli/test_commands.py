@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from sklearn import linear_model, svm
 
 import curvecast as cc
 from curvecast.learner.losses import LOSSES
+from curvecast.learner.metrics import METRICS
 from curvecast.report.advice import training_call
 from curvecast.training.fits import train
 
@@ -132,6 +134,11 @@ def test_help_loads_no_heavy_library():
     code = "import sys, curvecast.cli.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "scipy", "pandas", "sklearn", "matplotlib"} & set(loaded)
+
+
+@pytest.mark.parametrize("command", ["forecast", "compare", "solve"])
+def test_help_names_every_loss_and_metric(run, command):
+    assert {*LOSSES, *METRICS} <= set(re.findall(r"\w+", run(f"{command} --help").stdout))
 
 
 def test_a_feature_map_is_the_librarys_on_centred_rows(run, regression):
