@@ -22,6 +22,12 @@ class Calibration:
     """K outputs share the model's errors, so they count as K to this power."""
 
     # The population's spectrum, as a power law with a cut-off.
+    full_rank_share: float = 0.97
+    """From a rank of this share of the distinct rows, the spectrum may go on past the sample's."""
+    fitted_rows_share: float = 0.85
+    """The law is fitted down to the eigenvalue whose index is this share of the rows,"""
+    fitted_rank_share: float = 0.97
+    """or this share of the rank, if that comes first."""
     freedom_tolerance: float = 0.003
     """The relative misfit that is allowed in the sample's degrees of freedom."""
     log_shift_spread: float = 2.0

@@ -35,7 +35,7 @@ def estimate_population(
     leading = principal.coordinates()[:, :3]
     distinct = len(np.unique(np.round(leading / np.abs(leading).max(), 9), axis=0)) - centred
     modes = rank
-    if rank >= 0.97 * distinct - 1:
+    if rank >= calibration.full_rank_share * distinct - 1:
         # Rows that are all independent say nothing of where the spectrum ends.
         modes = int(max(min(columns, _MOST_MODES_A_ROW * rows), rank))
     eigenvalues, counts = _power_law(sample, rows, modes, calibration)
@@ -58,7 +58,8 @@ def _power_law(
     rank = len(sample)
     # The first few eigenvalues follow no law, and the last are mostly the sample's doing.
     largest = sample[max(rank // 30, 2)]
-    smallest = sample[int(min(0.85 * rows, 0.97 * rank))]
+    last = min(calibration.fitted_rows_share * rows, calibration.fitted_rank_share * rank)
+    smallest = sample[int(last)]
     freedom, kappa = _population_shift(sample, rows, np.geomspace(smallest, largest, 24))
     edges = np.r_[np.geomspace(1, modes + 1, 90), np.linspace(1, modes + 1, 40)]
     edges = np.unique(np.round(edges))
