@@ -4,9 +4,11 @@ import sys
 from importlib import import_module
 
 _HOMES = {
+    "coordinates": "gaussian",
     "custom_loss": "learner",
     "custom_teacher": "gaussian",
     "layers": "gaussian",
+    "losses": "learner",
     "penalties": "learner",
     "random_features": "gaussian",
     "spectrum": "gaussian",

@@ -7,7 +7,7 @@ import inspect
 import json
 import pickle
 import sys
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,11 @@ COMMANDS = {
     "solve": "solve {folder}/spectrum.json --sizes 10,100 --lam 0.1 --loss logistic",
     "solve_npz": "solve {folder}/spectrum.npz --sizes 10,100 --lam 0.1 --noise 0.2",
 }
+CUSTOM_OPTIONS = [
+    ("loss", cc.CustomLoss),
+    ("penalty", cc.CustomPenalty),
+    ("teacher", cc.ClassChannel | cc.LabelChannel),
+]
 
 
 def rows():
@@ -120,6 +125,71 @@ def draw(rng):
     return features, features.sum(axis=1)
 
 
+def probability(field):
+    return 0.5 + 0.4 * np.tanh(field)
+
+
+def label(field, noise):
+    return np.tanh(field) + 0.1 * noise
+
+
+def squares(label, score):
+    return (label - score) ** 2 / 2
+
+
+def squares_prox(label, score, step):
+    return (score + step * label) / (1 + step)
+
+
+def ridge_prox(weights, step):
+    return weights / (1 + step)
+
+
+def custom_parts():
+    return {
+        "custom_loss": cc.CustomLoss(squares, prox=squares_prox, task="classification"),
+        "custom_penalty": cc.CustomPenalty(ridge_prox),
+        "class_channel": cc.ClassChannel(probability),
+        "label_channel": cc.LabelChannel(label),
+    }
+
+
+def distributions():
+    """Each kind of student, teacher and metric. The release could not pickle a regression."""
+    small = cc.Spectrum.power_law(6, decay=1.2, target_decay=1.6)
+    correlated = cc.Spectrum.from_covariances(np.eye(3) + 0.5, [0.5, 0.0, -0.5], 1.0)
+    parts = custom_parts()
+    return {
+        "distributions_max_margin": cc.distributions(small, 4, lam=0, loss="hinge"),
+        "distributions_lasso": cc.distributions(
+            small,
+            20,
+            lam=0.1,
+            l1=0.2,
+            loss="logistic",
+            teacher="logit",
+            threshold=0.3,
+            intercept=True,
+            metric="balanced_error",
+        ),
+        "distributions_custom": cc.distributions(
+            correlated,
+            20,
+            lam=0.1,
+            loss=parts["custom_loss"],
+            teacher=parts["class_channel"],
+            penalty=parts["custom_penalty"],
+            metric="auc_error",
+        ),
+    }
+
+
+def thinned(result):
+    """With one quadrature node in 200, since all of them take a megabyte or two."""
+    nodes = result._sample
+    return replace(result, _sample=nodes._make(part[..., ::200].copy() for part in nodes))
+
+
 def objects():
     X, y = rows()
     return {
@@ -135,6 +205,9 @@ def objects():
         "random_features": cc.features.RandomFeatures(6).fit(X),
         "deep_features": cc.features.DeepRandomFeatures(6, depth=2).fit(X),
         "tangent_features": cc.features.TangentFeatures(2).fit(X),
+        "deep_network": cc.RandomFeatureModel(8, (5, 6), "tanh"),
+        **custom_parts(),
+        **{name: thinned(each) for name, each in distributions().items()},
     }
 
 
@@ -142,6 +215,18 @@ def contents(thing):
     """What an object holds or does, in JSON's types."""
     if isinstance(thing, cc.Spectrum | cc.RandomFeatureModel):
         return cc.solve(thing, [20], lam=0.1).test_error.tolist()
+    if isinstance(thing, cc.Distributions):
+        scores = np.linspace(-2, 2, 8)
+        densities = [
+            density(scores, label=each).tolist()
+            for density in (thing.test_density, thing.train_density)
+            for each in (None, 1, -1)
+        ]
+        return [thing.n, thing.lam, repr(thing), thing.weights(2, seed=1).tolist(), densities]
+    for option, kind in CUSTOM_OPTIONS:
+        if isinstance(thing, kind):
+            options = {"teacher": "sign", option: thing}
+            return cc.solve(model(), [20], lam=0.1, **options).test_error.tolist()
     if hasattr(thing, "transform"):
         return thing.transform(rows()[0][:2]).tolist()
     if is_dataclass(thing):
@@ -171,9 +256,12 @@ def write(folder):
         "exact": errors(exact_results()),
         "approximate": errors(approximate_results()),
     }
-    for name, record in records.items():
-        (folder / f"{name}.json").write_text(json.dumps(record) + "\n")
+    for name, value in records.items():
+        (folder / f"{name}.json").write_text(json.dumps(value) + "\n")
 
 
 if __name__ == "__main__":
-    write(Path(sys.argv[1]))
+    # Pickles name a function by its module, which the tests know as `record`.
+    import record
+
+    record.write(Path(sys.argv[1]))

@@ -2,10 +2,14 @@
 
 import json
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import record
+
+import curvecast as cc
 
 RELEASES = [Path(__file__).parent / commit for commit in ["e2da0a9"]]
 PICKLES = [path for release in RELEASES for path in sorted(release.glob("*.pickle"))]
@@ -87,3 +91,18 @@ def test_a_pickle_loads_whole(path):
     if hasattr(thing, "to_frame"):
         assert len(thing.to_frame())
         assert thing.plot().lines
+
+
+@pytest.mark.parametrize("name", ["max_margin", "lasso", "custom"])
+def test_distributions_load_as_the_public_class_and_pickle_again(release, name):
+    name = f"distributions_{name}"
+    loaded = pickle.loads((release / f"{name}.pickle").read_bytes())
+    assert type(loaded) is cc.Distributions
+    again = pickle.loads(pickle.dumps(loaded))
+    assert_holds(record.contents(again), recorded(release, "contents")[name], rel=1e-6)
+
+
+def test_distributions_load_before_anything_is_imported(release):
+    code = "import pickle, sys; pickle.load(sys.stdin.buffer).weights()"
+    pickled = (release / "distributions_lasso.pickle").read_bytes()
+    subprocess.run([sys.executable, "-c", code], input=pickled, check=True)
