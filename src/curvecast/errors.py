@@ -12,6 +12,10 @@ class MissingExtraError(InputError, ImportError):
     """An optional library is not installed. The message has the command that installs it."""
 
 
+class NotConvergedError(ArithmeticError):
+    """An iteration stalled, diverged or ran out of digits. Users see a `ConvergenceWarning`."""
+
+
 class CurvecastWarning(UserWarning):
     """A result that needs care: a guess was made, or the input strains the method."""
 

@@ -5,7 +5,7 @@ import numpy as np
 from curvecast.arrays import Floats
 from curvecast.checks import as_choice
 from curvecast.empirical.pilot import Pilot
-from curvecast.empirical.rowwise.budget import memory_needed
+from curvecast.empirical.rowwise.plan import memory_needed
 from curvecast.empirical.rowwise.tuning import TunedRowwise
 from curvecast.empirical.spectral.heights import NEGLIGIBLE_STRAIN, TOLERABLE_STRAIN, Spectral
 from curvecast.errors import InputError, warn

@@ -8,17 +8,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, ndtr
+from scipy.special import expit
 
 from curvecast.arrays import TINY, Floats
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
-from curvecast.numerics.quadrature import normal_density
+from curvecast.learner import averages
 
 Label = Floats | float
 
-_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
-_WEIGHTS /= _WEIGHTS.sum()
 _HUGE = 1e150
 
 
@@ -87,13 +85,7 @@ class Loss(ABC):
         self, label: Floats, mean: Floats, variance: Floats, V: Floats
     ) -> tuple[Floats, Floats, Floats]:
         """The mean force, squared force and stiffness of rows whose scores are normal."""
-        spread = np.sqrt(variance)
-        force = self.respond(label, mean + np.outer(_NODES, spread), V).force
-        # By Stein's lemma, which unlike the stiffness itself is smooth between few nodes.
-        stiffness = np.einsum("k,ki->i", -_WEIGHTS * _NODES, force) / spread
-        mean_force = np.einsum("k,ki->i", _WEIGHTS, force)
-        mean_square = np.einsum("k,ki->i", _WEIGHTS, force**2)
-        return mean_force, mean_square, np.maximum(stiffness, 0)
+        return averages.of_any(lambda *arrays: self.respond(*arrays).force, label, mean, variance, V)
 
 
 @dataclass(frozen=True)
@@ -155,27 +147,11 @@ class ClippedLoss(Loss):
     def average(
         self, label: Floats, mean: Floats, variance: Floats, V: Floats
     ) -> tuple[Floats, Floats, Floats]:
-        compliance = V + self.softness
-        # Before it is clipped, the force is normal.
-        centre = (label - mean) / compliance
-        spread = np.sqrt(variance) / compliance
-        least, most = self.force_bounds(label)
-        # A bound that is out of reach, or infinite, is as good as one 9 deviations away.
-        typical = np.clip(centre, least, most)
-        least = np.clip(least, typical - 9 * spread, typical + 9 * spread)
-        most = np.clip(most, typical - 9 * spread, typical + 9 * spread)
-        low = (least - centre) / spread
-        high = (most - centre) / spread
-        below = ndtr(low)
-        above = ndtr(-high)
-        free = np.where(low > 0, ndtr(-low) - above, ndtr(high) - below)
-        at_low = spread * normal_density(low)
-        at_high = spread * normal_density(high)
-        mean_force = least * below + most * above + centre * free + at_low - at_high
-        free_square = (
-            (centre**2 + spread**2) * free + (centre + least) * at_low - (centre + most) * at_high
-        )
-        return mean_force, least**2 * below + most**2 * above + free_square, free / compliance
+        bounds = self.force_bounds(1.0)
+        if self.takes_real_labels:
+            return averages.of_clipped(label - mean, variance, V + self.softness, bounds)
+        force, *others = averages.of_clipped(1 - label * mean, variance, V + self.softness, bounds)
+        return label * force, *others
 
 
 @dataclass(frozen=True)
@@ -204,6 +180,12 @@ class LogisticLoss(Loss):
         stretch = 1 + V * curvature
         force = label * miss
         return Response(position - V * force, position, force, curvature / stretch), stretch
+
+    def average(
+        self, label: Floats, mean: Floats, variance: Floats, V: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        force, *others = averages.of_logistic(label * mean, variance, V)
+        return label * force, *others
 
 
 def _logistic_prox(margin: Floats, V: Floats) -> Floats:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypedDict
 
+import numpy as np
+
+from curvecast.arrays import Floats
 from curvecast.checks import as_count
 from curvecast.data.dataset import Dataset
 from curvecast.data.labels import as_targets
@@ -61,6 +64,11 @@ class Problem:
         if self.task.is_classification:
             return False
         return self.learner.loss.quadratic and self.metric.normal_costs is not None
+
+    @cached_property
+    def weight(self) -> Floats:
+        """What each row's loss is multiplied by in training."""
+        return np.ones(len(self.data))
 
     @cached_property
     def baseline(self) -> float:

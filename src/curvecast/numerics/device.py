@@ -60,3 +60,15 @@ def eigenpairs(matrix: Floats, device: Device = None) -> tuple[Floats, Floats]:
 
     values, vectors = torch.linalg.eigh(to_device(matrix, device))
     return to_numpy(values), to_numpy(vectors)
+
+
+def beside(rows: Any, values: Any) -> Any:
+    """`values` in the precision of `rows`, and on their device."""
+    if is_tensor(rows):
+        return (values if is_tensor(values) else to_device(values, "cpu")).to(rows)
+    return np.asarray(values, dtype=rows.dtype)
+
+
+def namespace(values: Any) -> Any:
+    """NumPy or torch, for the functions that the two spell alike."""
+    return optional("torch", "torch") if is_tensor(values) else np

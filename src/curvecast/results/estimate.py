@@ -20,10 +20,12 @@ class Estimate(NamedTuple):
     log_sd_below: float = 0.0
     """With `log_sd_above`, the method's own standard deviation in log error."""
     log_sd_above: float = 0.0
+    failure: str = ""
+    """Why the errors are NaN."""
 
     @classmethod
-    def failed(cls, lam: float) -> "Estimate":
-        return cls(lam, np.nan, np.nan, np.full(1, np.nan))
+    def failed(cls, lam: float, reason: str) -> "Estimate":
+        return cls(lam, np.nan, np.nan, np.full(1, np.nan), failure=reason)
 
     def widened(self, log_sd: float) -> "Estimate":
         below, above = np.hypot([self.log_sd_below, self.log_sd_above], log_sd)

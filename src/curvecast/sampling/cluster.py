@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from operator import add
 from typing import Any
 
+import numpy as np
+
 from curvecast.arrays import Progress
 from curvecast.errors import InputError
 from curvecast.resources import optional
@@ -12,6 +14,13 @@ from curvecast.resources import optional
 def delayed(thing: Any) -> Any:
     """A node of the graph. Unlike scattered data, it can be rebuilt when a worker dies."""
     return optional("dask", "dask").delayed(thing, traverse=False)
+
+
+def row_chunks(X: Any) -> tuple[list[Any], list[int]]:
+    """A Dask array's blocks of whole rows, and the row at which each ends."""
+    X = X.rechunk({1: -1})
+    filled = np.flatnonzero(X.chunks[0])
+    return X.to_delayed().ravel()[filled].tolist(), np.cumsum(X.chunks[0])[filled].tolist()
 
 
 def tree_sum(parts: Sequence[Any]) -> Any:

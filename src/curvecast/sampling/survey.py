@@ -64,12 +64,10 @@ def survey(X: Any, targets: Floats, *, centre: bool, device: Device) -> Survey:
     step = spacing(len(X))
     if isinstance(X, np.ndarray):
         return _survey_rows(X, targets, 0, step, centre, device)
-    X = X.rechunk({1: -1})
-    ends = np.cumsum(X.chunks[0]).tolist()
+    chunks, ends = cluster.row_chunks(X)
     parts = [
         cluster.delayed(_survey_rows)(chunk, targets[start:end], start, step, centre, device)
-        for chunk, start, end in zip(X.to_delayed().ravel(), [0, *ends], ends, strict=False)
-        if end > start
+        for chunk, start, end in zip(chunks, [0, *ends], ends, strict=False)
     ]
     return cluster.tree_sum(parts).compute()
 

@@ -1,153 +1,161 @@
-"""How a force on one row moves the scores of the others: exactly, or by a sketch."""
+"""How a force on one row moves the scores of the others: an exact head, and perhaps a tail.
 
-from abc import ABC, abstractmethod
-from functools import cached_property
+A row's V and its score's variance are sums over the two, and have the shape (rows, parts). Each
+part sees the row through the other, which yields to the row's force and adds noise to its score.
+"""
+
+from operator import add
 from typing import Any
 
 import numpy as np
-from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
-from curvecast.arrays import Floats, Indices
-from curvecast.empirical.rowwise.rows import Rows
-from curvecast.numerics.anderson import NotConvergedError
-from curvecast.numerics.principal import blocks
+from curvecast.arrays import TINY, Floats
+from curvecast.empirical.rowwise.head import Head
+from curvecast.empirical.rowwise.rows import Block, Rows
+from curvecast.empirical.rowwise.tail import Tail
+from curvecast.errors import NotConvergedError
+from curvecast.numerics import tall
+from curvecast.numerics.device import namespace
+from curvecast.sampling.blocks import Blocks
 
-_PROBES = 32
-
-
-class Coupling(ABC):
-    """The response of a fit in which row i has the curvature aᵢ: H = X(λ + XᵀAX)⁻¹Xᵀ.
-
-    What it returns for a row is for the fit without that row.
-    """
-
-    def __init__(self, rows: Rows, curvature: Floats, lam: float) -> None:
-        self._rows, self._precision = rows, float(np.finfo(rows.basis.dtype).eps)
-        unit = max(float(curvature.mean()), lam * rows.stiffness[0] * 1e-6, 1e-300)
-        hessian = rows.tall.scatter(curvature / unit)
-        penalty = lam / unit * rows.stiffness
-        # The floor holds an intercept that no row resists. The ceiling spares float32 its
-        # subnormal numbers, which are very slow.
-        floor, ceiling = 1e-10 * min(penalty[0], 1), 1e10 * max(penalty[0], 1)
-        hessian[np.diag_indices_from(hessian)] += np.clip(penalty, floor, ceiling)
-        trtri = get_lapack_funcs("trtri", (hessian,))
-        self._inverse_root, _ = trtri(_cholesky(hessian), lower=True, overwrite_c=True)
-        self._own = self._diagonal()
-        self.room: Floats = 1 - curvature / unit * self._own
-        if not self.room.min() > 1e3 * self._precision:
-            raise NotConvergedError
-        self._unit, self._gain = unit, 1 / (self.room * unit)
-
-    @property
-    def V(self) -> Floats:
-        """How far a unit of force on a row moves its own score."""
-        return np.maximum(self._own * self._gain, 1e-300)
-
-    def scores(self, forces: Floats) -> Floats:
-        """The scores that these forces give. Rows run along the first axis."""
-        unit = np.abs(forces).max() or 1.0
-        columns = forces.reshape(len(forces), -1) / unit
-        moved = self._product(columns) - self._own[:, None] * columns
-        return (moved * (unit * self._gain)[:, None]).reshape(forces.shape)
-
-    def variances(self, jitter: Floats) -> Floats:
-        """The scores' variances, under independent forces with the variances `jitter`."""
-        unit = jitter.max()
-        if unit <= 0:
-            return np.zeros(len(jitter))
-        return self._from_others(jitter / unit) * self._gain * (self._gain * unit)
-
-    @abstractmethod
-    def _diagonal(self) -> Floats:
-        """Hᵢᵢ."""
-
-    @abstractmethod
-    def _product(self, columns: Floats) -> Floats:
-        """H·columns."""
-
-    @abstractmethod
-    def _from_others(self, jitter: Floats) -> Floats:
-        """The sum of Hᵢⱼ²·jitterⱼ over j ≠ i."""
+_MOST_STEPS = 200
 
 
-class ExactCoupling(Coupling):
-    def _diagonal(self) -> Floats:
-        self._root = self._rows.tall.mapped(self._inverse_root)
-        return self._root.lengths()
+class Coupling:
+    """That of a fit in which each row's loss is a parabola with the given curvature."""
 
-    def _product(self, columns: Floats) -> Floats:
-        return self._root.spread(self._root.gather(columns))
+    def __init__(self, rows: Rows, head: int, curvature: Blocks, V: Blocks, lam: float) -> None:
+        """`head` is a number of columns. `V` is the present guess, which only a tail needs."""
+        self.rows = rows
+        self.head = head
+        self._curvature = curvature
+        self._guess = V
+        self._penalties = lam * rows.penalties[:, None]
+        if head == rows.columns:
+            self._head = Head(rows, head, curvature, lam)
+            self._tail = None
+            self.V = self._head.V().map(_parts)
+        else:
+            self._head = Head(rows, head, curvature.map(_through_tail, V), lam)
+            self._tail = Tail(rows, head, curvature, V, lam)
+            self.V = self._head.V().map(_parts, self._tail.V())
 
-    def _from_others(self, jitter: Floats) -> Floats:
-        scatter = self._root.scatter(jitter)
-        diagonal = np.diag(scatter)
-        lift = 300 * self._precision * (diagonal + self._precision * diagonal.max())
-        scatter[np.diag_indices_from(scatter)] += lift
-        everyone = self._root.mapped_lengths(_cholesky(scatter), transpose=True)
-        others = np.maximum(everyone - self._own**2 * jitter, 0)
-        # A row that alone holds a direction would magnify that round-off. Sum its terms outright.
-        alone = np.flatnonzero(self.room**2 < 3e4 * self._precision)
-        for part in blocks(len(alone), len(jitter)):
-            own = np.arange(len(jitter))[:, None] == alone[part]
-            others[alone[part]] = np.einsum(
-                "i,ij->j", jitter, (self._product(own * 1.0) * ~own) ** 2
-            )
-        return others
+    def variances(self, jitter: Blocks, variance: Blocks) -> Blocks:
+        """Under independent forces with the variances `jitter`. `variance` is the present guess."""
+        if self._tail is None:
+            return self._head.variances(jitter).map(_parts)
+        head = self._head.variances(self.head_jitter(jitter, variance))
+        force_variance = jitter.map(_force_variance, self._curvature, self._guess, variance)
+        return head.map(_parts, self._tail.variances(force_variance, variance))
+
+    def head_jitter(self, jitter: Blocks, variance: Blocks) -> Blocks:
+        """The variance of the forces as the head feels them."""
+        if self._tail is None:
+            return jitter
+        return jitter.map(_head_jitter, self._curvature, self._guess, variance)
+
+    def tail_strains(self, stiffness: Floats) -> Floats:
+        """For each edge of the bands, a measure of what a tail from there on would miss.
+
+        It is the tail's freedom for each row that resists, times how unevenly the rows do.
+        """
+        assert self._tail
+        resisting = stiffness.sum() ** 2 / (np.sum(stiffness**2) + TINY)
+        return self._tail.freedoms() / resisting * (len(stiffness) / resisting - 1)
+
+    def moves(self, forces: Blocks) -> Blocks:
+        """The held-out scores under forces of the shape (rows, draws); roughly, with a tail."""
+        head = self._head.moves(forces)
+        return head if self._tail is None else head.map(add, self._tail.moves(forces))
+
+    def head_moves(self, forces: Blocks) -> Blocks:
+        return self._head.moves(forces)
+
+    def fit(
+        self, force: Blocks, weights: Floats, scores: Blocks, tolerance: float | None = None
+    ) -> tuple[Floats, Blocks]:
+        """The weights (columns, outputs) under `force`, and their scores, from a guess at both.
+
+        By conjugate gradients: one step, which is exact without a tail, or up to a `tolerance`.
+        """
+        pull = self._pull(force, weights, scores)
+        direction = self._precondition(pull)
+        if self._tail is None:
+            weights = weights + direction
+            return weights, self.rows.blocks.map(scores_of, weights)
+        remaining = np.sum(pull * direction)
+        for _ in range(_MOST_STEPS):
+            moves = self.rows.blocks.map(scores_of, direction)
+            resistance = moves.sum(_energy, self._curvature) + np.sum(self._penalties * direction**2)
+            length = float(remaining / (resistance + TINY))
+            weights = weights + length * direction
+            scores = scores.map(_advanced, moves, length)
+            if tolerance is None:
+                return weights, scores
+            pull = self._pull(force, weights, scores)
+            descent = self._precondition(pull)
+            previous, remaining = remaining, np.sum(pull * descent)
+            if remaining <= tolerance * scores.sum(_misfit, force, self._curvature):
+                return weights, scores
+            direction = descent + remaining / previous * direction
+        raise NotConvergedError("the mean fit did not settle")
+
+    def held_out(self, force: Blocks, scores: Blocks) -> Blocks:
+        """Each row's score in the fit without it."""
+        return scores.map(_held_out, force, self._curvature, self.V)
+
+    def _pull(self, force: Blocks, weights: Floats, scores: Blocks) -> Floats:
+        pull = self.rows.blocks.sum(_unbalanced_pull, force, self._curvature, scores)
+        return pull - self._penalties * weights
+
+    def _precondition(self, pull: Floats) -> Floats:
+        head = self._head.solve(pull[: self._head.columns])
+        if self._tail is None:
+            return head
+        return np.vstack([head, self._tail.solve(pull[self._head.columns :])])
 
 
-class SketchedCoupling(Coupling):
-    """For many rows and columns. It holds no copy of them, and the means are still exact.
-
-    A variance is the mean square under a few random forces. That is rough for one row, but without
-    bias. The forces are the same at every step, so that an iteration can settle.
-    """
-
-    def _diagonal(self) -> Floats:
-        return self._rows.tall.mapped_lengths(self._inverse_root, transpose=False)
-
-    def _product(self, columns: Floats) -> Floats:
-        half = self._whitened(self._pull(columns), transpose=False)
-        return self._rows.tall.spread(self._whitened(half, transpose=True))
-
-    def _pull(self, columns: Floats) -> Floats:
-        return self._rows.tall.gather(columns)
-
-    def _from_others(self, jitter: Floats) -> Floats:
-        forces = self._probes * np.sqrt(jitter).astype(np.float32)[:, None]
-        moved = self._product(forces)
-        moved -= self._own.astype(moved.dtype)[:, None] * forces
-        return np.einsum("ik,ik->i", moved, moved, dtype=float) / _PROBES
-
-    @cached_property
-    def _probes(self) -> Any:
-        shape = len(self._rows), _PROBES
-        return 2 * np.random.default_rng(0).integers(2, size=shape, dtype=np.int8) - 1
-
-    def _whitened(self, columns: Floats, *, transpose: bool) -> Floats:
-        trmm = get_blas_funcs("trmm", (self._inverse_root,))
-        return trmm(1.0, self._inverse_root, columns, lower=True, trans_a=transpose)
+def total(parts: Any) -> Any:
+    """Of the head's part and the tail's."""
+    return parts[:, 0] if parts.shape[1] == 1 else parts[:, 0] + parts[:, 1]
 
 
-class ReachingCoupling(SketchedCoupling):
-    """A fit to the rows of `pool`, carried to all rows without another factorisation.
-
-    It leaves out the other rows' V, which bears only on the training error.
-    """
-
-    def __init__(self, inner: Coupling, everyone: Rows, pool: Indices) -> None:
-        self._rows, self._pool, self._trained = everyone, pool, inner._rows
-        self._inverse_root, self._unit = inner._inverse_root, inner._unit
-        self._own, self.room = np.zeros(len(everyone)), np.ones(len(everyone))
-        self._own[pool], self.room[pool] = inner._own, inner.room
-        self._gain = 1 / (self.room * self._unit)
-
-    def _pull(self, columns: Floats) -> Floats:
-        return self._trained.tall.gather(columns[self._pool])
+def _parts(*parts: Any) -> Any:
+    return namespace(parts[0]).stack(parts).T
 
 
-def _cholesky(matrix: Floats) -> Any:
-    potrf = get_lapack_funcs("potrf", (matrix,))
-    factor, failed = potrf(matrix, lower=True, overwrite_a=True, clean=False)
-    if failed:
-        raise NotConvergedError
-    return factor
+def _through_tail(curvature: Any, V: Any) -> Any:
+    return curvature / (1 + curvature * V[:, 1])
+
+
+def _head_jitter(jitter: Any, curvature: Any, V: Any, variance: Any) -> Any:
+    return (jitter + curvature**2 * variance[:, 1]) / (1 + curvature * V[:, 1]) ** 2
+
+
+def _force_variance(jitter: Any, curvature: Any, V: Any, variance: Any) -> Any:
+    return (jitter + curvature**2 * total(variance)) / (1 + curvature * total(V)) ** 2
+
+
+def _unbalanced_pull(block: Block, force: Any, curvature: Any, scores: Any) -> Any:
+    return tall.gather(block.basis, force - curvature[:, None] * scores)
+
+
+def scores_of(block: Block, weights: Floats) -> Any:
+    return tall.spread(block.basis, weights)
+
+
+def _energy(moves: Any, curvature: Any) -> Any:
+    return (curvature[:, None] * moves**2).sum()
+
+
+def _misfit(scores: Any, force: Any, curvature: Any) -> Any:
+    unbalanced = force - curvature[:, None] * scores
+    return (unbalanced**2 / curvature.clip(min=1e-30)[:, None]).sum()
+
+
+def _advanced(scores: Any, moves: Any, length: float) -> Any:
+    return scores + length * moves
+
+
+def _held_out(scores: Any, force: Any, curvature: Any, V: Any) -> Any:
+    return scores - total(V)[:, None] * (force - curvature[:, None] * scores)

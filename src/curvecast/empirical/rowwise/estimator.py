@@ -1,34 +1,53 @@
-"""The row-wise forecast at a size inside the pilot."""
+"""The row-wise estimate at one size and penalty: the plan, the solver and the scoring, joined."""
 
-from contextlib import suppress
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import TINY, Floats, Indices
 from curvecast.empirical.pilot import Pilot
-from curvecast.empirical.rowwise import scoring
-from curvecast.empirical.rowwise.budget import Budget, memory_needed
-from curvecast.empirical.rowwise.coupling import ExactCoupling, SketchedCoupling
-from curvecast.empirical.rowwise.equations import (
-    Couple,
-    Law,
-    Solution,
-    extended,
-    solve_convex,
-    solve_ridge,
-)
-from curvecast.empirical.rowwise.fragile import fragile_rows, presences
+from curvecast.empirical.rowwise import fragile
+from curvecast.empirical.rowwise.coupling import scores_of, total
+from curvecast.empirical.rowwise.plan import Plan, memory_needed
 from curvecast.empirical.rowwise.rows import Rows
-from curvecast.numerics.anderson import NotConvergedError
+from curvecast.empirical.rowwise.scoring import Scored, Scorer
+from curvecast.empirical.rowwise.solver import Cavity, Settings, Sites, Solution, respond, solve
+from curvecast.empirical.rowwise.starts import EvenFit, Start
+from curvecast.errors import NotConvergedError
 from curvecast.resources import require_memory
 from curvecast.results.estimate import Estimate
 
-_TOLERANCE, _QUICK_TOLERANCE = 4e-3, 1.5e-2
+_TOLERANCE = 4e-3
+_ROUGH_TOLERANCE = 1.2e-2
+_CAREFUL_FACTOR = 30
+
+
+class _Point(NamedTuple):
+    """What is being solved."""
+
+    everyone: Rows
+    pool: Rows
+    n: float
+    lam: float
+    quick: bool
+    careful: bool
+
+    @property
+    def chance(self) -> float:
+        return min(self.n / (len(self.pool) - 1), 1)
+
+
+class _Found(NamedTuple):
+    solution: Solution
+    cavity: Cavity
+    """The solution's, collected."""
+    chances: Floats
 
 
 class Rowwise:
-    """It keeps the last law that it found, as the start for the next size or penalty."""
+    """Each estimate starts from the one before."""
 
     def __init__(self, pilot: Pilot) -> None:
         require_memory(
@@ -36,138 +55,216 @@ class Rowwise:
             f"The row-wise method on {len(pilot):,} × {pilot.rank:,}",
             'Use a random sample of the rows or, for ridge regression, method="spectral".',
         )
-        self._pilot, self._problem, self._seed = pilot, pilot.problem, pilot.problem.seed
-        data, intercept = self._problem.data, self._problem.learner.intercept
-        self._rows = cache(
-            partial(Rows.of, pilot.principal, intercept=intercept, device=self._problem.device)
-        )
-        self.budget = Budget(pilot)
-        self._order = np.random.default_rng(self._seed).permutation(len(pilot))
+        self._pilot = pilot
+        self._problem = pilot.problem
+        self._loss = pilot.problem.learner.loss
+        self.plan = Plan.of(pilot)
+        targets = pilot.problem.data.targets
         # An intercept absorbs any offset of real labels, which would cost float32 its digits.
-        shifts = intercept and self._problem.learner.loss.takes_real_labels
-        targets = data.task.plain_scores(data.targets)
-        self._offset = shifts * np.median(targets, axis=0)
+        self._offset: Floats = np.zeros(targets.shape[1])
+        if pilot.problem.learner.intercept and self._loss.takes_real_labels:
+            self._offset = np.median(targets[:: max(len(targets) // 5000, 1)], axis=0)
         self._targets = targets - self._offset
-
-        spread = float(np.sqrt(np.mean(self._targets**2)))
-        zeros = np.zeros(len(pilot))
-        self._cold = Law(zeros, zeros + spread**2 / 4, zeros + 1)
-        self._last = Law(*(part.copy() for part in self._cold))
-        self.curvature = 1.0
-        if not self._problem.learner.loss.quadratic:
-            law = self._cold._replace(V=zeros + spread / 2)
-            stiffness = float(self._problem.learner.loss.average(self._targets, *law)[2].mean())
-            self.curvature = stiffness / (1 - stiffness * spread / 2)
+        self._ranks = np.argsort(np.random.default_rng(self._problem.seed).permutation(len(pilot)))
+        self._rows: dict[type, Rows] = {}
+        self._start = Start.cold(self._targets, self.plan.columns)
+        self.curvature = 1.0 if self._loss.quadratic else self._typical_curvature()
 
     def estimate(self, n: float, lam: float, *, quick: bool = False) -> Estimate:
         """`quick` gives only a test error, good enough to compare penalties."""
-        if lam == 0 and not self._problem.data.task.classes and self._interpolates_noise(n):
+        if lam == 0 and not self._problem.task.is_classification and self._is_peak(n):
             return Estimate(lam, np.inf, 0.0, np.zeros(1))
         # Near a peak, or under a tiny penalty, the first attempt may lack the digits.
-        for dtype, care in ((self.budget.dtype, 1), (np.float64, 30)):
-            with suppress(NotConvergedError), np.errstate(all="ignore"):
-                found = self._estimate(self._rows(dtype=dtype), n, lam, quick, care)
-                return found._replace(lam=lam)
-        return Estimate.failed(lam)
+        for careful in (False, True):
+            try:
+                with np.errstate(all="ignore"):
+                    return self._estimate(self._point(n, lam, quick, careful))._replace(lam=lam)
+            except NotConvergedError as error:
+                reason = str(error)
+        return Estimate.failed(lam, reason)
 
-    def _interpolates_noise(self, n: float) -> bool:
-        return bool(np.isinf(self._pilot.ridge.errors(np.array([n]), np.zeros(1))[0][0]))
-
-    def _estimate(self, everyone: Rows, n: float, lam: float, quick: bool, care: int) -> Estimate:
-        pool = np.sort(self._order[: self.budget.pool_size(n)])
-        rows = everyone.subset(pool) if len(pool) < len(everyone) else everyone
+    def _point(self, n: float, lam: float, quick: bool, careful: bool) -> _Point:
+        in_range = 1e-6 < np.abs(self._targets).max() < 1e6
+        dtype = np.float32 if self.plan.is_large and in_range and not careful else np.float64
+        pool = everyone = self._rows_in(dtype)
+        if self.plan.may_pool and (size := self.plan.pool_size(n, self._unevenness)) < len(everyone):
+            pool = everyone.pool(self._ranks < size)
         lam = max(lam, 1e-9 * self.curvature * self._pilot.principal.energies.min())
-        chance = np.full(len(pool), min(n / (len(pool) - 1), 1))
-        penalty, V = self._even_response(rows, n, lam)
-        fragile = fragile_rows(rows, penalty, V * self.curvature) if chance[0] < 1 else pool[:0]
-        least, most = self.budget.draws(len(pool), len(fragile), quick)
-        patterns = presences(len(fragile), most, chance[0], self._seed)
-        couple = partial(SketchedCoupling if self.budget.sketches(n) else ExactCoupling, rows)
-        quadratic = self._problem.learner.loss.quadratic
-        rough = quick or least > 4 or (self.budget.is_large(len(pool)) and not quadratic)
-        tolerance = (_QUICK_TOLERANCE if rough else _TOLERANCE) / care
+        return _Point(everyone, pool, n, lam, quick, careful)
 
-        start = Law(*(part[pool] for part in self._last))
-        start = start._replace(V=V if quadratic else V * start.V)
-        rng, outcomes, harmless = np.random.default_rng(self._seed), [], True
-        score = partial(scoring.scored, self._problem, self._offset, least, quick, rng)
-        for pattern in patterns:
-            chance[fragile] = pattern
-            solution = self._solve(couple, rows, pool, chance, lam, start, tolerance)
-            start, tested = solution.law, pool
-            if rows is everyone or quick:
-                outcomes.append(score(solution, pool, chance))
-            else:
-                tested, chances = np.arange(len(everyone)), np.zeros(len(everyone))
-                chances[pool], sketch = chance, self.budget.is_large(len(everyone))
-                # A sketch knows the training error only in the pool.
-                inner = score(solution, pool, chance) if sketch else None
-                solution = extended(solution, everyone, pool, lam, sketch=sketch)
-                whole = score(solution, tested, chances)
-                outcomes.append(whole.with_training_of(inner) if inner else whole)
-            harmless = harmless and self._harmless(start, pool, fragile)
-            doubt = _doubt([each.test_error for each in outcomes])
-            if self._settled(len(outcomes), least, doubt, harmless):
-                break
-        if not quadratic:
-            self._last.mean[tested], self._last.variance[tested], _ = solution.law
-            self._last.V[pool] = start.V / V
-        means = (np.mean(part, axis=0) for part in zip(*outcomes, strict=True))
-        return Estimate(lam, *means).widened(doubt)
+    def _estimate(self, point: _Point) -> Estimate:
+        pool = point.pool
+        head = self.plan.first_head(pool.band_edges)
+        even = self._even_fit(point, head)
+        outlying = fragile.outlying_rows(total(even.V) * self.curvature)
+        if point.chance == 1:
+            outlying = outlying[:0]
+        if head < pool.columns:
+            # A tail smooths over fragile rows. That will do unless they hold much of the error.
+            found = self._solved_with_tail(point, head, even)
+            if point.quick or self._are_harmless(found, outlying):
+                return Estimate(point.lam, *self._scored(point, found, self._scorer(point, 1)))
+            drawn = fragile.with_relatives(pool, outlying, even.penalty)
+            if self._are_harmless(found, drawn):
+                return Estimate(point.lam, *self._scored(point, found, self._scorer(point, 1)))
+            even = self._even_fit(point, pool.columns)
+        else:
+            drawn = fragile.with_relatives(pool, outlying, even.penalty)
+        results = list(self._over_draws(point, drawn, even))
+        means = (np.mean(part, axis=0) for part in zip(*results, strict=True))
+        return Estimate(point.lam, *means).widened(_relative_standard_error(results))
 
-    def _even_response(self, rows: Rows, n: float, lam: float) -> tuple[float, Floats]:
-        """The matching ridge penalty on all rows, and V, if every row had one curvature."""
-        ridge_lam = np.array([lam / self.curvature])
-        penalty = float(self._pilot.ridge.matching_penalty(np.array([n]), ridge_lam)[0])
-        shrink = (1 / (1 + penalty * rows.stiffness)).astype(rows.basis.dtype)
-        leverage = np.einsum("ik,ik,k->i", rows.basis, rows.basis, shrink).astype(float)
-        return penalty, (leverage + 1e-30) / np.maximum(1 - leverage, 1e-6) * penalty / lam
+    def _solved_with_tail(self, point: _Point, head: int, even: EvenFit) -> _Found:
+        """The head grows until the tail is a safe approximation."""
+        chances = np.full(len(point.pool), point.chance)
+        found = self._solved(point, chances, head, even, rough=True)
+        if self._loss.quadratic or point.quick:
+            return found
+        curvature = point.pool.fetch(found.solution.sites.curvature)
+        stiffness = curvature / (1 + curvature * total(found.cavity.V))
+        strains = found.solution.coupling.tail_strains(stiffness)
+        wanted = self.plan.head_for(point.pool.band_edges, strains)
+        if wanted == head:
+            return found
+        return self._solved(point, chances, wanted, self._even_fit(point, wanted), rough=True)
 
-    def _harmless(self, law: Law, pool: Indices, fragile: Indices) -> bool:
-        """The fragile rows hold little more than their share of the error."""
-        if self._problem.metric.is_rate or not len(fragile):
-            return True
-        costs = ((self._targets[pool] - law.mean) ** 2).reshape(len(pool), -1).mean(axis=1)
-        costs += law.variance
-        return bool(np.sum(costs[fragile] - costs.mean()) < 0.02 * costs.sum())
+    def _over_draws(self, point: _Point, drawn: Indices, even: EvenFit) -> Iterator[Scored]:
+        """Exact solutions, with the rows `drawn` in or out of training, until their mean settles."""
+        affordable, most = self.plan.draws(len(point.pool), len(drawn), quick=point.quick)
+        scorer = self._scorer(point, affordable)
+        rough = point.quick or affordable > 4 or self.plan.is_large
+        results = []
+        harmless = True
+        for pattern in fragile.presences(len(drawn), most, point.chance, self._problem.seed):
+            chances = np.full(len(point.pool), point.chance)
+            chances[drawn] = pattern
+            found = self._solved(point, chances, point.pool.columns, even, rough=rough)
+            results.append(self._scored(point, found, scorer))
+            yield results[-1]
+            harmless = harmless and self._are_harmless(found, drawn)
+            if self._has_settled(results, affordable, harmless):
+                return
 
-    def _settled(self, draws: int, affordable: int, doubt: float, harmless: bool) -> bool:
+    def _has_settled(self, results: list[Scored], affordable: int, harmless: bool) -> bool:
+        draws = len(results)
         if draws & (draws - 1):  # Sobol points are even only in powers of two.
             return False
+        noise = _relative_standard_error(results)
         if draws >= affordable:
-            return harmless or (draws >= 4 and doubt < 0.02)
+            return harmless or (draws >= 4 and noise < 0.02)
         # Real labels need more draws, since a rare one can hold much of the error.
-        return draws >= (8 if self._problem.data.task.classes else 32) and doubt < 0.007
+        return draws >= (8 if self._problem.task.is_classification else 32) and noise < 0.007
 
-    def _solve(
-        self,
-        couple: Couple,
-        rows: Rows,
-        pool: Indices,
-        chance: Floats,
-        lam: float,
-        start: Law,
-        tolerance: float,
-    ) -> Solution:
-        loss, targets = self._problem.learner.loss, self._targets[pool]
-        if loss.quadratic:
-            return solve_ridge(couple, targets, chance, lam, start, tolerance)
-        solve = partial(solve_convex, loss, couple, targets, chance)
-        with suppress(NotConvergedError):
-            return solve(lam, start, tolerance)
+    def _are_harmless(self, found: _Found, rows: Indices) -> bool:
+        """Whether these rows hold little more than their share of the error."""
+        if self._problem.metric.is_rate or not len(rows):
+            return True
+        targets = self._targets[found.solution.coupling.rows.numbers]
+        costs = ((targets - found.cavity.mean) ** 2).mean(axis=1) + total(found.cavity.variance)
+        return bool(np.sum(costs[rows] - costs.mean()) < 0.02 * costs.sum())
+
+    def _solved(
+        self, point: _Point, chances: Floats, head: int, even: EvenFit, *, rough: bool
+    ) -> _Found:
+        tolerance = _ROUGH_TOLERANCE if rough else _TOLERANCE
+        if point.careful:
+            tolerance /= _CAREFUL_FACTOR
+        settings = Settings(head=head, tolerance=tolerance)
+        try:
+            return self._advance(point, chances, even, settings)
+        except NotConvergedError:
+            if self._loss.quadratic:
+                raise
         # The rescue: walk down from a penalty at which the fit is stiff.
-        top = max(self.curvature * float(self._pilot.principal.energies.mean()), 10 * lam)
-        steps = int(np.log10(top / lam) * 1.5) + 2
-        law = Law(*(part[pool] for part in self._cold))
-        previous: Floats = np.ones(len(pool))
-        for penalty in np.geomspace(top, lam, steps):
-            V = self._even_response(rows, float(chance.mean()) * (len(pool) - 1), penalty)[1]
-            solution = solve(penalty, law._replace(V=law.V * V / previous), tolerance)
-            law, previous = solution.law, V
-        return solution
+        self._start = Start.cold(self._targets, self.plan.columns)
+        top = max(self.curvature * float(self._pilot.principal.energies.mean()), 10 * point.lam)
+        for lam in np.geomspace(top, point.lam, int(np.log10(top / point.lam) * 1.5) + 2):
+            eased = point._replace(lam=lam)
+            found = self._advance(eased, chances, self._even_fit(eased, head), settings)
+        return found
+
+    def _advance(self, point: _Point, chances: Floats, even: EvenFit, settings: Settings) -> _Found:
+        pool = point.pool
+        guess = self._start.cavity(pool.numbers, even)
+        solution = solve(pool, self._loss, chances, point.lam, guess, self._start.weights, settings)
+        cavity = Cavity(*map(pool.fetch, solution.cavity))
+        if self._loss.quadratic:  # The even fit is as good a guess.
+            self._start = self._start._replace(weights=solution.weights)
+        else:
+            self._start = self._start.after(pool.numbers, cavity, even, solution.weights)
+        return _Found(solution, cavity, chances)
+
+    def _scored(self, point: _Point, found: _Found, scorer: Scorer) -> Scored:
+        if point.pool is point.everyone or point.quick:
+            return scorer(*found)
+        # The rows outside the pool are tested too.
+        everyone = point.everyone
+        numbers = point.pool.numbers
+
+        def padded(values: Floats, fill: Floats | float = 0.0) -> Floats:
+            whole = np.full((len(everyone), *values.shape[1:]), fill, everyone.dtype)
+            whole[numbers] = values
+            return whole
+
+        solution = found.solution
+        sites = Sites(*(padded(point.pool.fetch(each)) for each in solution.sites))
+        variance = padded(found.cavity.variance, found.cavity.variance.mean(axis=0))
+        guess = Cavity(None, variance, padded(found.cavity.V))
+        solution = respond(everyone, sites, point.lam, guess, solution.weights, solution.coupling.head)
+        cavity = Cavity(*map(everyone.fetch, solution.cavity))
+        if not self._loss.quadratic:
+            factor = np.median(self._start.V_factor[numbers])
+            V_factor = padded(self._start.V_factor[numbers], factor)
+            self._start = Start(cavity.mean, total(cavity.variance), V_factor, solution.weights)
+        return scorer(solution, cavity, padded(found.chances))
+
+    def _scorer(self, point: _Point, repeats: int) -> Scorer:
+        rng = np.random.default_rng(self._problem.seed)
+        return Scorer(self._problem, self._offset, rng, repeats, point.quick)
+
+    def _even_fit(self, point: _Point, head: int) -> EvenFit:
+        ridge_lam = np.array([point.lam / self.curvature])
+        penalty = float(self._pilot.ridge.matching_penalty(np.array([point.n]), ridge_lam)[0])
+        return EvenFit.of(point.pool, head, penalty, point.lam)
+
+    def _rows_in(self, dtype: type) -> Rows:
+        if dtype not in self._rows:
+            self._rows[dtype] = Rows.of(
+                self._pilot.principal,
+                self._targets,
+                self._problem.weight,
+                self._ranks,
+                intercept=self._problem.learner.intercept,
+                dtype=dtype,
+                device=self._problem.device,
+            )
+        return self._rows[dtype]
+
+    def _is_peak(self, n: float) -> bool:
+        return bool(np.isinf(self._pilot.ridge.errors(np.array([n]), np.zeros(1))[0][0]))
+
+    def _typical_curvature(self) -> float:
+        """The loss's mean second derivative at scores that are spread like the targets."""
+        labels = self._targets[:: max(len(self._targets) // 5000, 1), 0]
+        V = np.full(len(labels), np.sqrt(np.mean(self._targets**2)) / 2)
+        stiffness = float(self._loss.average(labels, 0 * V, V**2, V)[2].mean())
+        return stiffness / (1 - stiffness * V[0])
+
+    @cached_property
+    def _unevenness(self) -> float:
+        """The relative variance of the rows' pull on a fit. Wild labels and rare classes raise it."""
+        data = self._problem.data
+        if data.task.is_classification:
+            return float(np.mean(len(data) / data.class_counts) / len(data.task.classes) - 1)
+        rows = next(iter(self._rows.values()))
+        projections = self._pilot.principal.projections
+        weights = np.pad(projections, ((rows.columns - len(projections), 0), (0, 0)))
+        residuals = self._pilot.targets - rows.fetch(rows.blocks.map(scores_of, weights))
+        pulls = ((each**2).sum(axis=1) + TINY for each in (self._pilot.targets, residuals))
+        return float(max(np.var(pull / pull.mean()) for pull in pulls))
 
 
-def _doubt(errors: list[float]) -> float:
-    """The relative standard error of the draws' mean."""
+def _relative_standard_error(results: list[Scored]) -> float:
+    errors = [each.test_error for each in results]
     scale = abs(np.mean(errors)) * np.sqrt(len(errors) - 1)
     return float(np.std(errors) / scale) if scale > 0 else 0.0

@@ -11,25 +11,33 @@ from curvecast.arrays import Floats, Indices
 from curvecast.empirical.rowwise.rows import Rows
 
 _MOST_ROWS = 1000
-_LEAST_LEVERAGE, _TIMES_TYPICAL, _KINSHIP = 0.2, 3.0, 0.2
+_LEAST_LEVERAGE = 0.2
+_TIMES_TYPICAL = 3.0
+_KINSHIP = 0.2
+"""The squared cosine from which two rows are relatives."""
 
 
-def fragile_rows(rows: Rows, penalty: float, leverage: Floats) -> Indices:
-    """Those that stand out by their leverage and have a close relative, the most fragile first.
+def outlying_rows(leverage: Floats) -> Indices:
+    """The positions of those that stand out by their leverage, the highest first."""
+    least = max(_LEAST_LEVERAGE, _TIMES_TYPICAL * float(np.median(leverage)))
+    (outlying,) = np.nonzero(leverage > least)
+    return outlying[np.argsort(-leverage[outlying])[:_MOST_ROWS]]
+
+
+def with_relatives(rows: Rows, outlying: Indices, penalty: float) -> Indices:
+    """The fragile ones among them: those that have a close relative.
 
     `penalty` is that of the ridge fit to all rows which is as flexible as the fit in question.
     """
-    order = np.argsort(-leverage)[:_MOST_ROWS]
-    order = order[
-        leverage[order] > max(_LEAST_LEVERAGE, _TIMES_TYPICAL * float(np.median(leverage)))
-    ]
-    if len(order) < 2:
-        return order[:0]
-    directions = rows.basis[order] / np.sqrt(1 + penalty * rows.stiffness)
+    if len(outlying) < 2:
+        return outlying[:0]
+    coordinates = rows.coordinates(np.sort(outlying))[np.argsort(np.argsort(outlying))]
+    directions = coordinates / np.sqrt(1 + penalty * rows.penalties)
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    directions = directions.astype(np.float32)
     cosines = get_blas_funcs("gemm", (directions,))(1.0, directions, directions, trans_b=True)
     np.fill_diagonal(cosines, 0)
-    return order[(cosines**2).max(axis=1) > _KINSHIP]
+    return outlying[(cosines**2).max(axis=1) > _KINSHIP]
 
 
 def presences(count: int, draws: int, chance: float, seed: int) -> Floats:

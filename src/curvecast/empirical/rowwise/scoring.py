@@ -1,125 +1,129 @@
-"""From the laws of the rows' scores to a metric."""
+"""From the laws of the rows' scores to a metric. Draws have the shape (draws, rows, outputs)."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import Floats, Indices
-from curvecast.empirical.rowwise.equations import Solution
-from curvecast.learner.losses import Loss
-from curvecast.learner.metrics import Metric
+from curvecast.arrays import TINY, Floats
+from curvecast.empirical.rowwise.coupling import total
+from curvecast.empirical.rowwise.solver import Cavity, Solution
 from curvecast.learner.problem import Problem
+from curvecast.results.deviations import by_jackknife, by_row
 
-_MOST_DRAWS, _DRAWN_VALUES = 48, 1_000_000
-_CHAIN_LENGTH, _GROUPS = 3, 24
+_MOST_DRAWS = 48
+_DRAWN_VALUES = 1_000_000
+_CHAIN_LENGTH = 3
 
 
-class Outcome(NamedTuple):
+class Scored(NamedTuple):
     test_error: float
     train_error: float
     deviations: Floats
 
-    def with_training_of(self, sample: "Outcome") -> "Outcome":
-        """Take the ratio of the two errors from a sample of the rows."""
-        scale = self.test_error / sample.test_error if sample.test_error > 0 else 1
-        return self._replace(train_error=scale * sample.train_error)
 
+@dataclass(frozen=True)
+class Scorer:
+    problem: Problem
+    offset: Floats
+    """What was taken off the targets."""
+    rng: np.random.Generator
+    repeats: int
+    """How many results will be averaged. Each then needs fewer draws."""
+    quick: bool
+    """Whether only the test error is wanted, and only roughly."""
 
-def scored(
-    problem: Problem,
-    offset: Floats,
-    repeats: int,
-    quick: bool,
-    rng: np.random.Generator,
-    solution: Solution,
-    rows: Indices,
-    chance: Floats,
-) -> Outcome:
-    """`offset` was taken off the targets. `repeats` such outcomes will be averaged."""
-    metric, loss, law = problem.metric, problem.learner.loss, solution.law
-    labels = problem.data.targets[rows]
-    targets = problem.task.plain_scores(labels)
-    mean, exact = law.mean + offset, metric.normal_costs
-    if exact and (quick or loss.quadratic):
-        test, deviations = _from_costs(exact(labels, mean.reshape(labels.shape), law.variance))
-        kept = 1 / (1 + law.V)
-        fitted = targets - ((targets - mean).T * kept).T
-        train = float(exact(labels, fitted.reshape(labels.shape), law.variance * kept**2).mean())
-        return Outcome(test, train, deviations)
-    share = (0.2 if exact else 0.5 if quick else 1) / repeats
-    draws = _score_draws(solution, targets - offset, chance, share, metric, rng) + offset
-    draws = draws.reshape(-1, *labels.shape)
-    if quick:
-        return Outcome(_mean_metric(metric, labels, draws), np.nan, np.zeros(1))
-    if exact:
-        test, deviations = _from_costs(exact(labels, mean.reshape(labels.shape), law.variance))
-    else:
-        test, deviations = _tested(metric, labels, draws, problem.task.plain_labels(labels))
-    return Outcome(test, _trained(metric, loss, labels, draws, law.V), deviations)
-
-
-def _score_draws(
-    solution: Solution,
-    targets: Floats,
-    chance: Floats,
-    share: float,
-    metric: Metric,
-    rng: np.random.Generator,
-) -> Floats:
-    """The held-out scores of all rows under a few training sets, along a new first axis.
-
-    Rows move together, which matters to a ranking. `share` scales the number of draws.
-    """
-    (mean, variance, _), sites, coupling = solution
-    if not variance.any():
-        return mean[None]
-    count = max(int(share * min(_MOST_DRAWS, _DRAWN_VALUES / mean.size)), 2)
-    residual = (targets - mean).reshape(len(mean), 1, -1)
-    power = (residual**2).mean(axis=(1, 2)) + variance
-    noise: Floats = np.zeros((len(mean), count, residual.shape[2]))
-    for _ in range(_CHAIN_LENGTH if mean.ndim > 1 else 1):
-        if mean.ndim > 1:
-            # A row pulls along its residual, if it is drawn. Classes are then as uneven as in a
-            # real training set.
-            drawn = rng.random((len(mean), count)) < chance[:, None]
-            gain = sites.jitter / np.maximum(power * chance * (1 - chance), 1e-300)
-            pull = np.sqrt(gain)[:, None] * (drawn - chance[:, None])
-            forces = pull[:, :, None] * (residual - noise)
+    def __call__(self, solution: Solution, cavity: Cavity, chances: Floats) -> Scored:
+        """`cavity` is the solution's, collected."""
+        metric = self.problem.metric
+        loss = self.problem.learner.loss
+        numbers = solution.coupling.rows.numbers
+        targets = self.problem.data.targets[numbers]
+        V = total(cavity.V) * self.problem.weight[numbers]
+        mean = cavity.mean + self.offset
+        variance = total(cavity.variance)
+        if metric.normal_costs:
+            costs = metric.normal_costs(targets, mean, variance)
+            test_error = float(costs.mean())
+            if self.quick:
+                return Scored(test_error, np.nan, np.zeros(1))
+            if loss.quadratic:
+                kept = 1 / (1 + V)
+                fitted = targets - (targets - mean) * kept[:, None]
+                train_error = metric.normal_costs(targets, fitted, variance * kept**2).mean()
+                return Scored(test_error, float(train_error), by_row(costs))
+            deviations = by_row(costs)
+            draws = self._draws(solution, cavity, targets, chances, share=0.1)
         else:
-            forces = rng.standard_normal(noise.shape) * np.sqrt(sites.jitter)[:, None, None]
-        noise = coupling.scores(forces)
-        # Matching the known variances spares the chain a long burn-in. A ranking would feel the
-        # chance size of the shift that all rows share.
-        if mean.ndim > 1 or metric.separable:
-            noise *= np.sqrt(variance / (np.mean(noise**2, axis=(1, 2)) + 1e-300))[:, None, None]
-    noise = noise.swapaxes(0, 1).reshape(count, *mean.shape)
-    return mean + (noise if mean.ndim > 1 else np.concatenate([noise, -noise]))
+            draws = self._draws(solution, cavity, targets, chances, share=0.5 if self.quick else 1)
+            if self.quick:
+                return Scored(self._mean_metric(targets, draws), np.nan, np.zeros(1))
+            test_error, deviations = self._tested(targets, draws)
+        few = draws[: max(len(draws) // 2, 1)] if len(targets) > _DRAWN_VALUES / 50 else draws
+        fitted = loss.respond(targets, few, V[:, None]).fitted
+        return Scored(test_error, self._mean_metric(targets, fitted), deviations)
 
+    def _draws(
+        self, solution: Solution, cavity: Cavity, targets: Floats, chances: Floats, share: float
+    ) -> Floats:
+        """The held-out scores under a few training sets. `share` scales their number."""
+        mean = cavity.mean + self.offset
+        if not cavity.variance.any():
+            return mean[None]
+        count = int(share / self.repeats * min(_MOST_DRAWS, _DRAWN_VALUES / mean.size))
+        if self.problem.task.outputs > 1:
+            noise = self._output_noise(solution, cavity, targets - mean, chances, max(count, 2))
+            return mean + noise.swapaxes(0, 1)
+        noise = self._score_noise(solution, cavity, max(count, 1)).T[:, :, None]
+        return mean + np.concatenate([noise, -noise])
 
-def _tested(metric: Metric, labels: Floats, draws: Floats, plain: Floats) -> tuple[float, Floats]:
-    """The metric's mean over the draws, and the deviations of an `Estimate`."""
-    if metric.separable:
-        weight = np.ones(len(labels))
-        return _from_costs(np.mean([metric.costs(labels, draw, weight) for draw in draws], axis=0))
-    # A jackknife. Dealt out in order of label, every group has its share of each class.
-    groups = min(_GROUPS, len(labels))
-    group = np.argsort(np.argsort(plain.reshape(len(labels), -1)[:, 0], kind="stable")) % groups
-    few = draws[:: max(len(draws) // 4, 1)]
-    without = np.array(
-        [_mean_metric(metric, labels[group != k], few[:, group != k]) for k in range(groups)]
-    )
-    deviations = np.nan_to_num(np.nanmean(without) - without) * np.sqrt(1 - 1 / groups)
-    return _mean_metric(metric, labels, draws), deviations
+    def _score_noise(self, solution: Solution, cavity: Cavity, count: int) -> Floats:
+        """(rows, draws), for one output."""
+        rows = solution.coupling.rows
+        normal = self.rng.standard_normal((len(rows), count))
+        if self.problem.metric.separable:
+            normal /= np.sqrt(np.mean(normal**2, axis=1, keepdims=True)) if count > 8 else 1
+            return normal * np.sqrt(total(cavity.variance))[:, None]
+        # Rows move together along the head's few directions, which matters to a ranking.
+        jitter = solution.coupling.head_jitter(solution.sites.jitter, solution.cavity.variance)
+        forces = normal * np.sqrt(rows.fetch(jitter))[:, None]
+        noise = rows.fetch(solution.coupling.head_moves(rows.place(forces)))
+        tail_spread = np.sqrt(cavity.variance[:, 1:].sum(axis=1, keepdims=True))
+        return noise + tail_spread * self.rng.standard_normal(noise.shape)
 
+    def _output_noise(
+        self, solution: Solution, cavity: Cavity, residual: Floats, chances: Floats, count: int
+    ) -> Floats:
+        """(rows, draws, outputs). A row that is drawn pulls along its own residual, so classes
+        are as uneven as in a real training set.
+        """
+        rows = solution.coupling.rows
+        variance = total(cavity.variance)
+        power = (residual**2).mean(axis=1) + variance
+        gain = rows.fetch(solution.sites.jitter) / np.maximum(power * chances * (1 - chances), TINY)
+        noise = np.zeros((len(rows), count, residual.shape[1]), rows.dtype)
+        for _ in range(_CHAIN_LENGTH):
+            drawn = self.rng.random((len(rows), count)) < chances[:, None]
+            pull = (np.sqrt(gain)[:, None] * (drawn - chances[:, None])).astype(rows.dtype)
+            forces = pull[:, :, None] * (residual[:, None].astype(rows.dtype) - noise)
+            moves = solution.coupling.moves(rows.place(forces.reshape(len(rows), -1)))
+            noise = rows.fetch(moves, rows.dtype).reshape(noise.shape)
+            # Matching the known variances spares the chain a long burn-in.
+            drawn_variance = np.einsum("ijk,ijk->i", noise, noise).astype(float) / noise[0].size
+            noise *= np.sqrt(variance / (drawn_variance + TINY)).clip(max=1e30)[:, None, None]
+        return noise
 
-def _from_costs(costs: Floats) -> tuple[float, Floats]:
-    return float(costs.mean()), (costs - costs.mean()) / len(costs)
+    def _tested(self, targets: Floats, draws: Floats) -> tuple[float, Floats]:
+        """The metric's mean over the draws, and the deviations of an `Estimate`."""
+        metric = self.problem.metric
+        if metric.separable:
+            weight = np.ones(len(targets))
+            costs = np.mean([metric.costs(targets, draw, weight) for draw in draws], axis=0)
+            return float(costs.mean()), by_row(costs)
+        few = draws[:: max(len(draws) // 4, 1)]
+        labels = self.problem.task.plain_labels(targets).reshape(len(targets), -1)[:, 0]
+        deviations = by_jackknife(labels, lambda kept: self._mean_metric(targets[kept], few[:, kept]))
+        return self._mean_metric(targets, draws), deviations
 
-
-def _trained(metric: Metric, loss: Loss, labels: Floats, draws: Floats, V: Floats) -> float:
-    fitted = loss.respond(labels, draws, V[:, None]).fitted
-    return _mean_metric(metric, labels, fitted)
-
-
-def _mean_metric(metric: Metric, labels: Floats, draws: Floats) -> float:
-    return float(np.mean([metric(labels, draw) for draw in draws]))
+    def _mean_metric(self, targets: Floats, draws: Floats) -> float:
+        return float(np.mean([self.problem.metric(targets, draw) for draw in draws]))

@@ -7,14 +7,16 @@ import numpy as np
 
 from curvecast.arrays import Floats
 from curvecast.empirical.pilot import Pilot
-from curvecast.empirical.rowwise.bridging import bridged
+from curvecast.empirical.rowwise.interpolation import interpolated
 from curvecast.empirical.rowwise.estimator import Rowwise
-from curvecast.empirical.spectral.heights import Spectral
 from curvecast.results.estimate import Estimate
 
 _STEP = 4.0
 """Between the penalties that are tried, and between the sizes at which they are."""
 _TOP_SHARE = 0.85
+_AMPLE_ROWS_A_FEATURE = 15
+_AMPLE_ROWS = 3000
+"""Past both, the penalty matters too little to be worth a search."""
 _FLAT, _NEAR_BASELINE = 1.5e-3, 0.9
 
 
@@ -34,6 +36,8 @@ class TunedRowwise:
         self.largest_size = len(pilot) if smooth else max(0.9 * (len(pilot) - 1), 1.9)
         self._at_size = cache(self._rowwise.estimate)
         self._top = max(_TOP_SHARE * (len(pilot) - 1), 1.8)
+        if self._rowwise.plan.is_large:
+            self._top = min(self._top, max(_AMPLE_ROWS_A_FEATURE * pilot.rank, _AMPLE_ROWS))
         self._at_rung = cache(self._search)
 
     def estimate(self, n: float, lam: float | None) -> Estimate:
@@ -41,11 +45,25 @@ class TunedRowwise:
 
     def estimates(self, n: Floats, lam: Floats | None) -> Iterator[Estimate]:
         """`n` rises, since one size is the next one's start."""
-        if self._rowwise.budget.bridges:
-            return bridged(self.estimate, Spectral(self._pilot), n, lam)
-        return (self.estimate(n[k], None if lam is None else lam[k]) for k in range(len(n)))
+
+        def solve(index: int) -> Estimate:
+            return self.estimate(n[index], None if lam is None else lam[index])
+
+        if not self._rowwise.plan.is_large or (lam is not None and np.ptp(lam)):
+            return map(solve, range(len(n)))
+        return interpolated(solve, n, self._guide(n, lam))
+
+    def _guide(self, n: Floats, lam: Floats | None) -> Floats:
+        """A cheap curve of roughly the right shape. Ridge's shows where there is a peak."""
+        ridge = self._pilot.ridge
+        if lam is None or not self._pilot.problem.learner.loss.takes_real_labels:
+            return ridge.errors(n, ridge.best_penalties(n))[0]
+        return ridge.errors(n, lam / self.curvature)[0]
 
     def _best(self, n: float) -> float:
+        if n > _STEP**0.2 * self._top:
+            at_top, here = self._pilot.ridge.best_penalties(np.array([self._top, n]))
+            return self._at_rung(0) * min(here / at_top, 1)
         depth = max(np.log(self._top / n) / np.log(_STEP), 0)
         rung, part = int(depth), depth % 1
         if part < 0.2 or self._top / _STEP ** (rung + 1) < 3:

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize.elementwise import find_root
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import TINY, Floats, Indices
 from curvecast.numerics.compression import compress
 from curvecast.numerics.principal import Principal
 from curvecast.numerics.search import minimise_on_log_scale
+
+_MOST_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -41,41 +42,68 @@ class SpectralRidge:
     def matching_penalty(self, n: Floats, lam: Floats) -> Floats:
         """Λ. With d₁ the fit's degrees of freedom, it solves λ = Λ·(n − d₁)/(N − d₁)."""
         lam = self._positive(lam)
-
-        def mismatch(log_penalty: Floats, n: Floats, lam: Floats) -> Floats:
-            penalty = np.exp(log_penalty)
-            lost = self._shrinkage(penalty) @ self.counts - self.rank - self.intercept
-            return n + lost - lam / penalty * (self.rows + lost)
-
-        ceiling = 2 * (self.energies @ self.counts + self.rows * lam) / (n - self.intercept)
-        found = find_root(mismatch, (np.log(lam / 2), np.log(ceiling)), args=(n, lam))
-        return np.where(found.success, np.exp(found.x), np.nan)
+        low = np.log(lam / 2)
+        high = np.log(2 * (self.energies @ self.counts + self.rows * lam) / (n - self.intercept))
+        # Newton's method in log Λ, which falls back on bisection if a step leaves the bracket.
+        guess = (low + high) / 2
+        for _ in range(_MOST_STEPS):
+            shrunk = self._shrinkage(np.exp(guess))
+            lost = shrunk @ self.counts
+            slope = (shrunk * (1 - shrunk)) @ self.counts
+            ratio = lam / np.exp(guess)
+            spare = self.rows - self._freedom + lost
+            mismatch = (n - self._freedom) + lost - ratio * spare
+            low = np.where(mismatch < 0, guess, low)
+            high = np.where(mismatch < 0, high, guess)
+            step = mismatch / (slope + ratio * (spare - slope) + TINY)
+            inside = (low <= guess - step) & (guess - step <= high) & (np.abs(step) < 0.45)
+            previous, guess = guess, np.where(inside, guess - step, (low + high) / 2)
+            if (settled := np.abs(guess - previous) < 1e-11).all():
+                break
+        return np.where(settled, np.exp(guess), np.nan)
 
     def errors(self, n: Floats, lam: Floats) -> tuple[Floats, Floats]:
         """The mean squared test and training errors."""
         penalty = self.matching_penalty(n, lam)
+        test, train = self._errors(n, penalty, self._positive(lam) / penalty)
+        at_peak = (lam == 0) & (n == self._freedom) & (self.leftover > 1e-12 * self.powers.sum())
+        return np.where(at_peak, np.inf, test), train
+
+    def best_penalties(self, n: Floats) -> Floats:
+        """The search is over Λ, from which λ follows without a root."""
+        least = 1e-6 * self.energies.min() / self.rows
+        most = 1e4 * (self.energies @ self.counts)
+
+        def lam_of(penalty: Floats, size: Floats) -> Floats:
+            lost = self._shrinkage(penalty) @ self.counts
+            ratio = (size - self._freedom + lost) / (self.rows - self._freedom + lost)
+            return np.maximum(penalty * ratio, least)
+
+        def test_error(penalty: Floats, points: Indices) -> Floats:
+            return self._errors(n[points], penalty, lam_of(penalty, n[points]) / penalty)[0]
+
+        low, high = (self.matching_penalty(n, np.full(len(n), lam)) for lam in (least, most))
+        return lam_of(minimise_on_log_scale(test_error, low, high), n)
+
+    def _errors(self, n: Floats, penalty: Floats, ratio: Floats) -> tuple[Floats, Floats]:
+        """At Λ = `penalty` and λ/Λ = `ratio`."""
         shrunk = self._shrinkage(penalty)
         # All are sums of positive terms, so the peak and lam → 0 lose no digits.
-        unspanned = max(self.rows - self.intercept - self.rank, 0)
+        unspanned = max(self.rows - self._freedom, 0)
         spare = unspanned + shrunk @ self.counts
         spare_twice = unspanned + shrunk**2 @ self.counts
         partial = (shrunk * self.energies / (self.energies + penalty[:, None])) @ self.counts
-        ratio = self._positive(lam) / penalty
         free = n - self.intercept
         residual = self.leftover + shrunk**2 @ self.powers
         centred = free * residual / (spare * (ratio * spare_twice + partial))
         train = centred * (ratio * spare) ** 2 / (free * n)
-        at_peak = (lam == 0) & (free == self.rank) & (self.leftover > 1e-12 * self.powers.sum())
         # Estimating the mean costs a sample, and adds its own variance.
-        return np.where(at_peak, np.inf, centred * (1 + self.intercept / n)), train
+        return centred * (1 + self.intercept / n), train
 
-    def best_penalties(self, n: Floats) -> Floats:
-        def test_error(lam: Floats, points: Indices) -> Floats:
-            return self.errors(n[points], lam)[0]
-
-        low = np.full(len(n), 1e-6 * self.energies.min() / self.rows)
-        high = np.full(len(n), 1e4 * (self.energies @ self.counts))
-        return minimise_on_log_scale(test_error, low, high)
+    @property
+    def _freedom(self) -> int:
+        """That of the unpenalised fit."""
+        return self.rank + self.intercept
 
     def peak_noise(self, n: Floats, lam: Floats) -> Floats:
         """The pilot's relative noise on top of that of independent rows.
