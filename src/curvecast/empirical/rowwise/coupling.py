@@ -32,12 +32,12 @@ class Coupling:
         self._guess = V
         self._penalties = lam * rows.penalties[:, None]
         if head == rows.columns:
-            self._head = Head(rows, head, curvature, lam)
+            self._head = Head(rows, lam * rows.penalties, curvature)
             self._tail = None
             self.V = self._head.V().map(_parts)
         else:
-            self._head = Head(rows, head, curvature.map(_through_tail, V), lam)
             self._tail = Tail(rows, head, curvature, V, lam)
+            self._head = Head(rows, self._tail.head_penalties, curvature.map(_through_tail, V))
             self.V = self._head.V().map(_parts, self._tail.V())
 
     def variances(self, jitter: Blocks, variance: Blocks) -> Blocks:
@@ -109,10 +109,12 @@ class Coupling:
         return pull - self._penalties * weights
 
     def _precondition(self, pull: Floats) -> Floats:
-        head = self._head.solve(pull[: self._head.columns])
         if self._tail is None:
-            return head
-        return np.vstack([head, self._tail.solve(pull[self._head.columns :])])
+            return self._head.solve(pull)
+        share = self._tail.head_share[:, None]
+        step = self._tail.solve(pull)
+        step[: self.head] += share * self._head.solve(share * pull[: self.head])
+        return step
 
 
 def total(parts: Any) -> Any:

@@ -27,12 +27,12 @@ class _Whitened(NamedTuple):
 
 
 class Head:
-    def __init__(self, rows: Rows, columns: int, curvature: Blocks, lam: float) -> None:
-        self.columns = columns
+    def __init__(self, rows: Rows, penalties: Floats, curvature: Blocks) -> None:
+        """It has a column for each of the `penalties`."""
+        self.columns = columns = len(penalties)
         self._dtype = rows.dtype
         self._precision = float(np.finfo(rows.dtype).eps)
         hessian = rows.blocks.sum(_scatter, curvature, columns)
-        penalties = lam * rows.penalties[:columns]
         # The floor holds an intercept that no row resists. The ceiling spares float32 its
         # subnormal numbers, which are very slow.
         least = penalties[penalties > 0][0]

@@ -4,6 +4,10 @@ Each band of columns feels one curvature, and one variance of the forces: those 
 with rows weighed by their leverage in it. The rest is exact, since the columns are orthogonal. This
 is the coherent potential approximation. It is exact where all rows are alike, and for a row that
 holds a direction alone.
+
+Head and tail are solved as if independent, but they are orthogonal, which matters where there are
+about as many columns as rows. So the tail borrows some prior variance from each column of the head:
+as much as makes it like the tail's average direction. The sum of the two, the model, is the same.
 """
 
 from typing import Any
@@ -16,12 +20,13 @@ from curvecast.numerics import tall
 from curvecast.numerics.device import namespace
 from curvecast.sampling.blocks import Blocks
 
+_MOST_LOAN = 0.99
+
 
 class Tail:
     def __init__(self, rows: Rows, first: int, curvature: Blocks, V: Blocks, lam: float) -> None:
         """It starts at the column `first`. V is (rows, 2): the head's part and the tail's."""
         self._rows = rows
-        self._first = first
         self._widths = np.diff(rows.band_edges)
         self._held, stiffness, slack = rows.blocks.sum(_stiffness_sums, curvature, V).T
         if len(rows) < rows.spanning_rows:  # The rows outside a pool resist nothing.
@@ -29,9 +34,16 @@ class Tail:
         self._stiffness = stiffness / self._widths
         self._slack = slack / self._widths
         curvatures = np.repeat(self._stiffness / self._slack, self._widths)
-        self._compliance = 1 / (lam * rows.penalties + curvatures + TINY)
-        self._kept = curvatures * self._compliance
-        self._compliance[:first] = 0
+        penalties = lam * rows.penalties
+        self._kept = curvatures / (penalties + curvatures + TINY)
+        taken = self._kept[first:].sum() / (rows.spanning_rows - first)
+        loan = taken / max(1 - taken, 1e-9) / (curvatures[:first] + TINY)
+        loan = np.minimum(loan, _MOST_LOAN / (penalties[:first] + TINY))
+        self.head_penalties = penalties[:first] / (1 - loan * penalties[:first])
+        self.head_share = 1 / (1 + loan * curvatures[:first])
+        """How much of a move in the head the borrowed part leaves standing."""
+        penalties[:first] = 1 / (loan + TINY)
+        self._compliance = 1 / (penalties + curvatures + TINY)
         terms = [self._compliance, self._compliance * curvatures, self._compliance**2]
         self._terms = np.column_stack([rows.band_means(each) for each in terms])
         self._response = rows.blocks.map(_response, self._terms)
@@ -46,8 +58,8 @@ class Tail:
         return np.r_[np.cumsum(freedoms[::-1])[::-1], 0]
 
     def solve(self, pull: Floats) -> Floats:
-        """Roughly (λ + XᵀAX)⁻¹·pull, on the tail's columns."""
-        return pull * self._compliance[self._first :, None]
+        """Roughly (λ + XᵀAX)⁻¹·pull, less the head's part."""
+        return pull * self._compliance[:, None]
 
     def moves(self, forces: Blocks) -> Blocks:
         """The scores that forces of the shape (rows, draws) give."""
