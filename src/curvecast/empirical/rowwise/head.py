@@ -39,6 +39,7 @@ class Head:
         typical = max(np.trace(hessian) / columns, 1e-6 * least, TINY)
         limits = 1e-10 * min(least, typical), 1e10 * max(least, typical)
         hessian[np.diag_indices(columns)] += np.clip(penalties, *limits)
+        self._excess = np.maximum(penalties / limits[1], 1)[:, None]
         factor = _cholesky(hessian.astype(rows.dtype, order="F"))
         trtri = get_lapack_funcs("trtri", (factor,))
         self._inverse_root, _ = trtri(factor, lower=True, overwrite_c=True)
@@ -54,7 +55,7 @@ class Head:
     def solve(self, pull: Floats) -> Floats:
         """(λ + XᵀAX)⁻¹·pull."""
         trmm = get_blas_funcs("trmm", (self._inverse_root,))
-        half = trmm(1.0, self._inverse_root, pull, lower=True)
+        half = trmm(1.0, self._inverse_root, pull / self._excess, lower=True)
         return trmm(1.0, self._inverse_root, half, lower=True, trans_a=True)
 
     def moves(self, forces: Blocks) -> Blocks:
