@@ -78,7 +78,7 @@ class Tail:
 
 def _stiffness_sums(block: Block, curvature: Any, V: Any) -> Any:
     give = 1 + curvature * (V[:, 0] + V[:, 1])
-    terms = [give / give, curvature / give, (1 + curvature * V[:, 0]) / give]
+    terms = [give / give, curvature / give, 1 / give]
     return tall.gather(block.leverages, namespace(V).column_stack(terms))
 
 
