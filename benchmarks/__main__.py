@@ -1,4 +1,4 @@
-"""python -m benchmarks [NAME ...] [--peer PATH] [--data PATH]"""
+"""python -m benchmarks [NAME ...] [--peer PATH] [--data PATH] [--other PATH]"""
 
 import os
 import platform
@@ -8,7 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-NAMES = ("solver", "theory_speed", "forecast_speed", "scaling", "command", "moments")
+NAMES = (
+    "solver",
+    "theory_speed",
+    "forecast_speed",
+    "defaults",
+    "scaling",
+    "cluster",
+    "command",
+    "moments",
+)
 
 
 def main() -> None:
@@ -18,6 +27,7 @@ def main() -> None:
     parser.add_argument(
         "--data", type=Path, help="a folder of data sets, as docs/benchmarks.md lists"
     )
+    parser.add_argument("--other", type=Path, help="a checkout of another version of curvecast")
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"no benchmark is called {unknown.pop()}")

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 
-def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
-    """The median wall-clock seconds, and the result."""
+def timed(
+    work: Callable[[], Any], repeats: int = 1, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Any]:
+    """The median seconds, and the result."""
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
     return sorted(seconds)[repeats // 2], result
 
 

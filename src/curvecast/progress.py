@@ -1,8 +1,8 @@
-"""A progress bar on standard error."""
+"""A progress bar, on a terminal's standard error or in a notebook."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,29 +11,46 @@ if TYPE_CHECKING:
 
 @contextmanager
 def reporting(progress: "Progress | bool | None", description: str) -> Iterator["Progress"]:
-    """The caller's own callback, silence for False, or else the bar."""
+    """The caller's own callback, the bar for True, or else silence."""
     if callable(progress):
         yield progress
-    elif progress is False:
-        yield lambda done, total: None
-    else:
+    elif progress:
         with progress_bar(description) as advance:
             yield advance
+    else:
+        yield lambda done, total: None
 
 
 @contextmanager
 def progress_bar(description: str) -> Iterator["Progress"]:
-    """It appears on a terminal, once the work has taken half a second."""
+    """It moves from the start, though the amount of work is not known yet, and then vanishes."""
     from rich.console import Console
     from rich.progress import Progress as Bar
+    from rich.progress import TimeElapsedColumn
 
     console = Console(stderr=True)
-    started = time.monotonic()
-    hidden = not (console.is_terminal or console.is_jupyter)
-    with Bar(console=console, transient=True, disable=hidden, redirect_stdout=False) as bar:
-        task = bar.add_task(description, total=None, visible=False)
+    if console.is_jupyter:
+        yield from _notebook_bar(description)
+        return
+    columns = *Bar.get_default_columns()[:3], TimeElapsedColumn()
+    hidden = not console.is_terminal
+    with Bar(
+        *columns, console=console, transient=True, disable=hidden, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(description, total=None)
+        bar.refresh()
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
-        def advance(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total, visible=time.monotonic() - started > 0.5)
 
-        yield advance
+def _notebook_bar(description: str) -> Iterator["Progress"]:
+    """The browser's own, since rich's needs ipywidgets. Without a value, it moves by itself."""
+    display = import_module("IPython.display")
+
+    def bar(attributes: str) -> object:
+        return display.HTML(f"<label>{description} <progress {attributes}></progress></label>")
+
+    shown = display.display(bar(""), display_id=True)
+    try:
+        yield lambda done, total: shown.update(bar(f'value="{done}" max="{total}"'))
+    finally:
+        shown.update(display.HTML(""))

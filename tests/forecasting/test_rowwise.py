@@ -3,13 +3,12 @@ from functools import partial
 
 import numpy as np
 import pytest
-import torch
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
 
 import curvecast as cc
-from curvecast.empirical.rowwise import budget, estimator
+from curvecast.errors import NotConvergedError
 from curvecast.learner.losses import LOSSES
 
 rowwise = partial(cc.forecast, method="rowwise")
@@ -104,12 +103,11 @@ def test_rare_categories_make_no_false_peak(population, rng):
     assert_agrees(np.c_[X, rare], y, sizes=[200, 400, 800], lam=0.01, trials=100)
 
 
-@pytest.mark.parametrize("work", [0, np.inf])
-def test_rare_categories_under_a_vanishing_penalty(work, rng, monkeypatch):
-    monkeypatch.setattr(budget, "_FLOAT32_WORK", work)
-    level = np.minimum(rng.zipf(1.5, 600), 40) - 1
-    X = np.c_[rng.standard_normal((600, 3)), np.eye(40)[level]]
-    y = X @ rng.standard_normal(43) + 0.3 * rng.standard_normal(600)
+@pytest.mark.parametrize(("rows", "levels"), [(600, 40), (5000, 120)])
+def test_rare_categories_under_a_vanishing_penalty(rows, levels, rng):
+    level = np.minimum(rng.zipf(1.5, rows), levels) - 1
+    X = np.c_[rng.standard_normal((rows, 3)), np.eye(levels)[level]]
+    y = X @ rng.standard_normal(levels + 3) + 0.3 * rng.standard_normal(rows)
     found, _ = assert_agrees(X, y, sizes=[150], lam=0, trials=200)
     for lam in (1.5e-4, 1e-3):
         assert rowwise(X, y, [150], lam=lam).test_error == pytest.approx(found.test_error, rel=0.01)
@@ -117,13 +115,11 @@ def test_rare_categories_under_a_vanishing_penalty(work, rng, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:Below n = ")
 @pytest.mark.parametrize("rare_class", [False, True])
-def test_no_pool_misses_the_few_rows_that_matter(rare_class, population, monkeypatch):
-    X, y = population(6000, 20)
-    y = y > np.quantile(y, 0.99) if rare_class else np.r_[[300] * 3, y[3:]]
-    options = {"sizes": [200], "lam": 1, "metric": "log_loss" if rare_class else "mse"}
-    whole = rowwise(X, y, **options).test_error
-    monkeypatch.setattr(budget, "_POOL_WORK", 0)
-    assert rowwise(X, y, **options).test_error == pytest.approx(whole, rel=0.01)
+def test_among_many_rows_the_few_that_matter_are_not_missed(rare_class, population):
+    X, y = population(30_000, 10)
+    y = y > np.quantile(y, 0.99) if rare_class else np.r_[[100] * 15, y[15:]]
+    metric = "log_loss" if rare_class else "mse"
+    assert_agrees(X, y, sizes=[1000], lam=1, metric=metric, trials=100)
 
 
 @pytest.mark.filterwarnings("ignore:Below n = ")
@@ -156,72 +152,56 @@ def test_best_lam_on_unscaled_real_columns():
     np.testing.assert_allclose(found.test_error, real.test_error, rtol=0.12)
 
 
-@pytest.mark.parametrize("shortcut", ["_FLOAT32_WORK", "_POOL_WORK"])
-@pytest.mark.parametrize("loss", ["square", "logistic"])
-def test_the_shortcuts_for_large_data_keep_the_curve(shortcut, loss, population, monkeypatch):
-    X, y = population(4000, 60, classes=2)
-    plain = rowwise(X, y, [150], lam=0.1, loss=loss).test_error
-    monkeypatch.setattr(budget, shortcut, 0)
-    tolerance = 1e-3 if shortcut == "_FLOAT32_WORK" else 0.03
-    assert rowwise(X, y, [150], lam=0.1, loss=loss).test_error == pytest.approx(plain, tolerance)
+def test_auto_takes_the_spectral_method_size_by_size(population):
+    X, y = population(5000, 30)
+    X *= np.exp(0.3 * np.random.default_rng(1).standard_normal((5000, 1)))
+    auto = cc.forecast(X, y, [35, 3000], lam=1e-3)
+    assert auto.method == "rowwise"
+    assert auto.test_error[0] == rowwise(X, y, [35], lam=1e-3).test_error[0]
+    easy = cc.forecast(X, y, [3000], lam=1e-3, method="spectral")
+    assert auto.test_error[1] == pytest.approx(easy.test_error[0], rel=1e-9)
 
 
-@pytest.fixture
-def sketching(monkeypatch):
-    def start():
-        for limit in ("_SKETCH_WORK", "_SKETCH_RANK", "_POOL_WORK"):
-            monkeypatch.setattr(budget, limit, 0)
-
-    return start
-
-
+@pytest.mark.parametrize("shape", [(14_000, 100), (600, 900)], ids=["tall", "wide"])
 @pytest.mark.parametrize(
     ("loss", "classes"), [("square", 0), ("huber", 0), ("logistic", 2), ("hinge", 2), ("square", 4)]
 )
-def test_a_sketch_keeps_the_exact_curve(loss, classes, population, sketching, monkeypatch):
-    X, y = population(5000, 80, classes)
-    options = {"lam": 0.05, "loss": loss, "task": "classification" if classes else "regression"}
-    monkeypatch.setattr(budget, "_POOL_WORK", 0)
-    exact = rowwise(X, y, [120, 300, 2000], **options)
-    sketching()
-    sketched = rowwise(X, y, exact.n, **options)
-    assert not np.array_equal(sketched.test_error, exact.test_error)
-    np.testing.assert_allclose(sketched.test_error, exact.test_error, rtol=0.015)
-    np.testing.assert_allclose(sketched.train_error, exact.train_error, rtol=0.05, atol=0.003)
+def test_large_data_agree_with_training(loss, classes, shape, population):
+    options = {"lam": 0.3, "loss": loss, "task": "classification" if classes else "regression"}
+    assert_agrees(*population(*shape, classes), sizes=[120, 450], trials=12, **options)
 
 
-@pytest.mark.parametrize("lam", [1e-4, 0.3, "best"])
-def test_bridging_keeps_the_curve_and_its_peak(lam, population, monkeypatch):
-    X, y = population(3000, 60)
-    sizes = np.geomspace(15, 2500, 30).astype(int)
-    every, solved, estimate = rowwise(X, y, sizes, lam=lam), set(), estimator.Rowwise.estimate
-
-    def counted(self, n, *args, **options):
-        solved.add(n)
-        return estimate(self, n, *args, **options)
-
-    monkeypatch.setattr(estimator.Rowwise, "estimate", counted)
-    monkeypatch.setattr(budget, "_BRIDGING_WORK", 0)
-    few = rowwise(X, y, sizes, lam=lam)
-    assert len(solved & set(sizes)) <= 20
-    for field in ("test_error", "high"):
-        np.testing.assert_allclose(getattr(few, field), getattr(every, field), rtol=0.015)
+@pytest.mark.parametrize("columns", [450, 700, 3000])
+def test_wide_ridge_is_leave_one_out_at_the_pilots_size(columns, population):
+    X, y = population(600, columns)
+    exact = -RidgeCV([0.1]).fit(X, y).best_score_
+    assert rowwise(X, y, [600], lam=0.1).test_error[0] == pytest.approx(exact, rel=0.01)
 
 
-@pytest.mark.parametrize("device", ["cpu", *["cuda"] * torch.cuda.is_available()])
-@pytest.mark.parametrize("sketch", [False, True])
-@pytest.mark.parametrize("classes", [0, 2])
-def test_a_device_gives_the_same_curve(classes, sketch, device, population, sketching):
-    X, y = population(3000, 110, classes)
-    if sketch:
-        sketching()
-    curves = [rowwise(X, y, [100, 1500], lam=0.1, device=each) for each in (device, None)]
+def test_a_column_of_round_off_changes_nothing(population, rng):
+    X, y = population(300, 20, classes=2)
+    padded = np.c_[X, 1e-8 * rng.standard_normal(300)]
+    curves = [rowwise(each, y, [50, 200], lam=0.3) for each in (X, padded)]
     np.testing.assert_allclose(*(curve.test_error for curve in curves), rtol=2e-3)
 
 
-def test_a_point_that_fails_is_flagged(population, monkeypatch):
-    monkeypatch.setattr("curvecast.numerics.anderson._MOST_STEPS", 1)
-    with pytest.warns(cc.ConvergenceWarning, match="1 of 1 points"):
+@pytest.mark.parametrize("classes", [0, 2])
+@pytest.mark.parametrize("lam", [1e-4, 0.3, "best"])
+def test_many_sizes_at_once_keep_the_curve_and_its_peak(lam, classes, population):
+    X, y = population(4000, 120, classes)
+    together = rowwise(X, y, np.geomspace(15, 3500, 30).astype(int), lam=lam)
+    for index in range(1, 30, 4):
+        alone = rowwise(X, y, together.n[[index]], lam=lam)
+        assert together.test_error[index] == pytest.approx(alone.test_error[0], rel=0.02)
+        assert together.high[index] == pytest.approx(alone.high[0], rel=0.03)
+
+
+def test_a_point_that_fails_is_flagged_with_its_cause(population, monkeypatch):
+    def unsettled(*arguments):
+        raise NotConvergedError("the iteration diverged")
+
+    monkeypatch.setattr("curvecast.empirical.rowwise.estimator.solve", unsettled)
+    with pytest.warns(cc.ConvergenceWarning, match="1 of 1 points.*the iteration diverged"):
         curve = rowwise(*population(200, 10, classes=2), [100], lam=1)
     assert np.isnan(curve.test_error[0])
     assert not curve.converged[0]

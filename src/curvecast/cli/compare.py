@@ -44,7 +44,8 @@ def compare(
         goal = options.parse_goal(question.goal)
         seed = question.seed
         maps = {text: feature_maps.MapChoice.parse(text, seed) for text in features or ["raw"]}
-        sets = _read_sets(reading, files, unlabelled, maps)
+        with progress_bar("Reading"):
+            sets = _read_sets(reading, files, unlabelled, maps)
         for name, data in sets.items():
             for note in data.notes:
                 say(f"{name}: {note}", aside=outputs.as_json)

@@ -36,10 +36,11 @@ def forecast(
         arguments = question.arguments()
         goal = options.parse_goal(question.goal)
         mapping = feature_maps.MapChoice.parse(features, question.seed)
-        data = reading.read(file, unlabelled, scale=not mapping.takes_pixels)
-        if reading.drop_duplicates:
-            (data,) = without_duplicates([data])
-        data = mapping.applied(data)
+        with progress_bar("Reading"):
+            data = reading.read(file, unlabelled, scale=not mapping.takes_pixels)
+            if reading.drop_duplicates:
+                (data,) = without_duplicates([data])
+            data = mapping.applied(data)
         for note in data.notes:
             say(note, aside=outputs.as_json)
         with progress_bar("Forecasting") as progress:

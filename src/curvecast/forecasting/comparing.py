@@ -19,6 +19,7 @@ from curvecast.forecasting.planning import checked_goal, plan
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
 from curvecast.learner.problem import ROW_DEFAULTS, RowOptions, problems_for
 from curvecast.options import with_options
+from curvecast.progress import reporting
 from curvecast.results.comparison import Comparison, Crossing
 from curvecast.results.estimate import Estimate
 
@@ -31,7 +32,7 @@ def compare(
     *,
     goal: float | None = None,
     lam: ArrayLike | str = "best",
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
     **options: Unpack[RowOptions],
 ) -> Comparison:
     """A forecast for each feature set, and which of them wins at which size.
@@ -40,11 +41,21 @@ def compare(
         features: A matrix for each name, with the same samples in the same order.
         goal: Adds a `Plan` for each name.
         unlabelled: Further rows, for any of the names.
-        progress: Called with (feature sets done, in all).
+        progress: True for a bar, or a function of (feature sets done, in all).
 
     The other arguments are `forecast`'s.
     """
-    pilots = _read_pilots(features, y, options)
+    with reporting(progress, "Forecasting") as advance:
+        return _compare(_read_pilots(features, y, options), sizes, goal, lam, advance)
+
+
+def _compare(
+    pilots: dict[str, Pilot],
+    sizes: ArrayLike | None,
+    goal: float | None,
+    lam: ArrayLike | str,
+    advance: Progress,
+) -> Comparison:
     problem = next(iter(pilots.values())).problem
     if goal is not None:
         goal = checked_goal(problem, goal, lam)
@@ -63,8 +74,7 @@ def compare(
         curves[name] = forecaster.curve(n, estimates[name])
         if goal is not None:
             plans[name] = plan(forecaster, goal, lam, n, None)
-        if progress:
-            progress(len(curves), len(features))
+        advance(len(curves), len(pilots))
 
     leaders = [
         _leader({name: each[k] for name, each in estimates.items()}, n[k]) for k in range(len(n))

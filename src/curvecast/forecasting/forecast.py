@@ -11,6 +11,7 @@ from curvecast.forecasting.methods import choose_heights
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
 from curvecast.learner.problem import ROW_DEFAULTS, RowOptions, as_problem
 from curvecast.options import with_options
+from curvecast.progress import reporting
 from curvecast.results.curve import Curve
 
 
@@ -21,7 +22,7 @@ def forecast(
     sizes: ArrayLike | None = None,
     *,
     lam: ArrayLike | str = "best",
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
     **options: Unpack[RowOptions],
 ) -> Curve:
     """The test error of a linear model on X at each training size, without training.
@@ -43,12 +44,14 @@ def forecast(
         method: "rowwise"; "spectral", for ridge regression on rows of like leverage; or "auto".
         seed: For the few random draws.
         device: A torch device, such as "cuda", for the large products.
-        progress: Called with (sizes done, in all).
+        progress: True shows a bar, on a terminal or in a notebook. A function is called with
+            (sizes done, in all).
     """
-    pilot = read_pilot(as_problem(X, y, options))
-    if sizes is None:
-        sizes = default_sizes(pilot.problem, peak_sizes(pilot, lam))
-    n = as_whole_sizes(sizes, minimum=2)
-    penalties = as_penalties(lam, len(n))
-    forecaster = Forecaster(pilot, choose_heights(pilot, n * 1.0, penalties))
-    return forecaster.curve(n, forecaster.estimates(n * 1.0, penalties, progress))
+    with reporting(progress, "Forecasting") as advance:
+        pilot = read_pilot(as_problem(X, y, options))
+        if sizes is None:
+            sizes = default_sizes(pilot.problem, peak_sizes(pilot, lam))
+        n = as_whole_sizes(sizes, minimum=2)
+        penalties = as_penalties(lam, len(n))
+        forecaster = Forecaster(pilot, choose_heights(pilot, n * 1.0, penalties))
+        return forecaster.curve(n, forecaster.estimates(n * 1.0, penalties, advance))

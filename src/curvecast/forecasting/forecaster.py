@@ -88,7 +88,9 @@ class Forecaster:
             extrapolated=n > len(problem.data),
             converged=~np.isnan(test_error),
         )
-        return warn_of_failures(curve, "A larger lam, or a larger size, is better conditioned.")
+        reasons = "; ".join(sorted({each.failure for each in estimates} - {""}))
+        remedy = "A larger lam, or a larger size, is better conditioned."
+        return warn_of_failures(curve, f"The cause: {reasons}. {remedy}" if reasons else remedy)
 
     def _peak_noise(self, n: Floats, lam: Floats | None) -> Floats:
         if lam is None or not self.problem.learner.loss.quadratic:

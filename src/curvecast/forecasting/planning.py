@@ -16,6 +16,7 @@ from curvecast.forecasting.methods import choose_heights
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
 from curvecast.learner.problem import ROW_DEFAULTS, Problem, RowOptions, as_problem
 from curvecast.options import with_options
+from curvecast.progress import reporting
 from curvecast.results.plan import Plan
 
 _UNLIMITED = 1e7
@@ -32,7 +33,7 @@ def samples_needed(
     *,
     sizes: ArrayLike | None = None,
     lam: float | str = "best",
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
     **options: Unpack[RowOptions],
 ) -> Plan:
     """The total of labels from which the forecast stays at or below `goal`.
@@ -40,13 +41,14 @@ def samples_needed(
     It takes `forecast`'s arguments. `sizes` are those of the plan's curve, and do not affect the
     answer.
     """
-    problem = as_problem(X, y, options)
-    goal = checked_goal(problem, goal, lam)
-    n = None if sizes is None else as_whole_sizes(sizes, minimum=2)
-    pilot = read_pilot(problem)
-    grid = _search_sizes(pilot, lam)
-    heights = choose_heights(pilot, grid, as_penalties(lam, len(grid)))
-    return plan(Forecaster(pilot, heights), goal, lam, n, progress)
+    with reporting(progress, "Forecasting") as advance:
+        problem = as_problem(X, y, options)
+        goal = checked_goal(problem, goal, lam)
+        n = None if sizes is None else as_whole_sizes(sizes, minimum=2)
+        pilot = read_pilot(problem)
+        grid = _search_sizes(pilot, lam)
+        heights = choose_heights(pilot, grid, as_penalties(lam, len(grid)))
+        return plan(Forecaster(pilot, heights), goal, lam, n, advance)
 
 
 def checked_goal(problem: Problem, goal: float, lam: ArrayLike | str) -> float:

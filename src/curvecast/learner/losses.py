@@ -85,7 +85,9 @@ class Loss(ABC):
         self, label: Floats, mean: Floats, variance: Floats, V: Floats
     ) -> tuple[Floats, Floats, Floats]:
         """The mean force, squared force and stiffness of rows whose scores are normal."""
-        return averages.of_any(lambda *arrays: self.respond(*arrays).force, label, mean, variance, V)
+        return averages.of_any(
+            lambda *arrays: self.respond(*arrays).force, label, mean, variance, V
+        )
 
 
 @dataclass(frozen=True)

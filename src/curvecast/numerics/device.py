@@ -4,7 +4,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import eigh
 
 from curvecast.arrays import Floats
 from curvecast.errors import InputError
@@ -55,7 +54,8 @@ def to_numpy(values: Any) -> NDArray[Any]:
 def eigenpairs(matrix: Floats, device: Device = None) -> tuple[Floats, Floats]:
     """Of a symmetric matrix, smallest first."""
     if device is None:
-        return eigh(matrix, driver="evd", check_finite=False)
+        # Unlike SciPy's, it lets other threads run, such as a progress bar's.
+        return np.linalg.eigh(matrix)
     import torch
 
     values, vectors = torch.linalg.eigh(to_device(matrix, device))

@@ -61,7 +61,7 @@ def estimate_spectrum(
     seed = as_count("seed", seed, minimum=0)
     device = as_device(device)
     halves = [range(start, batches, 2) for start in range(min(batches, 2))]
-    with reporting(progress, "Sampling") as report:
+    with reporting(True if progress is None else progress, "Sampling") as report:
         if client is None:
             done = count(1)
             runs = [

@@ -27,7 +27,7 @@ def measure(
     lam: ArrayLike | str,
     trials: int = 20,
     n_jobs: int | None = None,
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
     **options: Unpack[RowOptions],
 ) -> Curve:
     """What `forecast` predicts, found by training on random subsets and testing on the other rows.

@@ -32,7 +32,7 @@ def simulate(
     lam: ArrayLike | str,
     trials: int = 20,
     n_jobs: int | None = None,
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
     **options: Unpack[ScenarioOptions],
 ) -> Curve:
     """What `solve` predicts, found by training `trials` times at each size.

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from curvecast.arrays import Floats, Progress
 from curvecast.gaussian.scenario import Scenario
 from curvecast.learner.problem import Problem
+from curvecast.progress import reporting
 from curvecast.results.curve import Curve, warn_of_failures
 
 Trial: TypeAlias = Callable[[int, float, np.random.Generator], dict[str, float] | None]
@@ -34,7 +35,7 @@ def run_trials(
     trials: int,
     seed: int,
     n_jobs: int | None = None,
-    progress: Progress | None,
+    progress: Progress | bool | None,
 ) -> dict[str, Any]:
     """The arrays of a `Curve`. With `lam` None, the features' `variances` guide a search."""
 
@@ -52,23 +53,23 @@ def run_trials(
             failed |= found is None
             if found:
                 rows.append([found[name] for name in fields])
-            if progress and lam is not None:
-                progress(index * trials + repeat + 1, len(sizes) * trials)
+            if lam is not None:
+                advance(index * trials + repeat + 1, len(sizes) * trials)
         if failed or len(rows) < min(trials, 2):  # A standard error takes two.
             return np.full((1, len(fields)), np.nan)
         return np.array(rows)
 
     penalties = np.empty(len(sizes))
     tables = []
-    for index in range(len(sizes)):
-        if lam is None:
-            penalties[index], table = _best(partial(table_at, index), variances)
-        else:
-            penalties[index] = lam[index]
-            table = table_at(index, lam[index])
-        tables.append(table)
-        if progress:
-            progress((index + 1) * trials, len(sizes) * trials)
+    with reporting(progress, "Training") as advance:
+        for index in range(len(sizes)):
+            if lam is None:
+                penalties[index], table = _best(partial(table_at, index), variances)
+            else:
+                penalties[index] = lam[index]
+                table = table_at(index, lam[index])
+            tables.append(table)
+            advance((index + 1) * trials, len(sizes) * trials)
     means = np.array([_means(table) for table in tables])
     return {
         "n": sizes,

@@ -86,7 +86,9 @@ class Coupling:
         remaining = np.sum(pull * direction)
         for _ in range(_MOST_STEPS):
             moves = self.rows.blocks.map(scores_of, direction)
-            resistance = moves.sum(_energy, self._curvature) + np.sum(self._penalties * direction**2)
+            resistance = moves.sum(_energy, self._curvature) + np.sum(
+                self._penalties * direction**2
+            )
             length = float(remaining / (resistance + TINY))
             weights = weights + length * direction
             scores = scores.map(_advanced, moves, length)

@@ -87,7 +87,9 @@ class Rowwise:
         in_range = 1e-6 < np.abs(self._targets).max() < 1e6
         dtype = np.float32 if self.plan.is_large and in_range and not careful else np.float64
         pool = everyone = self._rows_in(dtype)
-        if self.plan.may_pool and (size := self.plan.pool_size(n, self._unevenness)) < len(everyone):
+        if self.plan.may_pool and (size := self.plan.pool_size(n, self._unevenness)) < len(
+            everyone
+        ):
             pool = everyone.pool(self._ranks < size)
         lam = max(lam, 1e-9 * self.curvature * self._pilot.principal.energies.min())
         return _Point(everyone, pool, n, lam, quick, careful)
@@ -210,7 +212,9 @@ class Rowwise:
         sites = Sites(*(padded(point.pool.fetch(each)) for each in solution.sites))
         variance = padded(found.cavity.variance, found.cavity.variance.mean(axis=0))
         guess = Cavity(None, variance, padded(found.cavity.V))
-        solution = respond(everyone, sites, point.lam, guess, solution.weights, solution.coupling.head)
+        solution = respond(
+            everyone, sites, point.lam, guess, solution.weights, solution.coupling.head
+        )
         cavity = Cavity(*map(everyone.fetch, solution.cavity))
         if not self._loss.quadratic:
             factor = np.median(self._start.V_factor[numbers])

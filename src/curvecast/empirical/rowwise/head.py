@@ -125,7 +125,9 @@ def _cramped_roots(whitened: _Whitened, cramped: float) -> Any:
     return whitened.root[whitened.room <= cramped]
 
 
-def _from_others(whitened: _Whitened, jitter: Any, roots: Floats, cramped: float, first: int) -> Any:
+def _from_others(
+    whitened: _Whitened, jitter: Any, roots: Floats, cramped: float, first: int
+) -> Any:
     """Σⱼ Hᵢⱼ²·jitterⱼ over this block's j ≠ i. Its own i start at `first` among the `roots`."""
     products = tall.spread(whitened.root, roots.T)
     own = np.flatnonzero(to_numpy(whitened.room <= cramped))

@@ -33,7 +33,9 @@ def interpolated(solve: Callable[[int], Estimate], n: Floats, guide: Floats) -> 
         while index not in solved:
             left = max(k for k in solved if k < index)
             right = min(k for k in solved if k > index)
-            others = sorted(set(solved) - {left, right}, key=lambda k: abs(position[k] - position[index]))
+            others = sorted(
+                set(solved) - {left, right}, key=lambda k: abs(position[k] - position[index])
+            )
             nodes = [left, right, *others[:1]]
             shares = _lagrange_shares(position[nodes], position[index])
             chord = _lagrange_shares(position[nodes[:2]], position[index])
@@ -51,7 +53,9 @@ def interpolated(solve: Callable[[int], Estimate], n: Floats, guide: Floats) -> 
 
 def _lagrange_shares(nodes: Floats, at: float) -> Floats:
     others = [np.delete(nodes, k) for k in range(len(nodes))]
-    return np.array([np.prod((at - rest) / (own - rest)) for own, rest in zip(nodes, others, strict=True)])
+    return np.array(
+        [np.prod((at - rest) / (own - rest)) for own, rest in zip(nodes, others, strict=True)]
+    )
 
 
 def _between(left: Estimate, right: Estimate, part: float, error: float) -> Estimate:

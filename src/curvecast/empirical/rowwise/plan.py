@@ -68,7 +68,9 @@ class Plan:
 
     def head_for(self, edges: Indices, strains: Floats) -> int:
         """`strains` are those of a tail from each edge. A costly head must earn its keep."""
-        allowed = np.where(edges < max(self.columns / 4, _CHEAP_HEAD), _SLIGHT_STRAIN, _HEAVY_STRAIN)
+        allowed = np.where(
+            edges < max(self.columns / 4, _CHEAP_HEAD), _SLIGHT_STRAIN, _HEAVY_STRAIN
+        )
         head = max(int(edges[np.argmax(strains <= allowed)]), self.first_head(edges))
         return self.columns if head > 0.7 * self.columns else head
 

@@ -101,7 +101,9 @@ class Rows:
     def pool(self, chosen: Mask) -> Self:
         """`chosen` marks the rows of the lowest ranks, which lead their blocks: none is copied."""
         counts = [int(chosen[numbers].sum()) for numbers in self.members]
-        leading = self.blocks.without(np.equal(counts, 0)).map(_leading, Blocks([*filter(None, counts)]))
+        leading = self.blocks.without(np.equal(counts, 0)).map(
+            _leading, Blocks([*filter(None, counts)])
+        )
         pairs = zip(self.members, counts, strict=True)
         members = [numbers[:count] for numbers, count in pairs if count]
         return replace(self, blocks=leading, members=members)

@@ -122,7 +122,9 @@ class Scorer:
             return float(costs.mean()), by_row(costs)
         few = draws[:: max(len(draws) // 4, 1)]
         labels = self.problem.task.plain_labels(targets).reshape(len(targets), -1)[:, 0]
-        deviations = by_jackknife(labels, lambda kept: self._mean_metric(targets[kept], few[:, kept]))
+        deviations = by_jackknife(
+            labels, lambda kept: self._mean_metric(targets[kept], few[:, kept])
+        )
         return self._mean_metric(targets, draws), deviations
 
     def _mean_metric(self, targets: Floats, draws: Floats) -> float:

@@ -175,7 +175,9 @@ def _solve_ridge(
     return Solution(Cavity(mean, variance, coupling.V), sites, weights, coupling)
 
 
-def _ridge_variance(coupling: Coupling, curvature: Blocks, gain: Blocks, bias: Blocks, tolerance: float) -> Blocks:
+def _ridge_variance(
+    coupling: Coupling, curvature: Blocks, gain: Blocks, bias: Blocks, tolerance: float
+) -> Blocks:
     """The σ² that equals variances(gain·(bias + σ²))."""
     nothing = coupling.V.map(_mixed, coupling.V, -1.0)
     variance = direct = coupling.variances(gain.map(_ridge_jitter, bias, nothing), nothing)

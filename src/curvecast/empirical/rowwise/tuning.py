@@ -7,8 +7,8 @@ import numpy as np
 
 from curvecast.arrays import Floats
 from curvecast.empirical.pilot import Pilot
-from curvecast.empirical.rowwise.interpolation import interpolated
 from curvecast.empirical.rowwise.estimator import Rowwise
+from curvecast.empirical.rowwise.interpolation import interpolated
 from curvecast.results.estimate import Estimate
 
 _STEP = 4.0
