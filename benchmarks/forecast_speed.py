@@ -1,4 +1,4 @@
-"""`forecast` against scikit-learn's `learning_curve` as people call it, in CPU time on one thread."""
+"""`forecast` against scikit-learn's `learning_curve` as people call it: one thread's CPU time."""
 
 import time
 import warnings

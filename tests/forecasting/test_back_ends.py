@@ -4,7 +4,7 @@ import dask.array as da
 import numpy as np
 import pytest
 import torch
-from distributed import Client
+from distributed import Client, LocalCluster
 
 import curvecast as cc
 
@@ -41,14 +41,21 @@ def test_rare_categories_in_a_dask_array(population, rng):
     np.testing.assert_allclose(*(errors(each, y, "square", 0) for each in (chunked, X)), 2e-3)
 
 
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_the_curve_survives_the_loss_of_a_worker():
     X = da.random.default_rng(0).standard_normal((15_000, 30), chunks=(4000, -1))
     whole = X.compute()
     y = whole[:, :3].sum(axis=1) + np.random.default_rng(1).standard_normal(len(whole)) > 0
     options = {"sizes": [100, 9000], "lam": 1}
-    with Client(
-        n_workers=2, threads_per_worker=1, dashboard_address=None, silence_logs=50
-    ) as client:
+    cluster = LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        silence_logs=50,
+    )
+    with cluster, Client(cluster) as client:
 
         def kill_a_worker(done, total):
             if done == 1:

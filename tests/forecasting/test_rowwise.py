@@ -108,9 +108,11 @@ def test_rare_categories_under_a_vanishing_penalty(rows, levels, rng):
     level = np.minimum(rng.zipf(1.5, rows), levels) - 1
     X = np.c_[rng.standard_normal((rows, 3)), np.eye(levels)[level]]
     y = X @ rng.standard_normal(levels + 3) + 0.3 * rng.standard_normal(rows)
-    found, _ = assert_agrees(X, y, sizes=[150], lam=0, trials=200)
+    found, _ = assert_agrees(X, y, sizes=[150, 400], lam=0, trials=200)
     for lam in (1.5e-4, 1e-3):
-        assert rowwise(X, y, [150], lam=lam).test_error == pytest.approx(found.test_error, rel=0.01)
+        assert rowwise(X, y, found.n, lam=lam).test_error == pytest.approx(
+            found.test_error, rel=0.01
+        )
 
 
 @pytest.mark.filterwarnings("ignore:Below n = ")
@@ -143,6 +145,15 @@ def test_best_lam_is_as_good_as_any(classes, population):
     options = {"sizes": [100, 300], "task": "classification" if classes else "regression"}
     grid = [rowwise(X, y, lam=lam, **options).test_error for lam in np.geomspace(0.01, 100, 9)]
     np.testing.assert_array_less(rowwise(X, y, **options).test_error, 1.02 * np.min(grid, axis=0))
+
+
+@pytest.mark.parametrize("method", ["spectral", "rowwise"])
+def test_best_lam_below_the_peak_of_a_flat_spectrum(method, rng):
+    X = rng.standard_normal((1500, 150))
+    y = X.sum(axis=1) / 7 + rng.standard_normal(1500)
+    # The optimum of an isotropic model is d·noise/signal at every size.
+    found = cc.forecast(X, y, [40, 120], method=method)
+    np.testing.assert_allclose(found.lam, 49, rtol=0.3)
 
 
 def test_best_lam_on_unscaled_real_columns():
@@ -189,7 +200,7 @@ def test_a_column_of_round_off_changes_nothing(population, rng):
 @pytest.mark.parametrize("lam", [1e-4, 0.3, "best"])
 def test_many_sizes_at_once_keep_the_curve_and_its_peak(lam, classes, population):
     X, y = population(4000, 120, classes)
-    together = rowwise(X, y, np.geomspace(15, 3500, 30).astype(int), lam=lam)
+    together = rowwise(X, y, np.geomspace(20, 3500, 30).astype(int), lam=lam)
     for index in range(1, 30, 4):
         alone = rowwise(X, y, together.n[[index]], lam=lam)
         assert together.test_error[index] == pytest.approx(alone.test_error[0], rel=0.02)

@@ -15,7 +15,8 @@ def by_row(costs: Floats) -> Floats:
     deviations = (costs - costs.mean()) / len(costs)
     if len(costs) <= _MOST_PARTS:
         return deviations
-    return np.bincount(np.random.default_rng(0).permutation(len(costs)) % _MOST_PARTS, deviations)
+    part = np.random.default_rng(0).permutation(len(costs)) % _MOST_PARTS
+    return np.bincount(part, deviations).astype(float)
 
 
 def by_jackknife(labels: Floats, error_on: Callable[[Mask], float]) -> Floats:

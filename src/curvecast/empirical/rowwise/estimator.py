@@ -22,6 +22,8 @@ from curvecast.results.estimate import Estimate
 _TOLERANCE = 4e-3
 _ROUGH_TOLERANCE = 1.2e-2
 _CAREFUL_FACTOR = 30
+_LONE_LEVERAGE = 30
+"""Such a row's held-out score is a small difference of large numbers, which a tail gets wrong."""
 
 
 class _Point(NamedTuple):
@@ -75,6 +77,7 @@ class Rowwise:
         if lam == 0 and not self._problem.task.is_classification and self._is_peak(n):
             return Estimate(lam, np.inf, 0.0, np.zeros(1))
         # Near a peak, or under a tiny penalty, the first attempt may lack the digits.
+        # The careful one is in float64, and has no tail.
         for careful in (False, True):
             try:
                 with np.errstate(all="ignore"):
@@ -96,21 +99,23 @@ class Rowwise:
 
     def _estimate(self, point: _Point) -> Estimate:
         pool = point.pool
-        head = self.plan.first_head(pool.band_edges)
+        head = pool.columns if point.careful else self.plan.first_head(pool.band_edges)
         even = self._even_fit(point, head)
-        outlying = fragile.outlying_rows(total(even.V) * self.curvature)
-        if point.chance == 1:
-            outlying = outlying[:0]
+        leverage = total(even.V) * self.curvature
+        outlying = fragile.outlying_rows(leverage)
         if head < pool.columns:
-            # A tail smooths over fragile rows. That will do unless they hold much of the error.
+            # A tail smooths over outlying rows. That will do unless they hold much of the error.
             found = self._solved_with_tail(point, head, even)
-            if point.quick or self._are_harmless(found, outlying):
-                return Estimate(point.lam, *self._scored(point, found, self._scorer(point, 1)))
-            drawn = fragile.with_relatives(pool, outlying, even.penalty)
-            if self._are_harmless(found, drawn):
+            is_safe = point.quick or self._are_harmless(found, outlying)
+            if not is_safe:
+                related = fragile.with_relatives(pool, outlying, even.penalty)
+                lone = outlying[leverage[outlying] > _LONE_LEVERAGE]
+                is_safe = self._are_harmless(found, np.union1d(related, lone))
+            if is_safe:
                 return Estimate(point.lam, *self._scored(point, found, self._scorer(point, 1)))
             even = self._even_fit(point, pool.columns)
-        else:
+        drawn = outlying[:0]
+        if point.chance < 1:
             drawn = fragile.with_relatives(pool, outlying, even.penalty)
         results = list(self._over_draws(point, drawn, even))
         means = (np.mean(part, axis=0) for part in zip(*results, strict=True))
@@ -131,7 +136,7 @@ class Rowwise:
         return self._solved(point, chances, wanted, self._even_fit(point, wanted), rough=True)
 
     def _over_draws(self, point: _Point, drawn: Indices, even: EvenFit) -> Iterator[Scored]:
-        """Exact solutions, with the rows `drawn` in or out of training, until their mean settles."""
+        """Exact solutions, with the rows `drawn` in or out, until their mean settles."""
         affordable, most = self.plan.draws(len(point.pool), len(drawn), quick=point.quick)
         scorer = self._scorer(point, affordable)
         rough = point.quick or affordable > 4 or self.plan.is_large
@@ -204,7 +209,7 @@ class Rowwise:
         numbers = point.pool.numbers
 
         def padded(values: Floats, fill: Floats | float = 0.0) -> Floats:
-            whole = np.full((len(everyone), *values.shape[1:]), fill, everyone.dtype)
+            whole: Floats = np.full((len(everyone), *values.shape[1:]), fill, everyone.dtype)
             whole[numbers] = values
             return whole
 
@@ -217,7 +222,7 @@ class Rowwise:
         )
         cavity = Cavity(*map(everyone.fetch, solution.cavity))
         if not self._loss.quadratic:
-            factor = np.median(self._start.V_factor[numbers])
+            factor = float(np.median(self._start.V_factor[numbers]))
             V_factor = padded(self._start.V_factor[numbers], factor)
             self._start = Start(cavity.mean, total(cavity.variance), V_factor, solution.weights)
         return scorer(solution, cavity, padded(found.chances))
@@ -256,7 +261,7 @@ class Rowwise:
 
     @cached_property
     def _unevenness(self) -> float:
-        """The relative variance of the rows' pull on a fit. Wild labels and rare classes raise it."""
+        """The relative variance of the rows' pull. Wild labels and rare classes raise it."""
         data = self._problem.data
         if data.task.is_classification:
             return float(np.mean(len(data) / data.class_counts) / len(data.task.classes) - 1)

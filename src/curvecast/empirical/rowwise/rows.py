@@ -110,7 +110,7 @@ class Rows:
 
     def place(self, values: NDArray[Any]) -> Blocks:
         """Beside their rows."""
-        parts = [values[at].astype(self.dtype, copy=False) for at in self._positions]
+        parts: list[Any] = [values[at].astype(self.dtype, copy=False) for at in self._positions]
         return self.blocks.map(_placed, Blocks(parts))
 
     def fetch(self, placed: Blocks, dtype: type = float) -> Floats:
@@ -147,7 +147,7 @@ class _Rotation(NamedTuple):
         if principal.axes is None:
             return cls(0.0, principal.energies**-0.5, constant)
         working = dtype if _fits_float32(principal.axes, principal.energies) else np.float64
-        whitening = (principal.axes / np.sqrt(principal.energies)).astype(working)
+        whitening: Floats = (principal.axes / np.sqrt(principal.energies)).astype(working)
         return cls(principal.mean, whitening, constant)
 
     def applied(self, rows: NDArray[Any], device: Device) -> Any:

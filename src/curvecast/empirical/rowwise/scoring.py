@@ -101,7 +101,7 @@ class Scorer:
         variance = total(cavity.variance)
         power = (residual**2).mean(axis=1) + variance
         gain = rows.fetch(solution.sites.jitter) / np.maximum(power * chances * (1 - chances), TINY)
-        noise = np.zeros((len(rows), count, residual.shape[1]), rows.dtype)
+        noise: Floats = np.zeros((len(rows), count, residual.shape[1]), rows.dtype)
         for _ in range(_CHAIN_LENGTH):
             drawn = self.rng.random((len(rows), count)) < chances[:, None]
             pull = (np.sqrt(gain)[:, None] * (drawn - chances[:, None])).astype(rows.dtype)

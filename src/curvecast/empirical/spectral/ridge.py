@@ -70,7 +70,7 @@ class SpectralRidge:
         return np.where(at_peak, np.inf, test), train
 
     def best_penalties(self, n: Floats) -> Floats:
-        """The search is over Λ, from which λ follows without a root."""
+        """The search is over the excess of Λ over its least value, which gives λ without a root."""
         least = 1e-6 * self.energies.min() / self.rows
         most = 1e4 * (self.energies @ self.counts)
 
@@ -79,11 +79,12 @@ class SpectralRidge:
             ratio = (size - self._freedom + lost) / (self.rows - self._freedom + lost)
             return np.maximum(penalty * ratio, least)
 
-        def test_error(penalty: Floats, points: Indices) -> Floats:
+        def test_error(excess: Floats, points: Indices) -> Floats:
+            penalty = low[points] + excess
             return self._errors(n[points], penalty, lam_of(penalty, n[points]) / penalty)[0]
 
         low, high = (self.matching_penalty(n, np.full(len(n), lam)) for lam in (least, most))
-        return lam_of(minimise_on_log_scale(test_error, low, high), n)
+        return lam_of(low + minimise_on_log_scale(test_error, np.full(len(n), least), high), n)
 
     def _errors(self, n: Floats, penalty: Floats, ratio: Floats) -> tuple[Floats, Floats]:
         """At Λ = `penalty` and λ/Λ = `ratio`."""
