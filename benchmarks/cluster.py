@@ -39,7 +39,7 @@ def on_cluster(rows: int, workers: int, *, kill: bool = False) -> tuple[float, f
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         silence_logs=50,
     )
-    with cluster, Client(cluster) as client:
+    with cluster, Client(cluster):
         forecast(*labelled(_CHUNK))  # The workers' imports.
         X, y = labelled(rows)
         X = X.persist()

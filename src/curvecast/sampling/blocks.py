@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 from itertools import compress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from curvecast.arrays import Mask
 from curvecast.numerics.device import to_numpy
 from curvecast.resources import optional
-from curvecast.sampling.cluster import delayed, tree_sum
+from curvecast.sampling.cluster import delayed
+
+_FAN_IN = 16
 
 
 class Blocks:
@@ -44,48 +47,99 @@ class Blocks:
 
 
 class ClusterBlocks(Blocks):
-    """The parts are Dask's delayed values. Nothing runs until a result is wanted here."""
+    """Nothing runs until a result is wanted here. Then all that leads to it is one task a block,
+    since a cluster spends longer on scheduling a small step than on taking it.
+    """
 
-    def __init__(self, parts: Sequence[Any]) -> None:
+    def __init__(self, parts: Sequence[Any], step: "_Step | None" = None) -> None:
+        """`parts` are Dask's delayed values, unless a `step` has yet to make them."""
         super().__init__(parts)
-        self._waiting: list[ClusterBlocks] = []
-        """Itself and its sources, as far as the workers do not hold them yet."""
+        self._step = step
+        self._slot: int | None = None
+        """Where its value stands in a part that holds those of several steps."""
 
     def map(self, function: Callable[..., Any], *arguments: Any) -> Self:
-        mapped = type(self)(self._calls(function, arguments))
-        mapped._waiting = [*self._sources(arguments), mapped]
-        return mapped
+        return type(self)([None] * len(self.parts), _Step(function, (self, *arguments)))
 
     def sum(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        total = tree_sum(self._calls(_summand, arguments, function))
-        return self._computed([total], arguments)[0]
+        results = self.map(partial(_summand, function), *arguments)
+        return results._collected(lambda parts: [_added(parts)])[0]
 
     def fetch(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
-        return self._computed(self._calls(_fetched, arguments, function), arguments)
+        return self.map(partial(_fetched, function), *arguments)._collected(list)
 
-    def _calls(self, task: Callable[..., Any], arguments: Sequence[Any], *first: Any) -> list[Any]:
-        # As one node each, shared arguments travel once, and Dask does not look inside them.
-        nodes = [each if isinstance(each, Blocks) else delayed(each) for each in arguments]
-        return [delayed(task)(*map(delayed, first), *each) for each in self._zipped(nodes)]
+    def without(self, dropped: Mask) -> Self:
+        if self._step:
+            self.fetch(len)
+        return super().without(dropped)
 
-    def _sources(self, arguments: Sequence[Any]) -> list["ClusterBlocks"]:
-        given = (each for each in (self, *arguments) if isinstance(each, ClusterBlocks))
-        sources = (source for each in given for source in each._waiting if source._waiting)
-        return list(dict.fromkeys(sources))
-
-    def _computed(self, results: list[Any], arguments: Sequence[Any]) -> list[Any]:
-        """All that leads to the results is kept on the workers, for as long as it is held here."""
+    def _collected(self, combine: Callable[[list[Any]], list[Any]]) -> list[Any]:
+        """The steps' values stay on the workers, for as long as they are held here."""
         dask = optional("dask", "dask")
-        sources = self._sources(arguments)
+        waiting: list[ClusterBlocks] = []
+        inputs: list[Blocks] = []
+        program: list[_Step] = []
+
+        def reference(value: Any) -> Any:
+            if not isinstance(value, Blocks):
+                return value
+            if isinstance(value, ClusterBlocks) and value._step:
+                if value not in waiting:
+                    function, arguments = value._step
+                    program.append(_Step(function, tuple(map(reference, arguments))))
+                    waiting.append(value)
+                return _Reference(None, waiting.index(value))
+            if value not in inputs:
+                inputs.append(value)
+            return _Reference(inputs.index(value), getattr(value, "_slot", None))
+
+        reference(self)
+        shared = delayed(program)
+        runs = [
+            delayed(_run)(shared, *(each.parts[index] for each in inputs))
+            for index in range(len(self.parts))
+        ]
+        results = combine([run[-1] for run in runs])
         # A number or two for each row is no graph to warn of.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            results, kept = dask.persist(
-                results, [each.parts for each in sources], optimize_graph=False
-            )
-        for source, parts in zip(sources, kept, strict=True):
-            source.parts = parts
-            source._waiting = []
+            results, runs = dask.persist(results, runs, optimize_graph=False)
+        for slot, made in enumerate(waiting):
+            made.parts = runs
+            made._step = None
+            made._slot = slot
         return list(dask.compute(*results, optimize_graph=False))
+
+
+class _Step(NamedTuple):
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+class _Reference(NamedTuple):
+    """To one of a task's inputs or, if `source` is None, to an earlier step of its own."""
+
+    source: int | None
+    slot: int | None
+
+
+def _run(program: list[_Step], *inputs: Any) -> list[Any]:
+    values: list[Any] = []
+
+    def resolved(argument: Any) -> Any:
+        if not isinstance(argument, _Reference):
+            return argument
+        source = values if argument.source is None else inputs[argument.source]
+        return source if argument.slot is None else source[argument.slot]
+
+    for function, arguments in program:
+        values.append(function(*map(resolved, arguments)))
+    return values
+
+
+def _added(parts: list[Any]) -> Any:
+    if len(parts) <= _FAN_IN:
+        return delayed(sum)(parts)
+    return _added([_added(parts[k : k + _FAN_IN]) for k in range(0, len(parts), _FAN_IN)])
 
 
 def _fetched(function: Callable[..., Any], *arguments: Any) -> Any:

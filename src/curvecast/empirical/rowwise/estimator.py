@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import TINY, Floats, Indices
+from curvecast.arrays import TINY, Floats, Indices, Mask
 from curvecast.empirical.pilot import Pilot
 from curvecast.empirical.rowwise import fragile
 from curvecast.empirical.rowwise.coupling import scores_of, total
@@ -22,6 +22,10 @@ from curvecast.results.estimate import Estimate
 _TOLERANCE = 4e-3
 _ROUGH_TOLERANCE = 1.2e-2
 _CAREFUL_FACTOR = 30
+_PEAK_FACTOR = 8
+_WEAK_PENALTY = 0.01
+"""Next to the best."""
+_SEPARABLE_ROWS_A_FEATURE = 12
 _LONE_LEVERAGE = 30
 """Such a row's held-out score is a small difference of large numbers, which a tail gets wrong."""
 
@@ -86,6 +90,14 @@ class Rowwise:
                 reason = str(error)
         return Estimate.failed(lam, reason)
 
+    def may_peak(self, n: Floats, lam: Floats) -> Mask:
+        """Under a weak penalty, a loss of classes peaks where the rows cease to be separable."""
+        rank = self._pilot.rank
+        near = (rank < n) & (n < _SEPARABLE_ROWS_A_FEATURE * rank)
+        if self._loss.takes_real_labels or not near.any():
+            return np.zeros(len(n), bool)
+        return near & (lam / self.curvature < _WEAK_PENALTY * self._pilot.ridge.best_penalties(n))
+
     def _point(self, n: float, lam: float, quick: bool, careful: bool) -> _Point:
         in_range = 1e-6 < np.abs(self._targets).max() < 1e6
         dtype = np.float32 if self.plan.is_large and in_range and not careful else np.float64
@@ -142,7 +154,7 @@ class Rowwise:
         rough = point.quick or affordable > 4 or self.plan.is_large
         results = []
         harmless = True
-        for pattern in fragile.presences(len(drawn), most, point.chance, self._problem.seed):
+        for pattern in fragile.presences(drawn, most, point.chance, self._problem.seed):
             chances = np.full(len(point.pool), point.chance)
             chances[drawn] = pattern
             found = self._solved(point, chances, point.pool.columns, even, rough=rough)
@@ -176,6 +188,8 @@ class Rowwise:
         tolerance = _ROUGH_TOLERANCE if rough else _TOLERANCE
         if point.careful:
             tolerance /= _CAREFUL_FACTOR
+        elif not point.quick and self.may_peak(np.array([point.n]), np.array([point.lam]))[0]:
+            tolerance /= _PEAK_FACTOR  # The scores' scale creeps there, in steps that look settled.
         settings = Settings(head=head, tolerance=tolerance)
         try:
             return self._advance(point, chances, even, settings)

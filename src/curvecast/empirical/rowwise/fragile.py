@@ -11,6 +11,7 @@ from curvecast.arrays import Floats, Indices
 from curvecast.empirical.rowwise.rows import Rows
 
 _MOST_ROWS = 1000
+_FEW_ROWS = 128
 _LEAST_LEVERAGE = 0.2
 _TIMES_TYPICAL = 3.0
 _KINSHIP = 0.2
@@ -40,10 +41,13 @@ def with_relatives(rows: Rows, outlying: Indices, penalty: float) -> Indices:
     return outlying[(cosines**2).max(axis=1) > _KINSHIP]
 
 
-def presences(count: int, draws: int, chance: float, seed: int) -> Floats:
+def presences(drawn: Indices, draws: int, chance: float, seed: int) -> Floats:
     """Who is trained on, in each draw. Sobol points meet each combination at its true rate."""
-    if not count:
+    if not len(drawn):
         return np.zeros((1, 0))
     from scipy.stats.qmc import Sobol
 
-    return 1.0 * (Sobol(count, rng=seed).random(draws) < chance)
+    if len(drawn) <= _FEW_ROWS:
+        return 1.0 * (Sobol(len(drawn), rng=seed).random(draws) < chance)
+    # So many rows change with the size and the penalty. Each keeps its draws, for a smooth curve.
+    return 1.0 * (Sobol(_MOST_ROWS, rng=seed).random(draws)[:, drawn % _MOST_ROWS] < chance)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, Mask
 from curvecast.results.estimate import Estimate
 
 _LONGEST_STRIDE = np.log(3.6)
@@ -12,11 +12,14 @@ _MOST_BEND = 0.05
 """How far a point may lie from the chord between its neighbours, in log error."""
 
 
-def interpolated(solve: Callable[[int], Estimate], n: Floats, guide: Floats) -> Iterator[Estimate]:
+def interpolated(
+    solve: Callable[[int], Estimate], n: Floats, guide: Floats, rough: Mask
+) -> Iterator[Estimate]:
     """`n` rises, and `solve` takes a position in it.
 
     The logarithm of the error over the `guide` is taken as a parabola in log n, through the three
-    nearest sizes that were solved. Where it bends too much, more are.
+    nearest sizes that were solved. Where it bends too much, more are, and so is every
+    size that is marked `rough`.
     """
     position = np.log(n)
     solved = {0: solve(0)}
@@ -24,6 +27,8 @@ def interpolated(solve: Callable[[int], Estimate], n: Floats, guide: Floats) -> 
         strides = np.ceil((position[-1] - position[last]) / _LONGEST_STRIDE - 1e-9)
         aim = position[last] + (position[-1] - position[last]) / max(strides, 1)
         following = max(len(n) - 1 - int(np.abs(position - aim)[::-1].argmin()), last + 1)
+        if rough[last + 1 : following].any():
+            following = last + 1 + int(rough[last + 1 :].argmax())
         solved[following] = solve(following)
 
     def shape(index: int) -> Floats:

@@ -17,7 +17,8 @@ _TOP_SHARE = 0.85
 _AMPLE_ROWS_A_FEATURE = 15
 _AMPLE_ROWS = 3000
 """Past both, the penalty matters too little to be worth a search."""
-_FLAT, _NEAR_BASELINE = 1.5e-3, 0.9
+_FLAT = 1.5e-3
+_NEAR_BASELINE = 0.9
 
 
 class TunedRowwise:
@@ -29,7 +30,8 @@ class TunedRowwise:
     name = "rowwise"
 
     def __init__(self, pilot: Pilot) -> None:
-        self._pilot, self._rowwise = pilot, Rowwise(pilot)
+        self._pilot = pilot
+        self._rowwise = Rowwise(pilot)
         self.curvature = self._rowwise.curvature
         # With every row in training, the scores have no spread to smooth a count of mistakes.
         smooth = pilot.problem.learner.loss.quadratic and not pilot.problem.data.task.classes
@@ -51,7 +53,8 @@ class TunedRowwise:
 
         if not self._rowwise.plan.is_large or (lam is not None and np.ptp(lam)):
             return map(solve, range(len(n)))
-        return interpolated(solve, n, self._guide(n, lam))
+        rough = np.zeros(len(n), bool) if lam is None else self._rowwise.may_peak(n, lam)
+        return interpolated(solve, n, self._guide(n, lam), rough)
 
     def _guide(self, n: Floats, lam: Floats | None) -> Floats:
         """A cheap curve of roughly the right shape. Ridge's shows where there is a peak."""
@@ -65,7 +68,8 @@ class TunedRowwise:
             at_top, here = self._pilot.ridge.best_penalties(np.array([self._top, n]))
             return self._at_rung(0) * min(here / at_top, 1)
         depth = max(np.log(self._top / n) / np.log(_STEP), 0)
-        rung, part = int(depth), depth % 1
+        rung = int(depth)
+        part = depth - rung
         if part < 0.2 or self._top / _STEP ** (rung + 1) < 3:
             return self._at_rung(rung)
         if part > 0.8:
@@ -73,11 +77,12 @@ class TunedRowwise:
         return self._at_rung(rung) ** (1 - part) * self._at_rung(rung + 1) ** part
 
     def _search(self, rung: int) -> float:
-        n, energies = self._top / _STEP**rung, self._pilot.principal.energies
+        n = self._top / _STEP**rung
+        energies = self._pilot.principal.energies
         unit = self._rowwise.curvature / len(self._pilot)
         # Outside these, the penalty matters to no direction, or has flattened them all.
-        low, high = 0.01 * unit * energies.min(), 30 * n * unit * energies.max()
-        high = max(high, 1000 * unit * energies.sum())
+        low = 0.01 * unit * energies.min()
+        high = unit * max(30 * n * energies.max(), 1000 * energies.sum())
         guess = self._rowwise.curvature * self._pilot.ridge.best_penalties(np.array([n]))[0]
         start = float(np.clip(guess, low, 10 * unit * energies.sum()))
 
@@ -87,11 +92,13 @@ class TunedRowwise:
             return float(np.nan_to_num(found, nan=np.inf))
 
         lowest, highest = (int(end) for end in np.log([low / start, high / start]) / np.log(_STEP))
-        origin, blind = 0, _NEAR_BASELINE * self._pilot.problem.baseline
+        origin = 0
+        blind = _NEAR_BASELINE * self._pilot.problem.baseline
         if self._pilot.problem.data.task.classes and error(0) > blind:
             # While every row goes to the majority, the error is flat. A valley may lie far below.
             origin = min(range(0, max(lowest, -10) - 1, -2), key=error, default=0)
-            origin *= error(origin) < 0.95 * error(0)
+            if not error(origin) < 0.95 * error(0):
+                origin = 0
         return start * _STEP ** _descend(error, origin, lowest, highest)
 
 
@@ -107,8 +114,12 @@ def _descend(error: Callable[[int], float], origin: int, lowest: int, highest: i
             break
     if best in (lowest, highest):
         return best
-    below, here, above = error(best - 1), error(best), error(best + 1)
-    bend = below + above - 2 * here
+    below = error(best - 1)
+    above = error(best + 1)
+    bend = below + above - 2 * error(best)
     if not 0 < bend < np.inf:
+        return best
+    promised_gain = (below - above) ** 2 / (8 * bend)
+    if promised_gain < _FLAT * abs(error(best)):  # Less than a parabola's own error.
         return best
     return best + float(np.clip((below - above) / (2 * bend), -0.5, 0.5))
