@@ -7,13 +7,13 @@ from curvecast.errors import ConvergenceWarning, CurvecastWarning, InputError
 
 if TYPE_CHECKING:
     from curvecast import features
+    from curvecast.data.kernels import kernel_matrix
     from curvecast.data.tables.encoder import TableEncoder
     from curvecast.features.laziness import kernel_drift, laziness, tangent_kernel
     from curvecast.forecasting.comparing import compare
     from curvecast.forecasting.forecast import forecast
     from curvecast.forecasting.planning import samples_needed
     from curvecast.gaussian.custom_teacher import ClassChannel, LabelChannel
-    from curvecast.gaussian.kernels import kernel_matrix
     from curvecast.gaussian.random_features import RandomFeatureModel
     from curvecast.gaussian.spectrum import Spectrum
     from curvecast.learner.custom_loss import CustomLoss
@@ -95,7 +95,7 @@ _HOMES = {
     "forecast": "forecasting.forecast",
     "gradient_flow": "theory.analyses.flow",
     "kernel_drift": "features.laziness",
-    "kernel_matrix": "gaussian.kernels",
+    "kernel_matrix": "data.kernels",
     "laziness": "features.laziness",
     "measure": "training.measure",
     "samples_needed": "forecasting.planning",

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from curvecast.errors import InputError
+
 if TYPE_CHECKING:
     from curvecast.arrays import Progress
 
@@ -14,6 +16,10 @@ def reporting(progress: "Progress | bool | None", description: str) -> Iterator[
     """The caller's own callback, the bar for True, or else silence."""
     if callable(progress):
         yield progress
+    elif progress not in (None, False, True):
+        raise InputError(
+            f"progress must be True, or a function of (done, in all), but it is {progress!r}."
+        )
     elif progress:
         with progress_bar(description) as advance:
             yield advance

@@ -77,7 +77,7 @@ def _refuse_text_columns(name: str, X: Any) -> None:
             except InputError:
                 raise InputError(
                     f"{name} must hold only numbers, but its column {column!r} does not. Drop it, "
-                    "or encode it with pandas.get_dummies, as the command line would."
+                    "or encode it with curvecast.TableEncoder."
                 ) from None
 
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import TINY, Floats, Indices
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,16 @@ class Task:
             return scores.argmax(axis=-1)
         return (scores[..., 0] > 0).astype(np.intp)
 
+    def codes_of_labels(self, labels: list[Any]) -> Indices:
+        code_of = {label: code for code, label in enumerate(self.classes)}
+        return np.array([code_of[label] for label in labels])
+
+    def given_labels(self, scores: Floats) -> NDArray[Any]:
+        """What scores, or targets, stand for in the user's own terms."""
+        if self.is_classification:
+            return np.array(self.classes)[self.codes_of(scores)]
+        return self.plain_scores(scores)
+
     def plain_labels(self, targets: Floats) -> Floats:
         """As a user's metric gets them: real numbers; ±1 for two classes; 0, 1, 2, … for more."""
         if self.has_many_classes:
@@ -69,7 +80,10 @@ class Task:
         below_half = np.cumsum(weight[order], axis=0) < 0.5 * weight.sum()
         middle_row = np.take_along_axis(order, below_half.sum(axis=0, keepdims=True), axis=0)
         median = np.take_along_axis(targets, middle_row, axis=0)[0]
-        return [np.einsum("i,ij->j", weight, targets), median]
+        mean = np.einsum("i,ij->j", weight, targets)
+        if self.has_many_classes:
+            return [mean, np.log(np.maximum((1 + mean) / 2, TINY))]
+        return [mean, median]
 
 
 REGRESSION = Task()

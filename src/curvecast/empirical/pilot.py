@@ -12,7 +12,7 @@ from curvecast.errors import InputError
 from curvecast.learner.problem import Problem
 from curvecast.numerics.principal import Principal, principal_axes, principal_of_moments
 from curvecast.resources import require_memory
-from curvecast.sampling.survey import Survey, fingerprints, spacing, survey
+from curvecast.sampling.survey import Survey, spacing, survey
 
 _CHEAP_PRODUCT = 2e9
 
@@ -58,9 +58,14 @@ class Pilot:
         return len(self.principal.energies)
 
     @cached_property
-    def fingerprints(self) -> Floats:
-        """A number for each row, which only equal rows share."""
-        return self.survey.fingerprints if self.survey else fingerprints(self.problem.data.X)
+    def test_rows(self) -> Floats | None:
+        """In the form of the principal's source."""
+        data = self.problem.data
+        if data.test is None or self.principal.axes is not None:
+            return data.test and data.test.X
+        centre = data.X.mean(axis=0, dtype=float) if self.problem.learner.intercept else 0.0
+        products = (data.test.X - centre) @ (data.X - centre).T
+        return products @ self.principal.source / self.principal.energies
 
     @cached_property
     def spaced(self) -> tuple[Indices, Floats]:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from curvecast.arrays import TINY, Floats
 from curvecast.forecasting.beyond.calibration import Calibration
 from curvecast.forecasting.beyond.luck import pilot_noise
 from curvecast.learner.problem import Problem
 from curvecast.results.estimate import BAND_DEVIATIONS, Estimate
+from curvecast.results.trend import Trend
 
 _CLEAR_DEVIATIONS = 1.96
 
@@ -19,8 +21,38 @@ def band(
     if not metric.is_rate:
         return low, high
     # A pilot without a mistake still allows three in as many rows.
-    rows = 2 * data.class_counts.min() if metric.is_balanced else len(data)
+    counts = np.bincount(data.task.codes_of(data.scored_targets))
+    rows = 2 * counts[counts > 0].min() if metric.is_balanced else counts.sum()
     return low, float(np.clip(high, min(3 / rows, 1), 1))
+
+
+def trend_of(n: Floats, estimates: list[Estimate], largest: float, tuned: Calibration) -> Trend:
+    """`n` rises, and `largest` is the last size that has a height."""
+    error = np.array([each.test_error for each in estimates])
+    nearest = estimates[int(np.abs(np.log(n / largest)).argmin())]
+    noise = float(np.nan_to_num(pilot_noise(nearest, tuned) / (abs(nearest.test_error) + TINY)))
+    noise = min(noise, 1.0)
+    with np.errstate(all="ignore"):
+        falls = np.nan_to_num(np.abs(np.diff(np.log(np.abs(error)))), posinf=0)
+    # Inside the pilot a fall is measured, but on these rows. Beyond, the shape's doubt comes on top.
+    doubts = tuned.gain_noise_share * noise * np.abs(np.diff(np.sqrt(largest / n)))
+    doubts += tuned.inside_fall_share * falls * (n[1:] <= largest)
+    measured = np.r_[0, np.cumsum(doubts)]
+    measured -= np.interp(largest, n, measured)
+    is_beyond = n > largest
+
+    def with_shape(log_sd: list[float]) -> Floats:
+        whole = np.hypot(measured, tuned.gain_shape_share * np.array(log_sd))
+        return np.where(is_beyond, whole, measured)
+
+    return Trend(
+        n=n,
+        lam=np.array([each.lam for each in estimates]),
+        error=error,
+        steeper=with_shape([each.log_sd_below for each in estimates]),
+        flatter=with_shape([each.log_sd_above for each in estimates]),
+        noise=noise,
+    )
 
 
 def differ(first: Estimate, second: Estimate, n: float, calibration: Calibration) -> bool:

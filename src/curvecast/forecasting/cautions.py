@@ -7,9 +7,14 @@ from curvecast.arrays import Floats
 from curvecast.data.dataset import Dataset
 from curvecast.errors import warn
 from curvecast.forecasting.beyond.calibration import CALIBRATION
+from curvecast.forecasting.study import Study
 from curvecast.learner.problem import Problem
+from curvecast.results.estimate import Estimate
 
 _LISTED_CLASSES = 4
+_PEAK_REACH = 1.5
+_PEAK_HEIGHT = 3
+"""Times the baseline."""
 
 
 def fewest_trusted(data: Dataset) -> float:
@@ -57,16 +62,44 @@ def warn_of_no_signal(belief: float) -> None:
     if belief < 0.5:
         warn(
             "The pilot shows no clear sign that the labels can be learnt from these features, "
-            "so beyond it the forecast stays near the baseline."
+            "so beyond it even the best lam is forecast to stay near the baseline."
         )
 
 
-def warn_of_twins(data: Dataset, fingerprints: Floats) -> None:
-    labels = data.task.plain_labels(data.targets).reshape(len(data), -1).sum(axis=1)
-    twins = len(data) - len(np.unique(fingerprints + 1j * labels))
-    if twins > CALIBRATION.twin_share * len(data):
+def warn_of_copies(count: int, rows: int) -> None:
+    warn(
+        f"{count:,} of {rows:,} rows are duplicates of another row, or nearly, label included: too "
+        "many to be chance. A held-out row whose copy is trained on flatters a forecast, so a plan "
+        "counts each only once. Drop them (--drop-duplicates on the command line), or name the "
+        "rows that belong together in groups (--group)."
+    )
+
+
+def warn_of_lost_fits(estimates: list[Estimate]) -> None:
+    """Those of a size that failed as a whole are reported with it."""
+    if causes := {each.failure for each in estimates if not np.isnan(each.test_error)} - {""}:
+        warn(f"Some fits failed, and were left out. The cause: {'; '.join(sorted(causes))}.")
+
+
+def warn_of_peak(study: Study, n: NDArray[np.int64], test_error: Floats) -> None:
+    problem = study.problem
+    for peak in study.peaks():
+        is_near = np.abs(np.log(n / peak)) < np.log(_PEAK_REACH)
+        if problem.baseline > 0 and np.any(test_error[is_near] > _PEAK_HEIGHT * problem.baseline):
+            warn(
+                f"The error peaks near n = {peak:,}, where there are as many rows as weights, and "
+                'so small a lam lets the model fit the noise. A larger lam, or "best", has no peak.'
+            )
+
+
+def warn_of_easy_goal(problem: Problem, goal: float) -> None:
+    """`goal` is an error."""
+    if (
+        problem.metric.is_rate
+        and problem.metric.score is None
+        and goal > max(problem.baseline, 0.5)
+    ):
         warn(
-            f"{twins:,} of {len(data):,} rows are duplicates of another row, label included. A "
-            "held-out row whose twin is trained on flatters the forecast. Unless new data will "
-            "repeat in the same way, drop them (--drop-duplicates on the command line)."
+            f"The goal is {problem.metric.phrase} of {goal:g}, which guessing already meets. For an "
+            f'accuracy of {goal:g}, add scoring="accuracy" (--scoring accuracy).'
         )

@@ -1,6 +1,7 @@
 """Forecasts for several feature sets, compared row by row."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Unpack
 
@@ -8,15 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from curvecast.arrays import Progress
-from curvecast.checks import as_penalties, as_whole_sizes
-from curvecast.empirical.pilot import Pilot
+from curvecast.checks import as_whole_sizes
+from curvecast.data.scored_rows import as_test_pair
 from curvecast.errors import InputError
 from curvecast.forecasting.bands import differ
 from curvecast.forecasting.beyond.calibration import CALIBRATION
-from curvecast.forecasting.forecaster import Forecaster, read_pilot
+from curvecast.forecasting.forecaster import Forecaster, read_rows
 from curvecast.forecasting.methods import choose_heights
-from curvecast.forecasting.planning import checked_goal, plan
+from curvecast.forecasting.planning import checked_goal, plan, planner_of
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
+from curvecast.forecasting.study import Study
 from curvecast.learner.problem import ROW_DEFAULTS, RowOptions, problems_for
 from curvecast.options import with_options
 from curvecast.progress import reporting
@@ -41,40 +43,42 @@ def compare(
         features: A matrix for each name, with the same samples in the same order.
         goal: Adds a `Plan` for each name.
         unlabelled: Further rows, for any of the names.
+        test: (a matrix for each name, y).
         progress: True for a bar, or a function of (feature sets done, in all).
 
     The other arguments are `forecast`'s.
     """
     with reporting(progress, "Forecasting") as advance:
-        return _compare(_read_pilots(features, y, options), sizes, goal, lam, advance)
+        return _compare(_read_sets(features, y, options), sizes, goal, lam, advance)
 
 
 def _compare(
-    pilots: dict[str, Pilot],
+    studies: dict[str, Study],
     sizes: ArrayLike | None,
     goal: float | None,
     lam: ArrayLike | str,
     advance: Progress,
 ) -> Comparison:
-    problem = next(iter(pilots.values())).problem
+    problem = next(iter(studies.values())).problem
     if goal is not None:
         goal = checked_goal(problem, goal, lam)
     if sizes is None:
-        peaks = [peak for pilot in pilots.values() for peak in peak_sizes(pilot, lam)]
+        peaks = [peak for study in studies.values() for peak in peak_sizes(study, lam)]
         sizes = default_sizes(problem, peaks)
     n = as_whole_sizes(sizes, minimum=2)
-    penalties = as_penalties(lam, len(n))
+    penalties = problem.penalties(lam, len(n))
 
     estimates = {}
     curves = {}
     plans = {}
-    for name, pilot in pilots.items():
-        forecaster = Forecaster(pilot, choose_heights(pilot, n * 1.0, penalties))
+    for name, study in studies.items():
+        forecaster = Forecaster(study, choose_heights(study, n * 1.0, penalties))
         estimates[name] = forecaster.estimates(n * 1.0, penalties)
-        curves[name] = forecaster.curve(n, estimates[name])
+        curves[name] = forecaster.curve(n, penalties, estimates[name])
         if goal is not None:
-            plans[name] = plan(forecaster, goal, lam, n, None)
-        advance(len(curves), len(pilots))
+            planner = planner_of(study, lam) if study.copies else forecaster
+            plans[name] = plan(planner, goal, lam, n, None)
+        advance(len(curves), len(studies))
 
     leaders = [
         _leader({name: each[k] for name, each in estimates.items()}, n[k]) for k in range(len(n))
@@ -91,28 +95,32 @@ def _compare(
     )
 
 
-def _read_pilots(
-    features: Mapping[str, Any], y: ArrayLike, options: RowOptions
-) -> dict[str, Pilot]:
+def _read_sets(features: Mapping[str, Any], y: ArrayLike, options: RowOptions) -> dict[str, Study]:
     unlabelled = {} if options["unlabelled"] is None else options["unlabelled"]
-    for name, value in (("features", features), ("unlabelled", unlabelled)):
+    tested = {} if options["test"] is None else as_test_pair(options["test"])[0]
+    for name, value in (("features", features), ("unlabelled", unlabelled), ("test's X", tested)):
         if not isinstance(value, Mapping):
             raise InputError(f'{name} must map names to matrices, as in {{"a": X1, "b": X2}}.')
     if len(features) < 2:
         raise InputError(f"compare needs at least two feature sets, but has {len(features)}.")
     if strays := [name for name in unlabelled if name not in features]:
         raise InputError(f"unlabelled names {strays[0]!r}, which is none of {list(features)}.")
-    if options["method"] == "auto":
-        # One method for all, so that their noises pair up row by row.
-        options = options | {"method": "rowwise"}
+    if options["test"] is not None and (
+        absent := [name for name in features if name not in tested]
+    ):
+        raise InputError(f"test's X has no rows for {absent[0]!r}. Give them for every name.")
     problem_of = problems_for(y, options)
-    pilots = {}
+    studies = {}
     for name, X in features.items():
         try:
-            pilots[name] = read_pilot(problem_of(X, unlabelled.get(name)))
+            problem = problem_of(X, unlabelled.get(name), tested.get(name))
+            if problem.method == "auto" and not problem.beyond_equations:
+                # One method for all, so that their noises pair up row by row.
+                problem = replace(problem, method="rowwise")
+            studies[name] = read_rows(problem)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
-    return pilots
+    return studies
 
 
 def _leader(estimates: dict[str, Estimate], n: int) -> tuple[str | None, bool]:

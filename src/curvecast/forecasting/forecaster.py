@@ -6,53 +6,60 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Progress
-from curvecast.empirical.pilot import Pilot
 from curvecast.errors import InputError
 from curvecast.forecasting import cautions
-from curvecast.forecasting.bands import band
+from curvecast.forecasting.bands import band, trend_of
 from curvecast.forecasting.beyond.calibration import CALIBRATION, Calibration
 from curvecast.forecasting.beyond.extrapolator import Extrapolator
 from curvecast.forecasting.methods import checked_method
+from curvecast.forecasting.study import Study
 from curvecast.learner.problem import Problem
 from curvecast.results.curve import Curve, warn_of_failures
 from curvecast.results.estimate import Estimate, Heights
+from curvecast.results.forecasts import curve_of
+from curvecast.results.trend import Trend
+
+_TREND_MULTIPLES = np.array([1, 1.2, 1.5, 2, 3, 5, 7, 10, 20, 50, 100])
 
 
-def read_pilot(problem: Problem) -> Pilot:
+def read_rows(problem: Problem) -> Study:
     checked_method(problem)  # Before the costly part.
-    pilot = Pilot.of(problem)
-    cautions.warn_of_twins(problem.data, pilot.fingerprints)
-    return pilot
+    study = Study(problem)
+    if study.copies:
+        cautions.warn_of_copies(study.copies.count, len(study))
+    return study
 
 
 class Forecaster:
     def __init__(
-        self, pilot: Pilot, heights: Heights, calibration: Calibration = CALIBRATION
+        self, study: Study, heights: Heights, calibration: Calibration = CALIBRATION
     ) -> None:
-        self.pilot = pilot
-        self.problem = pilot.problem
+        self.study = study
+        self.problem = study.problem
         self.calibration = calibration
         self._heights = heights
 
     def estimates(
         self, n: Floats, lam: Floats | None, progress: Progress | None = None
     ) -> list[Estimate]:
-        loss = self.problem.learner.loss
-        if lam is not None and not lam.all() and not loss.quadratic:
+        learner = self.problem.learner
+        if lam is not None and not (lam.all() or learner.loss.quadratic or learner.l1):
             raise InputError(
-                f"With lam=0 the {loss.name} loss has no unique minimum on rows that "
+                f"With lam=0 the {learner.loss.name} loss has no unique minimum on rows that "
                 "it can separate or fit exactly. Use a small positive lam."
             )
         order = np.argsort(n, kind="stable")
         is_inside = n[order] <= self._heights.largest_size
         found: dict[int, Estimate] = {}
         with np.errstate(all="ignore"):
-            for inside in (True, False):
-                points = order[is_inside == inside]
+            for source, chosen in (
+                (self._heights.estimates, is_inside),
+                (self._beyond, ~is_inside),
+            ):
+                points = order[chosen]
                 if not len(points):
                     continue
-                source = self._heights if inside else self._extrapolator
-                estimates = source.estimates(n[points], None if lam is None else lam[points])
+                estimates = source(n[points], None if lam is None else lam[points])
                 for index, estimate in zip(points.tolist(), estimates, strict=True):
                     found[index] = estimate
                     if progress:
@@ -65,20 +72,28 @@ class Forecaster:
         low, high = np.array([band(*pair, self.problem, self.calibration) for pair in pairs]).T
         return low, high
 
-    def curve(self, n: NDArray[np.int64], estimates: list[Estimate]) -> Curve:
+    @property
+    def belief(self) -> float:
+        """How far the pilot has shown that there is anything to learn, from 0 to 1."""
+        return self._extrapolator.belief
+
+    def curve(self, n: NDArray[np.int64], lam: Floats | None, estimates: list[Estimate]) -> Curve:
         problem = self.problem
         low, high = self.bands(n * 1.0, estimates)
         test_error = np.array([each.test_error for each in estimates])
+        causes = "; ".join(sorted({each.failure for each in estimates} - {""}))
+        if problem.has_estimator and np.isnan(test_error).all():
+            raise InputError(f"{problem.learner.name} could not be fitted. {causes}.")
         cautions.warn_of_scarce_classes(problem, n)
         cautions.warn_of_long_reach(problem.data, n)
+        cautions.warn_of_lost_fits(estimates)
+        if lam is not None:
+            cautions.warn_of_peak(self.study, n, test_error)
         if n.max() > len(problem.data):
-            cautions.warn_of_no_signal(self._extrapolator.belief)
-        curve = Curve(
-            task=problem.task.name,
-            loss=problem.learner.loss.name,
-            metric=problem.metric.name,
-            baseline=problem.baseline,
-            method=self._heights.name,
+            cautions.warn_of_no_signal(self.belief)
+        curve = curve_of(
+            problem,
+            self._heights.name,
             n=n,
             lam=np.array([each.lam for each in estimates]),
             test_error=test_error,
@@ -87,20 +102,52 @@ class Forecaster:
             train_error=np.array([each.train_error for each in estimates]),
             extrapolated=n > len(problem.data),
             converged=~np.isnan(test_error),
+            trend=self.trend(n * 1.0, lam, estimates),
         )
-        reasons = "; ".join(sorted({each.failure for each in estimates} - {""}))
-        remedy = "A larger lam, or a larger size, is better conditioned."
-        return warn_of_failures(curve, f"The cause: {reasons}. {remedy}" if reasons else remedy)
+        remedy = (
+            ""
+            if problem.has_estimator
+            else " A larger lam, or a larger size, is better conditioned."
+        )
+        return warn_of_failures(
+            curve, (f"The cause: {causes}.{remedy}" if causes else remedy).strip()
+        )
+
+    def trend(self, n: Floats, lam: Floats | None, estimates: list[Estimate]) -> Trend:
+        """Once one size is beyond the pilot, more of them cost next to nothing."""
+        rows = len(self.problem.data)
+        largest = self._heights.largest_size
+        if n.max() > rows and (lam is None or not np.ptp(lam)):
+            more = np.r_[largest, rows * _TREND_MULTIPLES]
+            # Under a fixed penalty each is a solution of the theory's equations.
+            more = np.setdiff1d(more if lam is None else more[more <= max(n.max(), 10 * rows)], n)
+            estimates = estimates + self.estimates(more, None if lam is None else lam[0] + 0 * more)
+            n = np.r_[n, more]
+        sizes, first = np.unique(n, return_index=True)
+        return trend_of(sizes, [estimates[k] for k in first], largest, self.calibration)
+
+    def _beyond(self, n: Floats, lam: Floats | None) -> list[Estimate]:
+        largest = self._heights.largest_size
+        if self.problem.metric.rough and n.max() <= len(self.problem.data):
+            # A metric that can be negative has no shape, but these sizes are next to the largest.
+            penalties = [None] * len(n) if lam is None else lam.tolist()
+            nearest = [self._heights.estimate(largest, each) for each in penalties]
+            if nearest[0].test_error < 0:
+                return nearest
+        return self._extrapolator.estimates(n, lam)
 
     def _peak_noise(self, n: Floats, lam: Floats | None) -> Floats:
-        if lam is None or not self.problem.learner.loss.quadratic:
+        pilot = self.study.pilot
+        learner = self.problem.learner
+        if lam is None or pilot is None or not learner.loss.quadratic or learner.l1:
             return np.zeros(len(n))
-        rows = len(self.pilot)
-        noise = self.pilot.ridge.peak_noise(np.minimum(n, rows), lam) * np.minimum(rows / n, 1)
+        rows = len(pilot)
+        lam = lam / self.problem.mean_weight
+        noise = pilot.ridge.peak_noise(np.minimum(n, rows), lam) * np.minimum(rows / n, 1)
         if self.problem.metric.is_rate:
             noise *= self.calibration.rate_peak_share
         return np.nan_to_num(noise)
 
     @cached_property
     def _extrapolator(self) -> Extrapolator:
-        return Extrapolator(self.pilot, self._heights, self.calibration)
+        return Extrapolator(self.study, self._heights, self.calibration)

@@ -5,40 +5,60 @@ from collections.abc import Iterator
 import numpy as np
 
 from curvecast.arrays import Floats, Mask
-from curvecast.checks import as_choice
 from curvecast.empirical.pilot import Pilot
+from curvecast.empirical.rowwise.estimator import Rowwise
 from curvecast.empirical.rowwise.plan import memory_needed
-from curvecast.empirical.rowwise.tuning import TunedRowwise
 from curvecast.empirical.spectral.heights import NEGLIGIBLE_STRAIN, TOLERABLE_STRAIN, Spectral
 from curvecast.errors import InputError, warn
+from curvecast.forecasting.study import Study
+from curvecast.forecasting.tuning import Tuned, Untuned
+from curvecast.learner.losses import LOSSES
 from curvecast.learner.problem import Problem
-from curvecast.resources import free_memory
+from curvecast.resources import free_memory, require_memory
 from curvecast.results.estimate import Estimate, Heights
+
+_SOFTMAX_CURVATURE = 0.05
+_MARGIN_CURVATURE = 0.2
+_MANY_COPIES = 0.15
 
 
 def checked_method(problem: Problem) -> str:
-    method = as_choice("method", problem.method, ["auto", "spectral", "rowwise"])
-    if problem.is_ridge:
+    method = problem.method
+    if uncovered := problem.beyond_equations:
+        if method in ("spectral", "rowwise"):
+            raise InputError(
+                f"The {method} method does not cover {uncovered}. Leave method out, or use "
+                '"resampled".'
+            )
+        return "resampled"
+    if problem.is_ridge or method == "resampled":
         return method
     if method == "spectral":
         raise InputError(
-            "The spectral method covers regression with the square loss, and the metrics "
-            'mse and relative_mse. Leave method out, or use "rowwise".'
+            "The spectral method covers regression with the square loss, and the metrics mse and "
+            'relative_mse, without weights or test rows. Leave method out, or use "rowwise".'
         )
     return "rowwise"
 
 
-def choose_heights(pilot: Pilot, n: Floats, lam: Floats | None) -> Heights:
+def choose_heights(study: Study, n: Floats, lam: Floats | None) -> Heights:
     """For these sizes and penalties."""
-    method = checked_method(pilot.problem)
+    method = checked_method(study.problem)
+    pilot = study.pilot
+    if pilot is None:
+        return _of_estimator(study.problem)
+    # The equations take one row to matter little to another, which a copy does not.
+    has_many_copies = study.copies and study.copies.count > _MANY_COPIES * len(study)
+    if method == "resampled" or (has_many_copies and study.problem.method == "auto"):
+        return _of_linear_fits(pilot)
     if method == "rowwise":
-        return TunedRowwise(pilot)
+        return Tuned(pilot, Rowwise(pilot))
     n = np.minimum(n, len(pilot))
     spectral = Spectral(pilot)
     strain = spectral.strain(n, lam)
     is_strained = not strain.max() < NEGLIGIBLE_STRAIN
     if method == "auto" and is_strained and memory_needed(pilot) < free_memory():
-        return SizeBySize(spectral, TunedRowwise(pilot))
+        return SizeBySize(spectral, Tuned(pilot, Rowwise(pilot)))
     if (strained := n[strain > TOLERABLE_STRAIN]).size:
         warn(
             "The rows have uneven leverage, so the spectral method is unreliable from "
@@ -47,12 +67,43 @@ def choose_heights(pilot: Pilot, n: Floats, lam: Floats | None) -> Heights:
     return spectral
 
 
+def _of_estimator(problem: Problem) -> Heights:
+    from curvecast.training.estimator_fitter import EstimatorFitter
+    from curvecast.training.resampler import Resampler
+
+    return Untuned(Resampler(EstimatorFitter(problem), np.nan, most_draws=48, most_rows=8000))
+
+
+def _of_linear_fits(pilot: Pilot) -> Heights:
+    from curvecast.training.bulk_fitter import BulkFitter
+    from curvecast.training.fitters import LinearFitter
+    from curvecast.training.resampler import Resampler
+
+    problem = pilot.problem
+    loss = problem.learner.loss
+    curvature = problem.mean_weight
+    if not loss.takes_real_labels:
+        curvature *= _SOFTMAX_CURVATURE if problem.is_softmax else _MARGIN_CURVATURE
+    fitter = LinearFitter(problem, is_rough=True)
+    if loss == LOSSES["logistic"] and not problem.learner.l1:
+        work = f"Fitting {len(pilot):,} × {pilot.rank:,}"
+        require_memory(16.0 * len(pilot) * pilot.rank, work, "Use a random sample of the rows.")
+        principal = pilot.principal
+        coordinates = principal.coordinates()
+        if pilot.test_rows is not None:
+            coordinates = np.vstack([coordinates, principal.along_axes(pilot.test_rows)])
+        fitter = BulkFitter.of(problem, coordinates, principal.energies)
+    # With many classes a fit is dear, and its error rests on many weights, so it is steadier.
+    most_rows = 16_000 * min(np.sqrt(10 / problem.task.outputs), 1)
+    return Tuned(pilot, Resampler(fitter, curvature, most_draws=96, most_rows=most_rows))
+
+
 class SizeBySize:
     """Ridge's heights by the spectral method at the sizes where it is as good, else row-wise."""
 
     curvature = 1.0
 
-    def __init__(self, spectral: Spectral, rowwise: TunedRowwise) -> None:
+    def __init__(self, spectral: Spectral, rowwise: Tuned) -> None:
         self._spectral = spectral
         self._rowwise = rowwise
         self.name = rowwise.name

@@ -7,7 +7,7 @@ import numpy as np
 
 from curvecast.arrays import Floats, Progress
 from curvecast.errors import CurvecastWarning
-from curvecast.forecasting.forecaster import Forecaster, read_pilot
+from curvecast.forecasting.forecaster import Forecaster, read_rows
 from curvecast.forecasting.methods import choose_heights
 from curvecast.learner.problem import ROW_DEFAULTS, RowOptions, as_problem
 from curvecast.results.curve import Curve
@@ -38,14 +38,15 @@ def overview(
         seed=seed,
     )
     with warnings.catch_warnings(action="ignore", category=CurvecastWarning):  # Said already.
-        pilot = read_pilot(as_problem(X, y, options))
-        variances = pilot.principal.energies / len(y)
+        study = read_rows(as_problem(X, y, options))
+        assert study.pilot
+        variances = study.pilot.principal.energies / len(y)
         sizes = np.unique(curve.n) * 1.0
         sizes = sizes[np.unique(np.linspace(0, len(sizes) - 1, _SIZES).round().astype(int))]
         used = curve.lam[curve.lam > 0]
         lam = 10.0 ** (np.round(np.median(np.log10(used if len(used) else variances))) + _DECADES)
         n, penalties = np.meshgrid(sizes, lam[::-1], indexing="ij")
-        forecaster = Forecaster(pilot, choose_heights(pilot, n.ravel(), penalties.ravel()))
+        forecaster = Forecaster(study, choose_heights(study, n.ravel(), penalties.ravel()))
         estimates = forecaster.estimates(n.ravel(), penalties.ravel(), progress)
     errors = np.array([each.test_error for each in estimates]).reshape(n.shape)
     return Overview(sizes, lam, errors[:, ::-1], variances)

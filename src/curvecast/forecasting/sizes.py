@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from curvecast.empirical.pilot import Pilot
 from curvecast.forecasting.cautions import fewest_trusted
+from curvecast.forecasting.study import Study
 from curvecast.learner.problem import Problem
 
 _ROUND_NUMBERS = np.outer(10 ** np.arange(13), [1, 2, 5]).ravel()
@@ -26,11 +26,5 @@ def default_sizes(
     return np.unique([*apart_from_pilot, *peaks_in_range, rows])
 
 
-def peak_sizes(pilot: Pilot, lam: ArrayLike | str) -> list[int]:
-    """Where one fixed penalty may leave a peak: as many rows as weights."""
-    if isinstance(lam, str) or np.size(lam) > 1:
-        return []
-    features: float = pilot.rank
-    if pilot.rank >= len(pilot) - 1:
-        features = max(pilot.problem.data.dimension, pilot.rank)
-    return [int(features) + pilot.problem.learner.intercept] if np.isfinite(features) else []
+def peak_sizes(study: Study, lam: ArrayLike | str) -> list[int]:
+    return [] if isinstance(lam, str) or np.size(lam) > 1 else study.peaks()

@@ -1,59 +1,18 @@
-"""Kernels on real rows, and the spectrum of a dot-product kernel on the sphere."""
+"""The spectrum of a dot-product kernel on the sphere."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from curvecast.arrays import Floats
-from curvecast.checks import as_choice, as_number
-from curvecast.data.features import as_features
+from curvecast.checks import as_choice
+from curvecast.data.kernels import KERNELS
 from curvecast.errors import InputError
 from curvecast.numerics.quadrature import panels
 
-_MOST_ROWS = 20_000
 _MOST_DEGREES = 600
 _ENOUGH_HARMONICS = 1e18
-
-
-def _relu_kernel(turns: int, dot: Floats, first: Floats, second: Floats) -> Floats:
-    lengths = np.sqrt(first * second)
-    cosine = np.clip(dot / np.where(lengths > 0, lengths, 1), -1, 1)
-    return lengths * (np.sqrt(1 - cosine**2) + turns * cosine * np.arccos(-cosine)) / (2 * np.pi)
-
-
-# Each takes γ·x·x′, γ|x|² and γ|x′|². All but the first are those of one infinitely wide layer.
-_KERNELS: dict[str, Callable[[Floats, Floats, Floats], Floats]] = {
-    "rbf": lambda dot, first, second: np.exp(np.minimum(2 * dot - first - second, 0)),
-    "arcsine": lambda dot, first, second: (
-        np.arcsin(2 * dot / np.sqrt((1 + 2 * first) * (1 + 2 * second))) * 2 / np.pi
-    ),
-    "arccos": lambda *products: _relu_kernel(1, *products),
-    "ntk": lambda *products: _relu_kernel(2, *products),
-}
-
-
-def kernel_matrix(X: ArrayLike, kernel: str = "rbf", *, gamma: float | None = None) -> Floats:
-    """The Gram matrix of the rows of X.
-
-    Args:
-        kernel: "rbf", exp(−γ|x − x′|²); "arcsine" or "arccos", the kernels of erf and of ReLU
-            features whose weights have the variance γ; or "ntk", the latter's tangent kernel.
-        gamma: By default, 1 over the rows' mean squared length (for "rbf", about their mean).
-    """
-    name = as_choice("kernel", kernel, _KERNELS)
-    rows = as_features(X).astype(float)
-    if len(rows) > _MOST_ROWS:
-        raise InputError(f"X has {len(rows):,} rows; a kernel takes up to {_MOST_ROWS:,}.")
-    if name == "rbf":
-        rows -= rows.mean(axis=0)
-    gram = rows @ rows.T
-    gram *= len(rows) / (np.trace(gram) or 1) if gamma is None else as_number("gamma", gamma)
-    lengths = np.diag(gram).copy()
-    for row, length in zip(gram, lengths, strict=True):
-        row[:] = _KERNELS[name](row, length, lengths)
-    return gram
 
 
 def sphere_levels(kernel: str | Callable[[Floats], Any], dimension: int) -> tuple[Floats, Floats]:
@@ -103,7 +62,7 @@ def _on_sphere(kernel: str | Callable[[Floats], Any], cosine: Floats) -> Floats:
     if callable(kernel):
         values = np.asarray(kernel(cosine), dtype=float)
     else:
-        values = _KERNELS[as_choice("kernel", kernel, _KERNELS)](cosine, np.ones(1), np.ones(1))
+        values = KERNELS[as_choice("kernel", kernel, KERNELS)](cosine, np.ones(1), np.ones(1))
     if values.shape != cosine.shape or not np.isfinite(values).all():
         raise InputError("kernel must return a finite number for each cosine in an array.")
     return values

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from curvecast.arrays import Floats
 from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_each
 from curvecast.data.features import as_features, gram_features
+from curvecast.data.kernels import kernel_matrix
 from curvecast.data.labels import as_real_labels
 from curvecast.data.matrices import (
     as_symmetric,
@@ -18,7 +19,7 @@ from curvecast.data.matrices import (
     semidefinite_eigenpairs,
 )
 from curvecast.errors import InputError
-from curvecast.gaussian.kernels import kernel_matrix, sphere_levels
+from curvecast.gaussian.kernels import sphere_levels
 from curvecast.gaussian.layers import last_layer
 from curvecast.numerics.device import Device, as_device
 from curvecast.numerics.principal import graded_svd, principal_axes

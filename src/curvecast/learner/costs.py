@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import logsumexp, ndtr
 
 from curvecast.arrays import TINY, Floats
 from curvecast.data.task import Task
@@ -29,6 +29,10 @@ def absolute_residuals(targets: Floats, scores: Floats, weight: Floats) -> Float
 
 def log_losses(targets: Floats, scores: Floats, weight: Floats) -> Floats:
     return np.logaddexp(0, -(targets * scores)[..., 0])
+
+
+def softmax_losses(targets: Floats, scores: Floats, weight: Floats) -> Floats:
+    return logsumexp(scores, axis=-1) - np.where(targets > 0, scores, 0).sum(axis=-1)
 
 
 def wrong_signs(targets: Floats, scores: Floats, weight: Floats) -> Floats:

@@ -14,6 +14,7 @@ from curvecast.errors import InputError
 from curvecast.learner import costs
 from curvecast.learner.costs import Costs
 from curvecast.learner.losses import LOSSES, Loss
+from curvecast.learner.scores import Score
 
 MetricArgument: TypeAlias = str | Callable[[Floats, Floats], Any]
 
@@ -51,6 +52,8 @@ class Metric:
     needs_log_odds: bool = False
     relative_fall: float = 1.0
     """How far its logarithm falls with more labels, next to that of its task's default metric."""
+    score: Score | None = None
+    """The user's own measure, if the metric stands for one that is higher for better."""
 
     def __call__(self, targets: Floats, scores: Floats, weight: Floats | None = None) -> Floats:
         if weight is None:
@@ -113,6 +116,7 @@ _ROWS = (
         phrase="a log loss",
         title="Test log loss",
         costs=costs.log_losses,
+        many_class_costs=costs.softmax_losses,
         needs_scores=True,
         needs_log_odds=True,
         relative_fall=0.85,
@@ -161,7 +165,7 @@ def as_metric(metric: MetricArgument, task: Task, loss: Loss, label_variance: fl
     if chosen.needs_log_odds and loss != LOSSES["logistic"]:
         raise InputError(
             f"The metric {name} needs scores that are log-odds, which the {loss.name} loss does "
-            'not give. Use loss="logistic", or another metric.'
+            'not give. Use loss="logistic", an estimator with predict_proba, or another metric.'
         )
     if task.has_many_classes:
         assert chosen.many_class_costs
@@ -174,6 +178,19 @@ def as_metric(metric: MetricArgument, task: Task, loss: Loss, label_variance: fl
             and partial(_in_units, label_variance, chosen.normal_costs),
         )
     return chosen
+
+
+def require_lower_is_better(metric: Metric, task: Task, targets: Floats) -> None:
+    """A user's function may be a score, whose curve would be read upside down."""
+    with np.errstate(all="ignore"):
+        is_score = metric(targets, targets) > metric(
+            targets, np.roll(targets, len(targets) // 2, 0)
+        )
+    if is_score:
+        raise InputError(
+            f"metric {metric.name} is higher for perfect predictions than for shuffled ones, but a "
+            'metric is an error. Pass a score as scoring, as in scoring="r2".'
+        )
 
 
 def _of_function(function: Callable[[Floats, Floats], Any], task: Task) -> Metric:

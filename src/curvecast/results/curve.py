@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Mask
 from curvecast.errors import ConvergenceWarning, warn
+from curvecast.learner.scores import Score
 from curvecast.results.tabular import Tabular
+from curvecast.results.trend import Gain, Trend
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,13 +22,21 @@ class Curve(Tabular):
 
     task: str
     loss: str
+    """Or the name of an estimator's class."""
     metric: str
     baseline: float
     """The metric of the best prediction that ignores the features."""
     method: str
-    """"theory", "bayes", "spectral", "rowwise" or "training"."""
+    """"theory", "bayes", "spectral", "rowwise", "resampled" or "training"."""
+    scoring: Score | None = None
+    rows: int | None = None
+    """The labelled rows that it was made from."""
+    classes: int | None = None
+    trend: Trend | None = None
 
     n: NDArray[Any]
+    groups: Floats | None = None
+    """How many groups hold that many rows."""
     lam: Floats
     test_error: Floats
     standard_error: Floats | None = None
@@ -34,6 +44,10 @@ class Curve(Tabular):
     low: Floats | None = None
     """With `high`, a forecast's 90% band for the population's error."""
     high: Floats | None = None
+    score: Floats | None = None
+    """With `scoring`: the test error and its band, in that score's own direction."""
+    score_low: Floats | None = None
+    score_high: Floats | None = None
     train_error: Floats
     train_loss: Floats | None = None
     """The mean loss on the training set, without the penalty."""
@@ -60,6 +74,10 @@ class Curve(Tabular):
 
     def __len__(self) -> int:
         return len(self.n)
+
+    def gain(self, n_from: float, n_to: float) -> Gain:
+        """The fall in `test_error` between two sizes. Most of the pilot's luck cancels in it."""
+        return (self.trend or Trend.of_columns(self.columns())).gain(n_from, n_to)
 
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw the test error against n: a line, or points with error bars for real training."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from curvecast.arrays import Floats, Mask
+from curvecast.arrays import Floats, Indices, Mask
 
 _MOST_PARTS = 20_000
 _JACKKNIFE_PARTS = 24
@@ -19,9 +19,19 @@ def by_row(costs: Floats) -> Floats:
     return np.bincount(part, deviations).astype(float)
 
 
-def by_jackknife(labels: Floats, error_on: Callable[[Mask], float]) -> Floats:
+def by_group(costs: Floats, groups: Indices) -> Floats:
+    """For the mean of the costs, where the rows of a group come and go together."""
+    sums = np.bincount(groups, costs - costs.mean()) / len(costs)
+    return sums * np.sqrt(len(sums) / (len(sums) - 1))
+
+
+def by_jackknife(
+    labels: Floats, error_on: Callable[[Mask], float], groups: Indices | None = None
+) -> Floats:
     """For any error. Dealt out in order of label, every part has its share of each class."""
-    parts = min(_JACKKNIFE_PARTS, len(labels))
-    part = np.argsort(np.argsort(labels, kind="stable")) % parts
-    without = np.array([error_on(part != k) for k in range(parts)])
-    return np.nan_to_num(np.nanmean(without) - without) * np.sqrt(1 - 1 / parts)
+    units = np.argsort(np.argsort(labels, kind="stable")) if groups is None else groups
+    parts = min(_JACKKNIFE_PARTS, int(units.max()) + 1)
+    without = np.array([error_on(units % parts != k) for k in range(parts)])
+    known = without[~np.isnan(without)]
+    centre = known.mean() if len(known) else np.nan
+    return np.nan_to_num(centre - without) * np.sqrt(1 - 1 / parts)

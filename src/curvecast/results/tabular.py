@@ -23,6 +23,11 @@ class Tabular(ABC):
         for column in self.columns().values():
             column.flags.writeable = False
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy is frozen too."""
+        self.__dict__.update(state)
+        self.__post_init__()
+
     def columns(self) -> Columns:
         """The arrays that this result has, by name."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -1,21 +1,25 @@
-"""One real fit of Σ loss + (lam/2)|w|², by scikit-learn where it solves this dependably."""
+"""One real fit of Σ weight·loss + (lam/2)|w|² + penalty.
 
-import warnings
+It catches no warnings, since Python's filters are shared between threads.
+"""
+
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.linalg import LinAlgWarning
-from scipy.optimize import minimize
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, Ridge
+from scipy.linalg import cho_factor, cho_solve
+from scipy.special import expit
 
-from curvecast.arrays import TINY, Floats
+from curvecast.arrays import Floats
+from curvecast.errors import NotConvergedError
 from curvecast.learner.losses import LOSSES, Loss
-from curvecast.learner.penalties import Penalty
+from curvecast.learner.penalties import Lasso, Penalty
 from curvecast.training.interior import minimise_kinked
+from curvecast.training.smooth import Terms, minimise_smooth
 from curvecast.training.splitting import minimise_split
+
+_MOST_SWEEPS = 100_000
 
 
 class Fit(NamedTuple):
@@ -24,12 +28,31 @@ class Fit(NamedTuple):
     offset: Floats | float
 
 
+class _Sample(NamedTuple):
+    X: Floats
+    y: Floats
+    weight: Floats
+    """Of each row's loss. It is positive."""
+    intercept: bool
+
+
+_Trainer: TypeAlias = Callable[[_Sample, float], Fit]
+
+
 def train(
-    loss: Loss, X: Floats, y: Floats, lam: float, *, intercept: bool, penalty: Penalty | None = None
+    loss: Loss,
+    X: Floats,
+    y: Floats,
+    lam: float,
+    *,
+    intercept: bool,
+    penalty: Penalty | None = None,
+    weight: Floats | None = None,
+    is_rough: bool = False,
 ) -> Fit | None:
     """(1.3), for X of (rows, features). None if the optimiser did not converge.
 
-    y is (rows,), or (rows, outputs) under the square loss.
+    y is (rows,), or (rows, outputs) under the square loss. A rough lasso stops as scikit-learn's.
     """
     # Centring and scaling leave the minimiser alone, and free the tolerances from the units.
     # Measured from the first row, an offset leaves no round-off that could pass for a direction.
@@ -41,45 +64,37 @@ def train(
         origin = origin + shift
     scale = float(np.linalg.norm(centred) / np.sqrt(len(X))) or 1.0
     centred /= scale
-    if not loss.takes_real_labels and np.ptp(y) == 0:
-        if intercept:  # The offset runs off towards the only class.
-            return Fit(np.zeros(X.shape[1]), y[0] * np.log(2 * len(y) + 1))
-        # scikit-learn wants both classes. Mirroring a sample leaves its margin as it was.
-        centred[0] = -centred[0]
-        y = np.r_[-y[0], y[1:]]
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", ConvergenceWarning)
-        warnings.simplefilter("ignore", LinAlgWarning)
-        try:
-            if penalty is not None or loss not in LOSSES.values() or loss.name not in _TRAINERS:
-                weights, offset = minimise_split(
-                    loss, penalty, centred, y, lam / scale**2, scale, intercept
-                )
-            elif lam == 0 and not loss.quadratic:
-                weights, offset = _limit(loss, centred, y, intercept)
-            else:
-                weights, offset = _TRAINERS[loss.name](centred, y, lam / scale**2, intercept)
-        except ConvergenceWarning:
-            return None
+    if intercept and not loss.takes_real_labels and np.ptp(y) == 0:
+        # The offset runs off towards the only class.
+        return Fit(np.zeros(X.shape[1]), y[0] * np.log(2 * len(y) + 1))
+    sample = _Sample(centred, y, np.ones(len(y)) if weight is None else weight, intercept)
+    lam = lam / scale**2
+    try:
+        if loss.quadratic and isinstance(penalty, Lasso):
+            weights, offset = _lasso(sample, lam, penalty.strength / scale, is_rough)
+        elif penalty is not None or loss not in LOSSES.values() or loss.name not in _TRAINERS:
+            weights, offset = minimise_split(loss, penalty, *sample, lam=lam, scale=scale)
+        elif lam == 0 and not loss.quadratic:
+            weights, offset = _limit(loss, sample)
+        else:
+            weights, offset = _TRAINERS[loss.name](sample, lam)
+    except NotConvergedError:
+        return None
     return Fit(weights / scale, offset - origin @ weights / scale)
 
 
-def _limit(loss: Loss, X: Floats, y: Floats, intercept: bool) -> Fit:
+def _limit(loss: Loss, sample: _Sample) -> Fit:
     """lam → 0: the least-norm weights among those that fit every sample, if there are any."""
+    X, y, *_ = sample
     negligible = 1e-10 * _singular(X)[1].min(initial=1) ** 2
     if loss.takes_real_labels:
-        exact = _square(X, y, 0, intercept)
+        exact = _square(sample, 0)
         fits_all = np.abs(X @ exact.weights + exact.offset - y).max() <= 1e-9 * np.abs(y).max()
         negligible /= max(np.std(y), 1.0)
     else:
-        exact = _hinge(X, y, negligible, intercept)
+        exact = _hinge(sample, negligible)
         fits_all = (y * (X @ exact.weights + exact.offset)).min() > 0.999
-    return exact if fits_all else _TRAINERS[loss.name](X, y, negligible, intercept)
-
-
-def _fitted(estimator: Any, X: Floats, y: Floats) -> Fit:
-    estimator.fit(X, y)
-    return Fit(estimator.coef_.T.reshape(X.shape[1], *y.shape[1:]), estimator.intercept_)
+    return exact if fits_all else _TRAINERS[loss.name](sample, negligible)
 
 
 def _singular(X: Floats) -> tuple[Floats, Floats, Floats]:
@@ -89,42 +104,59 @@ def _singular(X: Floats) -> tuple[Floats, Floats, Floats]:
     return left[:, real], values[real], right[real]
 
 
-def _square(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
-    if lam > 1e-10 * len(X):
-        return _fitted(Ridge(alpha=lam, fit_intercept=intercept, solver="cholesky"), X, y)
-    left, values, right = _singular(X)
-    offset = y.mean(axis=0) if intercept else np.zeros(y.shape[1:])
-    return Fit((right.T * (values / (values**2 + lam))) @ (left.T @ (y - offset)), offset)
+def _square(sample: _Sample, lam: float) -> Fit:
+    X, y, weight, intercept = sample
+    shares = weight / weight.sum() * intercept
+    centre = shares @ X
+    mean = shares @ y
+    root = np.sqrt(weight)
+    X = root[:, None] * (X - centre)
+    y = (root * (y - mean).T).T
+    if lam <= 1e-10 * weight.sum():
+        left, values, right = _singular(X)
+        weights = (right.T * (values / (values**2 + lam))) @ (left.T @ y)
+    elif X.shape[1] > len(X):
+        weights = X.T @ cho_solve(cho_factor(X @ X.T + lam * np.eye(len(X))), y)
+    else:
+        weights = cho_solve(cho_factor(X.T @ X + lam * np.eye(X.shape[1])), X.T @ y)
+    return Fit(weights, mean - centre @ weights)
 
 
-def _logistic(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
-    if X.shape[1] > 2 * len(X):  # The weights lie in the rows' span, where Newton is cheaper.
-        span, triangle = np.linalg.qr(X.T)
-        weights, offset = _logistic(triangle.T, y, lam, intercept)
-        return Fit(span @ weights, offset)
-    model = LogisticRegression(
-        C=1 / lam, fit_intercept=intercept, solver="newton-cholesky", tol=1e-10, max_iter=500
+def _lasso(sample: _Sample, lam: float, l1: float, is_rough: bool) -> Fit:
+    from sklearn.linear_model import ElasticNet
+
+    X, y, weight, intercept = sample
+    model = ElasticNet(
+        (l1 + lam) / weight.sum(),
+        l1_ratio=l1 / (l1 + lam),
+        fit_intercept=intercept,
+        tol=1e-4 if is_rough else 1e-8,
+        max_iter=_MOST_SWEEPS,
     )
-    return _fitted(model, X, y)
+    model.fit(X, y, sample_weight=weight)
+    if np.max(model.n_iter_) >= _MOST_SWEEPS:
+        raise NotConvergedError("Coordinate descent did not converge.")
+    return Fit(model.coef_.T, model.intercept_)
 
 
-def _hinge(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
-    return _kinked(X, y, lam, intercept, np.stack([np.minimum(y, 0), np.maximum(y, 0)]))
+def _hinge(sample: _Sample, lam: float) -> Fit:
+    return _kinked(sample, lam, np.stack([np.minimum(sample.y, 0), np.maximum(sample.y, 0)]))
 
 
-def _absolute(X: Floats, y: Floats, lam: float, intercept: bool) -> Fit:
-    middle = float(np.median(y)) if intercept else 0.0
+def _absolute(sample: _Sample, lam: float) -> Fit:
+    y = sample.y
+    middle = float(np.median(y)) if sample.intercept else 0.0
     unit = float(np.abs(y - middle).mean()) or 1.0
     bounds = np.outer([-1, 1], np.ones(len(y)))
-    weights, offset = _kinked(X, (y - middle) / unit, lam * unit, intercept, bounds)
+    weights, offset = _kinked(sample._replace(y=(y - middle) / unit), lam * unit, bounds)
     return Fit(weights * unit, offset * unit + middle)
 
 
-def _kinked(X: Floats, y: Floats, lam: float, intercept: bool, bounds: Floats) -> Fit:
-    left, values, right = _singular(X)
-    design, penalties = _with_offset(left * values, lam, intercept)
-    found = minimise_kinked(design, y, penalties, bounds)
-    return Fit(found[:-1] @ right, found[-1] if intercept else 0.0)
+def _kinked(sample: _Sample, lam: float, bounds: Floats) -> Fit:
+    left, values, right = _singular(sample.X)
+    design, penalties = _with_offset(left * values, lam, sample.intercept)
+    found = minimise_kinked(design, sample.y, penalties, bounds * sample.weight)
+    return Fit(found[:-1] @ right, found[-1] if sample.intercept else 0.0)
 
 
 def _with_offset(X: Floats, lam: float, intercept: bool) -> tuple[Floats, Floats]:
@@ -134,6 +166,11 @@ def _with_offset(X: Floats, lam: float, intercept: bool) -> tuple[Floats, Floats
     """
     design = np.column_stack([X, np.full(len(X), 1.0 if intercept else 0.0)])
     return design, np.r_[np.full(X.shape[1], lam), 0.0 if intercept else 1.0]
+
+
+def _logistic_terms(y: Floats, score: Floats) -> tuple[Floats, Floats, Floats]:
+    miss = expit(-y * score)
+    return np.logaddexp(0, -y * score), -y * miss, miss * expit(y * score)
 
 
 def _huber_terms(y: Floats, score: Floats) -> tuple[Floats, Floats, Floats]:
@@ -147,41 +184,23 @@ def _squared_hinge_terms(y: Floats, score: Floats) -> tuple[Floats, Floats, Floa
     return short**2, -2 * y * short, np.where(short > 0, 2.0, 0.0)
 
 
-def _minimise(
-    terms: Callable[[Floats, Floats], tuple[Floats, Floats, Floats]],
-    X: Floats,
-    y: Floats,
-    lam: float,
-    intercept: bool,
-) -> Fit:
-    """`terms` gives each sample's loss, with its slope and curvature in the score."""
-    span, triangle = np.linalg.qr(X.T) if X.shape[1] > len(X) else (np.eye(X.shape[1]), X.T)
-    design, penalties = _with_offset(triangle.T, lam, intercept)
-
-    def objective(w: Floats) -> tuple[float, Floats]:
-        value, slope, _ = terms(y, design @ w)
-        return value.sum() + w @ (penalties * w) / 2, design.T @ slope + penalties * w
-
-    def hessian(w: Floats) -> Floats:
-        return (design.T * terms(y, design @ w)[2]) @ design + np.diag(penalties)
-
-    start = np.append(*_square(triangle.T, y, lam, intercept))
-    size = float(np.linalg.norm(objective(0 * start)[1])) + TINY
-    reach = float(np.linalg.norm(start) + np.abs(y).max()) or 1.0
-    options = {"gtol": 1e-12 * size, "initial_trust_radius": reach, "max_trust_radius": 1e6 * reach}
-    found = minimize(
-        objective, start, jac=True, hess=hessian, method="trust-exact", options=options
-    )
-    if np.linalg.norm(found.jac) > 1e-6 * size:
-        raise ConvergenceWarning(found.message)
-    return Fit(span @ found.x[:-1], found.x[-1] if intercept else 0.0)
+def _smooth(terms: Terms, sample: _Sample, lam: float, *, is_piecewise: bool = True) -> Fit:
+    X, y, weight, intercept = sample
+    if X.shape[1] > len(X):  # The weights lie in the rows' span, where Newton is cheaper.
+        span, triangle = np.linalg.qr(X.T)
+        fit = _smooth(terms, sample._replace(X=triangle.T), lam, is_piecewise=is_piecewise)
+        return Fit(span @ fit.weights, fit.offset)
+    design, penalties = _with_offset(X, lam, intercept)
+    start = np.append(*_square(sample, lam)) if is_piecewise else np.zeros(len(penalties))
+    found = minimise_smooth(terms, design, y, weight, penalties, start, is_piecewise=is_piecewise)
+    return Fit(found[:-1], found[-1] if intercept else 0.0)
 
 
-_TRAINERS: dict[str, Callable[[Floats, Floats, float, bool], Fit]] = {
+_TRAINERS: dict[str, _Trainer] = {
     "square": _square,
-    "logistic": _logistic,
+    "logistic": partial(_smooth, _logistic_terms, is_piecewise=False),
     "hinge": _hinge,
     "absolute": _absolute,
-    "huber": partial(_minimise, _huber_terms),
-    "squared_hinge": partial(_minimise, _squared_hinge_terms),
+    "huber": partial(_smooth, _huber_terms),
+    "squared_hinge": partial(_smooth, _squared_hinge_terms),
 }

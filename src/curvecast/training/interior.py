@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve
-from sklearn.exceptions import ConvergenceWarning
 
 from curvecast.arrays import Floats
+from curvecast.errors import NotConvergedError
 
 _MOST_STEPS = 200
 _GAP = 1e-11
@@ -47,7 +47,7 @@ def minimise_kinked(design: Floats, y: Floats, penalties: Floats, bounds: Floats
         if np.vdot(slack, miss) <= _GAP * objective + 1e-40 and balanced.all():
             return weights
         iterate = _advance(design, penalties, iterate)
-    raise ConvergenceWarning("The duality gap did not close.")
+    raise NotConvergedError("The duality gap did not close.")
 
 
 def _advance(design: Floats, penalties: Floats, iterate: _Iterate) -> _Iterate:

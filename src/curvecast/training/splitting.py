@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import ElasticNet
 
 from curvecast.arrays import TINY, Floats
+from curvecast.errors import NotConvergedError
 from curvecast.learner.losses import Loss
-from curvecast.learner.penalties import Lasso, Penalty
+from curvecast.learner.penalties import Penalty
 
 _TOLERANCE = 2e-5
 _MOST_STEPS = 50_000
@@ -46,24 +45,16 @@ def minimise_split(
     penalty: Penalty | None,
     X: Floats,
     y: Floats,
+    weight: Floats,
+    intercept: bool,
+    *,
     lam: float,
     scale: float,
-    intercept: bool,
 ) -> tuple[Floats, Floats | float]:
     """The weights and the offset. X is centred if need be, and was divided by `scale`."""
-    if loss.quadratic and isinstance(penalty, Lasso):
-        l1 = penalty.strength / scale
-        model = ElasticNet(
-            (l1 + lam) / len(X),
-            l1_ratio=l1 / (l1 + lam),
-            fit_intercept=intercept,
-            tol=1e-8,
-            max_iter=10**5,
-        )
-        return model.fit(X, y).coef_, model.intercept_
 
     def loss_prox(scores: Floats, step: float) -> Floats:
-        return loss.respond(y, scores, np.full(1, step)).fitted
+        return loss.respond(y, scores, step * weight).fitted
 
     def penalty_prox(weights: Floats, step: float) -> Floats:
         if penalty is None:
@@ -97,7 +88,7 @@ def minimise_split(
             imbalance = (primal + _TOLERANCE / 10) / (dual + _TOLERANCE / 10)
             for copy, factor in zip((scores, weights), imbalance**0.25, strict=True):
                 copy.coupling *= np.clip(factor, 0.5, 2)
-    raise ConvergenceWarning("ADMM did not converge.")
+    raise NotConvergedError("ADMM did not converge.")
 
 
 def _length(vector: Floats) -> float:

@@ -20,7 +20,7 @@ Trial: TypeAlias = Callable[[int, float, np.random.Generator], dict[str, float] 
 It gives no fields if its samples cannot be scored, and None if the fit did not converge.
 """
 
-_FAILURE_REMEDY = "The optimiser needs a larger lam there, or too few test sets held every class."
+FAILURE_REMEDY = "The optimiser needs a larger lam there, or too few test sets held every class."
 _DECADES_PAST_GRID = 10
 _DEEPEST_GRID = 40
 
@@ -90,7 +90,7 @@ def trained_curve(question: Problem | Scenario, baseline: float, arrays: dict[st
         method="training",
         **arrays,
     )
-    return warn_of_failures(curve, _FAILURE_REMEDY)
+    return warn_of_failures(curve, FAILURE_REMEDY)
 
 
 def _means(table: Floats) -> Floats:

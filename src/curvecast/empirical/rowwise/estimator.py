@@ -55,6 +55,10 @@ class _Found(NamedTuple):
 class Rowwise:
     """Each estimate starts from the one before."""
 
+    name = "rowwise"
+    patience = 1
+    least_gain = 1.5e-3
+
     def __init__(self, pilot: Pilot) -> None:
         require_memory(
             memory_needed(pilot),
@@ -65,16 +69,22 @@ class Rowwise:
         self._problem = pilot.problem
         self._loss = pilot.problem.learner.loss
         self.plan = Plan.of(pilot)
-        targets = pilot.problem.data.targets
+        targets = pilot.problem.data.all_targets
         # An intercept absorbs any offset of real labels, which would cost float32 its digits.
         self._offset: Floats = np.zeros(targets.shape[1])
         if pilot.problem.learner.intercept and self._loss.takes_real_labels:
             self._offset = np.median(targets[:: max(len(targets) // 5000, 1)], axis=0)
         self._targets = targets - self._offset
-        self._ranks = np.argsort(np.random.default_rng(self._problem.seed).permutation(len(pilot)))
+        order = np.random.default_rng(self._problem.seed).permutation(len(pilot))
+        self._ranks = np.r_[np.argsort(order), len(pilot) : len(targets)]
         self._rows: dict[type, Rows] = {}
         self._start = Start.cold(self._targets, self.plan.columns)
         self.curvature = 1.0 if self._loss.quadratic else self._typical_curvature()
+        self.curvature *= self._problem.mean_weight
+        self.is_costly = self.plan.is_large
+        # With every row in training, the scores have no spread to smooth a count of mistakes.
+        is_smooth = self._loss.quadratic and not self._problem.task.is_classification
+        self.largest_size = len(pilot) if is_smooth else max(0.9 * (len(pilot) - 1), 1.9)
 
     def estimate(self, n: float, lam: float, *, quick: bool = False) -> Estimate:
         """`quick` gives only a test error, good enough to compare penalties."""
@@ -102,9 +112,8 @@ class Rowwise:
         in_range = 1e-6 < np.abs(self._targets).max() < 1e6
         dtype = np.float32 if self.plan.is_large and in_range and not careful else np.float64
         pool = everyone = self._rows_in(dtype)
-        if self.plan.may_pool and (size := self.plan.pool_size(n, self._unevenness)) < len(
-            everyone
-        ):
+        size = self.plan.pool_size(n, self._unevenness) if self.plan.may_pool else len(self._pilot)
+        if size < len(everyone):
             pool = everyone.pool(self._ranks < size)
         lam = max(lam, 1e-9 * self.curvature * self._pilot.principal.energies.min())
         return _Point(everyone, pool, n, lam, quick, careful)
@@ -216,7 +225,7 @@ class Rowwise:
         return _Found(solution, cavity, chances)
 
     def _scored(self, point: _Point, found: _Found, scorer: Scorer) -> Scored:
-        if point.pool is point.everyone or point.quick:
+        if point.pool is point.everyone or (point.quick and not self.plan.has_test_rows):
             return scorer(*found)
         # The rows outside the pool are tested too.
         everyone = point.everyone
@@ -254,6 +263,7 @@ class Rowwise:
         if dtype not in self._rows:
             self._rows[dtype] = Rows.of(
                 self._pilot.principal,
+                self._pilot.test_rows,
                 self._targets,
                 self._problem.weight,
                 self._ranks,
@@ -277,14 +287,17 @@ class Rowwise:
     def _unevenness(self) -> float:
         """The relative variance of the rows' pull. Wild labels and rare classes raise it."""
         data = self._problem.data
+        of_weights = float(np.var(self._problem.weight / self._problem.mean_weight))
         if data.task.is_classification:
-            return float(np.mean(len(data) / data.class_counts) / len(data.task.classes) - 1)
+            rarity = np.mean(len(data) / data.class_counts) / len(data.task.classes)
+            return float(rarity - 1) + of_weights
         rows = next(iter(self._rows.values()))
         projections = self._pilot.principal.projections
         weights = np.pad(projections, ((rows.columns - len(projections), 0), (0, 0)))
-        residuals = self._pilot.targets - rows.fetch(rows.blocks.map(scores_of, weights))
+        fitted = rows.fetch(rows.blocks.map(scores_of, weights))
+        residuals = self._pilot.targets - fitted[: len(data)]
         pulls = ((each**2).sum(axis=1) + TINY for each in (self._pilot.targets, residuals))
-        return float(max(np.var(pull / pull.mean()) for pull in pulls))
+        return float(max(np.var(pull / pull.mean()) for pull in pulls)) + of_weights
 
 
 def _relative_standard_error(results: list[Scored]) -> float:

@@ -37,11 +37,14 @@ class Plan:
     rows: int
     columns: int
     has_classes: bool
+    has_test_rows: bool
+    """A tail knows only the rows on which its columns are orthogonal."""
 
     @classmethod
     def of(cls, pilot: Pilot) -> Self:
         columns = pilot.rank + pilot.problem.learner.intercept
-        return cls(len(pilot), columns, pilot.problem.task.is_classification)
+        data = pilot.problem.data
+        return cls(len(pilot), columns, data.task.is_classification, data.test is not None)
 
     @property
     def is_large(self) -> bool:
@@ -62,7 +65,7 @@ class Plan:
         return size if size < self.rows / 2 else self.rows
 
     def first_head(self, edges: Indices) -> int:
-        if not self.is_large or self.columns <= _NARROW:
+        if not self.is_large or self.columns <= _NARROW or self.has_test_rows:
             return self.columns
         return int(edges[np.searchsorted(edges, _LEAST_HEAD)])
 

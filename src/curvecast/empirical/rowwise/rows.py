@@ -17,7 +17,7 @@ from curvecast.numerics import tall
 from curvecast.numerics.device import Device, beside, namespace, to_device, to_numpy
 from curvecast.numerics.principal import Principal, blocks
 from curvecast.sampling.blocks import Blocks, ClusterBlocks
-from curvecast.sampling.cluster import row_chunks
+from curvecast.sampling.cluster import delayed, row_chunks
 
 _BLOCK_ROWS = 12_000
 _DEVICE_BLOCK_VALUES = 2**27
@@ -57,6 +57,7 @@ class Rows:
     def of(
         cls,
         principal: Principal,
+        test_rows: NDArray[Any] | None,
         targets: Floats,
         weight: Floats,
         ranks: Indices,
@@ -65,10 +66,13 @@ class Rows:
         dtype: type,
         device: Device,
     ) -> Self:
-        """`ranks` give each row its place in the order in which rows join a pool."""
+        """`ranks` give each row its place in the order in which rows join a pool.
+
+        Any `test_rows` are like those of the principal's source, and are numbered after them.
+        """
         penalties = np.r_[np.zeros(int(intercept)), 1 / principal.energies]
         edges = _band_edges(penalties)
-        chunks, ends = _chunks(principal.source, device)
+        chunks, ends = _chunks(principal.source, test_rows, device)
         spans = zip([0, *ends], ends, strict=False)
         members = [start + np.argsort(ranks[start:end]) for start, end in spans]
         prepared = chunks.map(
@@ -80,7 +84,7 @@ class Rows:
             Blocks([targets[numbers].astype(dtype) for numbers in members]),
             Blocks([weight[numbers].astype(dtype) for numbers in members]),
         )
-        return cls(prepared, members, penalties, edges, dtype, len(targets))
+        return cls(prepared, members, penalties, edges, dtype, len(principal.source))
 
     def __len__(self) -> int:
         return sum(map(len, self.members))
@@ -158,13 +162,16 @@ class _Rotation(NamedTuple):
         return tall.spread(to_device(centred, device), self.whitening)
 
 
-def _chunks(X: Any, device: Device) -> tuple[Blocks, list[int]]:
-    """X in pieces, and the row at which each ends."""
+def _chunks(X: Any, more: NDArray[Any] | None, device: Device) -> tuple[Blocks, list[int]]:
+    """X and any `more` rows in pieces, and the row at which each ends."""
     if not isinstance(X, np.ndarray):
         chunks, ends = row_chunks(X)
+        if more is not None:
+            return ClusterBlocks([*chunks, delayed(more)]), [*ends, ends[-1] + len(more)]
         return ClusterBlocks(chunks), ends
     step = _DEVICE_BLOCK_VALUES // X.shape[1] if device else _BLOCK_ROWS
-    parts = np.array_split(X, -(-len(X) // step))
+    wholes = [X] if more is None else [X, more]
+    parts = [part for rows in wholes for part in np.array_split(rows, -(-len(rows) // step))]
     return Blocks(parts), np.cumsum([len(part) for part in parts]).tolist()
 
 

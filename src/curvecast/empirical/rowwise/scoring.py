@@ -38,30 +38,33 @@ class Scorer:
         metric = self.problem.metric
         loss = self.problem.learner.loss
         numbers = solution.coupling.rows.numbers
-        targets = self.problem.data.targets[numbers]
+        targets = self.problem.data.all_targets[numbers]
         V = total(cavity.V) * self.problem.weight[numbers]
         mean = cavity.mean + self.offset
         variance = total(cavity.variance)
+        own = slice(len(self.problem.data))
+        tested = own if self.problem.data.test is None else slice(own.stop, None)
         if metric.normal_costs:
-            costs = metric.normal_costs(targets, mean, variance)
+            costs = metric.normal_costs(targets[tested], mean[tested], variance[tested])
             test_error = float(costs.mean())
             if self.quick:
                 return Scored(test_error, np.nan, np.zeros(1))
             if loss.quadratic:
                 kept = 1 / (1 + V)
                 fitted = targets - (targets - mean) * kept[:, None]
-                train_error = metric.normal_costs(targets, fitted, variance * kept**2).mean()
+                train_error = metric.normal_costs(targets, fitted, variance * kept**2)[own].mean()
                 return Scored(test_error, float(train_error), by_row(costs))
             deviations = by_row(costs)
             draws = self._draws(solution, cavity, targets, chances, share=0.1)
         else:
             draws = self._draws(solution, cavity, targets, chances, share=0.5 if self.quick else 1)
             if self.quick:
-                return Scored(self._mean_metric(targets, draws), np.nan, np.zeros(1))
-            test_error, deviations = self._tested(targets, draws)
+                test_error = self._mean_metric(targets[tested], draws[:, tested])
+                return Scored(test_error, np.nan, np.zeros(1))
+            test_error, deviations = self._tested(targets[tested], draws[:, tested])
         few = draws[: max(len(draws) // 2, 1)] if len(targets) > _DRAWN_VALUES / 50 else draws
-        fitted = loss.respond(targets, few, V[:, None]).fitted
-        return Scored(test_error, self._mean_metric(targets, fitted), deviations)
+        fitted = loss.respond(targets[own], few[:, own], V[own, None]).fitted
+        return Scored(test_error, self._mean_metric(targets[own], fitted), deviations)
 
     def _draws(
         self, solution: Solution, cavity: Cavity, targets: Floats, chances: Floats, share: float

@@ -103,6 +103,14 @@ class Calibration:
     least_lead: float = 0.005
     """A relative lead below this is never clear."""
 
+    # The gain's band.
+    gain_noise_share: float = 0.3
+    """The deviation of a fall in log error from the pilot on, over the pilot's relative noise."""
+    inside_fall_share: float = 0.15
+    """That of a fall inside the pilot, as a share of it."""
+    gain_shape_share: float = 1.0
+    """The share of the shape's deviation that a gain bears."""
+
     # When to warn.
     rows_a_class: int = 8
     """With fewer training rows in some class, a forecast is rough."""
@@ -110,8 +118,6 @@ class Calibration:
     """A smaller one says next to nothing about larger sizes."""
     farthest_reach: int = 100
     """A pilot cannot tell what happens past this many times its size."""
-    twin_share: float = 0.02
-    """The share of duplicate rows that is worth a warning."""
 
 
 CALIBRATION = Calibration()

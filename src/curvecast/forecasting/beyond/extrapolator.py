@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import expit
 
 from curvecast.arrays import TINY, Floats, Indices
-from curvecast.empirical.pilot import Pilot
 from curvecast.errors import InputError
 from curvecast.forecasting.beyond.calibration import Calibration
 from curvecast.forecasting.beyond.link import Link
 from curvecast.forecasting.beyond.luck import luck, pilot_noise
 from curvecast.forecasting.beyond.penalty import PenaltyModel
 from curvecast.forecasting.beyond.posterior import Posterior
+from curvecast.forecasting.study import Study
 from curvecast.results.estimate import BAND_DEVIATIONS, Estimate, Heights
 
 
@@ -29,8 +29,9 @@ class _Course(NamedTuple):
 
 
 class Extrapolator:
-    def __init__(self, pilot: Pilot, heights: Heights, calibration: Calibration) -> None:
-        self._problem = pilot.problem
+    def __init__(self, study: Study, heights: Heights, calibration: Calibration) -> None:
+        self._problem = study.problem
+        pilot = study.hypotheses[0].pilot
         self._heights = heights
         self._calibration = calibration
         self._anchor = heights.estimate(heights.largest_size, None)
@@ -40,7 +41,7 @@ class Extrapolator:
                 "never negative can be carried beyond it. Use 1 − accuracy, say, not −accuracy."
             )
         self._noise = pilot_noise(self._anchor, calibration)
-        self._posterior = Posterior.of(pilot, calibration)
+        self._posterior = Posterior.of(study.hypotheses[0], calibration)
         self._penalties = PenaltyModel(self._problem, self._posterior, calibration)
         self._luck = luck(pilot, self._anchor, calibration)
         self._link = Link.of(self._problem, self._posterior, heights, calibration)

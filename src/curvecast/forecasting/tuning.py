@@ -1,14 +1,14 @@
-"""The row-wise method at the best penalty, found from few of its costly estimates."""
+"""A costly method at the best penalty and at many sizes, from few of its estimates."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import Protocol
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, Mask
 from curvecast.empirical.pilot import Pilot
-from curvecast.empirical.rowwise.estimator import Rowwise
-from curvecast.empirical.rowwise.interpolation import interpolated
+from curvecast.forecasting.interpolation import interpolated
 from curvecast.results.estimate import Estimate
 
 _STEP = 4.0
@@ -17,28 +17,42 @@ _TOP_SHARE = 0.85
 _AMPLE_ROWS_A_FEATURE = 15
 _AMPLE_ROWS = 3000
 """Past both, the penalty matters too little to be worth a search."""
-_FLAT = 1.5e-3
 _NEAR_BASELINE = 0.9
+_MOST_EXACT_SIZES = 8
 
 
-class TunedRowwise:
+class Engine(Protocol):
+    """The error at one size and one penalty."""
+
+    name: str
+    largest_size: float
+    curvature: float
+    is_costly: bool
+    patience: int
+    """After how many steps without a gain a search for the penalty ends. Noise calls for more."""
+    least_gain: float
+    """The relative fall in error that counts as one."""
+
+    def estimate(self, n: float, lam: float, *, quick: bool = False) -> Estimate: ...
+
+    def may_peak(self, n: Floats, lam: Floats) -> Mask: ...
+
+
+class Tuned:
     """It searches at a few sizes and interpolates, since the error is flat about its minimum.
 
     The sizes stay below the pilot's. There the error is a mean over training sets, and smooth.
     """
 
-    name = "rowwise"
-
-    def __init__(self, pilot: Pilot) -> None:
+    def __init__(self, pilot: Pilot, engine: Engine) -> None:
         self._pilot = pilot
-        self._rowwise = Rowwise(pilot)
-        self.curvature = self._rowwise.curvature
-        # With every row in training, the scores have no spread to smooth a count of mistakes.
-        smooth = pilot.problem.learner.loss.quadratic and not pilot.problem.data.task.classes
-        self.largest_size = len(pilot) if smooth else max(0.9 * (len(pilot) - 1), 1.9)
-        self._at_size = cache(self._rowwise.estimate)
-        self._top = max(_TOP_SHARE * (len(pilot) - 1), 1.8)
-        if self._rowwise.plan.is_large:
+        self._engine = engine
+        self.name = engine.name
+        self.curvature = engine.curvature
+        self.largest_size = engine.largest_size
+        self._at_size = cache(engine.estimate)
+        self._top = min(max(_TOP_SHARE * (len(pilot) - 1), 1.8), engine.largest_size)
+        if engine.is_costly:
             self._top = min(self._top, max(_AMPLE_ROWS_A_FEATURE * pilot.rank, _AMPLE_ROWS))
         self._at_rung = cache(self._search)
 
@@ -51,9 +65,9 @@ class TunedRowwise:
         def solve(index: int) -> Estimate:
             return self.estimate(n[index], None if lam is None else lam[index])
 
-        if not self._rowwise.plan.is_large or (lam is not None and np.ptp(lam)):
+        if not self._engine.is_costly or (lam is not None and np.ptp(lam)):
             return map(solve, range(len(n)))
-        rough = np.zeros(len(n), bool) if lam is None else self._rowwise.may_peak(n, lam)
+        rough = np.zeros(len(n), bool) if lam is None else self._engine.may_peak(n, lam)
         return interpolated(solve, n, self._guide(n, lam), rough)
 
     def _guide(self, n: Floats, lam: Floats | None) -> Floats:
@@ -79,16 +93,16 @@ class TunedRowwise:
     def _search(self, rung: int) -> float:
         n = self._top / _STEP**rung
         energies = self._pilot.principal.energies
-        unit = self._rowwise.curvature / len(self._pilot)
+        unit = self._engine.curvature / len(self._pilot)
         # Outside these, the penalty matters to no direction, or has flattened them all.
         low = 0.01 * unit * energies.min()
         high = unit * max(30 * n * energies.max(), 1000 * energies.sum())
-        guess = self._rowwise.curvature * self._pilot.ridge.best_penalties(np.array([n]))[0]
+        guess = self._engine.curvature * self._pilot.ridge.best_penalties(np.array([n]))[0]
         start = float(np.clip(guess, low, 10 * unit * energies.sum()))
 
         @cache
         def error(step: int) -> float:
-            found = self._rowwise.estimate(n, start * _STEP**step, quick=True).test_error
+            found = self._engine.estimate(n, start * _STEP**step, quick=True).test_error
             return float(np.nan_to_num(found, nan=np.inf))
 
         lowest, highest = (int(end) for end in np.log([low / start, high / start]) / np.log(_STEP))
@@ -99,17 +113,38 @@ class TunedRowwise:
             origin = min(range(0, max(lowest, -10) - 1, -2), key=error, default=0)
             if not error(origin) < 0.95 * error(0):
                 origin = 0
-        return start * _STEP ** _descend(error, origin, lowest, highest)
+        return start * _STEP ** _descend(error, origin, lowest, highest, self._engine)
 
 
-def _descend(error: Callable[[int], float], origin: int, lowest: int, highest: int) -> float:
+class Untuned:
+    """For a learner that has its own penalty."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.name = engine.name
+        self.curvature = engine.curvature
+        self.largest_size = engine.largest_size
+        self._at_size = cache(lambda n: engine.estimate(n, np.nan))
+
+    def estimate(self, n: float, lam: float | None) -> Estimate:
+        return self._at_size(round(n))
+
+    def estimates(self, n: Floats, lam: Floats | None) -> Iterator[Estimate]:
+        # An estimator's curve may have a step, as where its trees first have rows enough to split.
+        is_exact = np.full(len(n), len(n) <= _MOST_EXACT_SIZES)
+        return interpolated(lambda k: self.estimate(n[k], None), n, np.ones(len(n)), is_exact)
+
+
+def _descend(
+    error: Callable[[int], float], origin: int, lowest: int, highest: int, engine: Engine
+) -> float:
     """The bottom of the valley that `origin` lies in, or the place where it has flattened out."""
     best = origin
     for direction, end in ((1, highest), (-1, lowest)):
-        while best != end and (
-            error(best) == np.inf or error(best + direction) < (1 - _FLAT) * error(best)
-        ):
-            best += direction
+        step = best
+        while step != end and abs(step - best) < engine.patience:
+            step += direction
+            if error(best) == np.inf or error(step) < (1 - engine.least_gain) * error(best):
+                best = step
         if best != origin:
             break
     if best in (lowest, highest):
@@ -120,6 +155,6 @@ def _descend(error: Callable[[int], float], origin: int, lowest: int, highest: i
     if not 0 < bend < np.inf:
         return best
     promised_gain = (below - above) ** 2 / (8 * bend)
-    if promised_gain < _FLAT * abs(error(best)):  # Less than a parabola's own error.
+    if promised_gain < engine.least_gain * abs(error(best)):  # Less than a parabola's own error.
         return best
     return best + float(np.clip((below - above) / (2 * bend), -0.5, 0.5))

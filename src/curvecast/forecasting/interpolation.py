@@ -46,7 +46,8 @@ def interpolated(
             chord = _lagrange_shares(position[nodes[:2]], position[index])
             values = np.array([shape(k) for k in nodes])
             bend = abs(shares @ values - chord @ values[:2])
-            if len(nodes) == 3 and bend < _MOST_BEND / 4:
+            noise = min(solved[k].log_sd_above for k in nodes)
+            if len(nodes) == 3 and bend < _MOST_BEND / 4 + noise:
                 error = float(guide[index] * np.exp(shares @ values))
                 yield _between(solved[left], solved[right], float(chord[1]), error)
                 break

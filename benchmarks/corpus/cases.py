@@ -1,0 +1,126 @@
+"""Pilots drawn from the data sets, each with its heights and the truth beyond it, kept on disk."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn import ensemble, svm
+
+import curvecast as cc
+from benchmarks.accuracy.truth import MEMORY
+from benchmarks.corpus.sets import DataSet, Rows, in_whole_groups
+from curvecast.forecasting.methods import choose_heights
+from curvecast.forecasting.study import Study
+from curvecast.learner.problem import ROW_DEFAULTS, as_problem
+from curvecast.results.estimate import Estimate, Heights
+
+_ESTIMATORS: dict[str, tuple[Any, Any, dict[str, Any]]] = {
+    "svm": (svm.SVC, svm.SVR, {}),
+    "forest": (
+        ensemble.RandomForestClassifier,
+        ensemble.RandomForestRegressor,
+        {"n_estimators": 30, "max_features": "sqrt"},
+    ),
+    "boosting": (
+        ensemble.HistGradientBoostingClassifier,
+        ensemble.HistGradientBoostingRegressor,
+        {"max_iter": 30, "learning_rate": 0.2, "max_bins": 32},
+    ),
+}
+_TRUTH_TEST_ROWS = 4000
+
+
+class Job(NamedTuple):
+    """A learner on a data set. It is "default", "softmax", "groups" or an estimator's name."""
+
+    data_set: DataSet
+    learner: str
+
+    def rows(self) -> Rows:
+        if self.learner == "groups":
+            return in_whole_groups(self.data_set)
+        X, y, _ = self.data_set.load()
+        needs_scaling = self.learner in _ESTIMATORS and self.data_set.task == "regression"
+        return Rows(X, y / y.std() if needs_scaling else y)
+
+    def options(self) -> dict[str, Any]:
+        is_regression = self.data_set.task == "regression"
+        options: dict[str, Any] = {"task": "regression" if is_regression else "classification"}
+        if self.learner in _ESTIMATORS:
+            *kinds, settings = _ESTIMATORS[self.learner]
+            options["estimator"] = kinds[is_regression](**settings)
+        if self.learner == "softmax":
+            options["loss"] = "logistic"
+        return options
+
+    def truth(self, n: int, lam: float | str = "best") -> float | None:
+        """The test error of real training on n rows, if the set is large enough."""
+        is_logistic = self.learner == "softmax" or self.data_set.task == "two"
+        published = self.data_set.trained.get("logistic" if is_logistic else "square")
+        if published and lam == "best" and self.learner in ("default", "softmax"):
+            return published.get(str(n))
+        if len(self.rows().y) < 1.2 * n:
+            return None
+        if self.data_set.kind == "more" and lam == "best":  # A search by training takes too long.
+            lam = _forecast_lam(self.data_set.name, self.learner, n, job=self)
+        return _trained(self.data_set.name, self.learner, n, lam, job=self)
+
+
+@MEMORY.cache(ignore=["job"])
+def _forecast_lam(name: str, learner: str, n: int, job: Job) -> float:
+    X, y, _ = job.rows()
+    return float(cc.forecast(X[: int(1.3 * n)], y[: int(1.3 * n)], [n], **job.options()).lam[0])
+
+
+@MEMORY.cache(ignore=["job"])
+def _trained(name: str, learner: str, n: int, lam: float | str, job: Job) -> float:
+    X, y, groups = job.rows()
+    options = job.options() | {"groups": groups}
+    trials = int(np.clip(12_000 // n, 2, 24))
+    if learner in _ESTIMATORS:
+        rows = slice(n + _TRUTH_TEST_ROWS)
+        curve = cc.measure(X[rows], y[rows], [n], trials=max(trials // 2, 2), **options)
+        return float(curve.test_error[0])
+    if lam == "best":
+        lam = cc.measure(X, y, [n], trials=max(trials // 4, 1), seed=1, **options).lam[0]
+    return float(cc.measure(X, y, [n], lam=lam, trials=2 * trials, **options).test_error[0])
+
+
+class Case:
+    """One pilot. It stands in for its own heights, which it computes once."""
+
+    def __init__(self, job: Job, labelled: int, index: int) -> None:
+        self.job = job
+        self.labelled = labelled
+        self.key = (job.data_set.name, job.learner, labelled, index)
+        X, y, groups = job.rows()
+        order = np.random.default_rng([labelled, index]).permutation(len(y))
+        if groups is not None:
+            codes = np.unique(groups, return_inverse=True)[1]
+            order = np.argsort(_ranks(codes, index), kind="stable")
+        rows = order[:labelled]
+        self.rows = Rows(X[rows].astype(float), y[rows], None if groups is None else groups[rows])
+        options = ROW_DEFAULTS | job.options() | {"groups": self.rows.groups}
+        self.study = Study(as_problem(self.rows.X, self.rows.y, options))
+        self._heights = choose_heights(self.study, np.array([1.0 * labelled]), None)
+        self.name = self._heights.name
+        self.largest_size = self._heights.largest_size
+        self.curvature = self._heights.curvature
+        self.estimate: Callable[[float, float | None], Estimate] = cache(
+            lambda n, lam: _height(self.key, float(n), lam, self._heights)
+        )
+
+    def estimates(self, n: np.ndarray, lam: np.ndarray | None) -> Iterator[Estimate]:
+        return map(self.estimate, n, [None] * len(n) if lam is None else lam.tolist())
+
+
+def _ranks(codes: np.ndarray, index: int) -> np.ndarray:
+    """Each row's group's place in a random order."""
+    return np.random.default_rng(index).permutation(codes.max() + 1)[codes]
+
+
+@MEMORY.cache(ignore=["heights"])
+def _height(key: tuple[Any, ...], n: float, lam: float | None, heights: Heights) -> Estimate:
+    with np.errstate(all="ignore"):
+        return heights.estimate(n, lam)

@@ -1,0 +1,93 @@
+"""Gaussian models of a pilot's labels, each with its likelihood and its learning curve.
+
+A hypothesis gives the teacher's weight on a level ω the variance s·ωᵃ, and the labels a noise σ².
+Each is weighed by the pilot's marginal likelihood, at its best overall scale.
+"""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.empirical.pilot import Pilot
+from curvecast.forecasting.beyond.population import Population, estimate_population
+from curvecast.numerics.principal import Principal, principal_axes
+
+EXPONENTS = np.linspace(-1, 1, 9)
+NOISES = np.geomspace(1e-5, 100, 43)
+"""Over the signal's variance."""
+
+
+@dataclass(frozen=True)
+class Hypotheses:
+    """The arrays over them have the shape (exponents, noises)."""
+
+    pilot: Pilot
+    population: Population
+    signals: Floats
+    """(exponents, levels): the share of the signal in each level."""
+    scales: Floats
+    """The signal's variance."""
+    log_ratios: Floats
+    """Of one column of labels: its likelihood, over that as pure noise."""
+    _risks: dict[bytes, Floats] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, pilot: Pilot) -> Self:
+        data = pilot.problem.data
+        centred = pilot.problem.learner.intercept
+        free = len(pilot) - centred
+        axes = pilot.principal
+        if data.pooled is not None:
+            axes = principal_axes(data.pooled, np.zeros((len(data.pooled), 1)), centre=centred)
+            coordinates = axes.coordinates(slice(len(pilot)))
+        population = estimate_population(axes, data.dimension, centred=centred)
+        levels, counts, _ = population
+        variances = (levels / levels.max()) ** EXPONENTS[:, None]
+        variances /= (variances @ (levels * counts))[:, None]
+        fits = []
+        for variance in map(population.along_axes, variances):
+            if data.pooled is None:
+                weighted = Principal(axes.energies * variance, axes.projections, axes.source)
+            else:
+                scaled = coordinates * np.sqrt(variance)
+                weighted = principal_axes(scaled, pilot.targets, centre=centred)
+            fits.append(_likelihood(weighted, pilot.targets, free))
+        likelihood, scales = np.stack(fits, axis=1)
+        as_noise = -free / 2 * np.log(np.mean(pilot.targets**2) * len(pilot) / free)
+        return cls(pilot, population, variances * levels * counts, scales, likelihood - as_noise)
+
+    def unit_risks(self, n: Floats) -> Floats:
+        """(exponents, noises, sizes): the mean squared error at the best penalty, over `scales`."""
+        if n.tobytes() not in self._risks:
+            intercept = self.pilot.problem.learner.intercept
+            self._risks[n.tobytes()] = _least_risks(self.population, self.signals, n, intercept)
+        return self._risks[n.tobytes()]
+
+
+def _likelihood(weighted: Principal, targets: Floats, free: int) -> tuple[Floats, Floats]:
+    """For each noise, the log-likelihood of one column and the scale that attains it."""
+    powers = (weighted.projections**2).mean(axis=1)
+    unspanned = max(free - len(powers), 0)
+    leftover = max(np.sum(targets**2) / targets.shape[1] - powers.sum(), 0) if unspanned else 0
+    variances = weighted.energies + NOISES[:, None]
+    scale = ((powers / variances).sum(axis=1) + leftover / NOISES) / free
+    volume = np.log(variances).sum(axis=1) + unspanned * np.log(NOISES)
+    return -0.5 * (free * np.log(scale) + volume), scale
+
+
+def _least_risks(population: Population, signals: Floats, n: Floats, intercept: bool) -> Floats:
+    """The least over κ of (σ² + Σ signal·κ²/(ω + κ)²)/(1 − d₂/n), for a signal of variance 1."""
+    levels, counts, _ = population
+    low = 1e-7 * levels.min()
+    high = 1e3 * levels.max()
+    kappa = np.geomspace(low, high, int(30 * np.log10(high / low)))[:, None]
+    kept = levels / (levels + kappa)
+    d1 = kept @ counts
+    d2 = kept**2 @ counts
+    bias = (signals @ ((kappa / (levels + kappa)) ** 2).T)[:, None] + NOISES[:, None]
+    risks = np.empty((*bias.shape[:2], len(n)))
+    for index, free in enumerate(np.maximum(n - intercept, 1)):
+        risks[..., index] = (bias[..., d1 < free] / (1 - d2[d1 < free] / free)).min(axis=-1)
+    return risks * (1 + 1 / n) if intercept else risks

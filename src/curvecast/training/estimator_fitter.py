@@ -1,0 +1,76 @@
+"""A user's estimator, fitted to rows as they were given."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing, get_tags
+
+from curvecast.arrays import Floats, Indices
+from curvecast.data.dataset import rows_of
+from curvecast.learner.estimators import weight_argument
+from curvecast.training.fitters import Fitted, Fitter, with_absent_classes
+from curvecast.training.splits import Split
+
+_LEAST_CHANCE = float(np.finfo(float).eps)
+"""scikit-learn's log loss clips there too."""
+
+
+@dataclass(frozen=True)
+class EstimatorFitter(Fitter):
+    def _fit(self, split: Split, weight: Floats, lam: float) -> Fitted:
+        try:
+            scores = self._scores(split, weight)
+        except Exception as error:  # It is the user's code, and may raise anything.
+            first_line = next(iter(str(error).strip().splitlines()), "").rstrip(".")
+            return Fitted(None, f"{type(error).__name__}: {first_line}")
+        if not np.isfinite(scores).all():
+            return Fitted(None, "its predictions were not finite")
+        return Fitted(scores)
+
+    def _scores(self, split: Split, weight: Floats) -> Floats:
+        problem = self.problem
+        data = problem.data
+        task = data.task
+        targets = data.targets[split.trained]
+        if task.is_classification and not np.ptp(targets, axis=0).any():
+            # Most classifiers refuse one class. Whoever has seen no other would predict it.
+            sureness = np.log(2 * len(targets) + 1) / (2 if task.has_many_classes else 1)
+            return np.tile(sureness * targets[0], (len(split.scored), 1))
+        model = clone(problem.learner.estimator)
+        options = {weight_argument(model): weight} if problem.is_weighted else {}
+        X = self._rows(data.given, split.trained, split)
+        model.fit(X, task.given_labels(targets), **options)
+        if data.test is None:
+            return self._outputs(model, self._rows(data.given, split.scored, split), len(targets))
+        tested = self._rows(data.test.given, split.tested - len(data), split)
+        checked = self._rows(data.given, split.checked, split)
+        return np.vstack([self._outputs(model, rows, len(targets)) for rows in (tested, checked)])
+
+    def _rows(self, given: Any, numbers: Indices, split: Split) -> Any:
+        rows = rows_of(given, numbers)
+        estimator = self.problem.learner.estimator
+        is_gram = hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.pairwise
+        return _safe_indexing(rows, split.trained, axis=1) if is_gram else rows
+
+    def _outputs(self, model: Any, rows: Any, trained: int) -> Floats:
+        task = self.problem.task
+        metric = self.problem.metric
+        if not task.is_classification:
+            return np.asarray(model.predict(rows), float).reshape(-1, task.outputs)
+        has_margins = hasattr(model, "decision_function") and not metric.needs_log_odds
+        is_users_function = metric.rough and metric.score is None
+        wants_scores = metric.needs_scores or is_users_function
+        if not wants_scores or not (has_margins or hasattr(model, "predict_proba")):
+            predicted = np.asarray(model.predict(rows)).ravel().tolist()
+            return task.targets_of(task.codes_of_labels(predicted))
+        if has_margins:
+            scores = np.asarray(model.decision_function(rows), float)
+            scores = np.outer(scores, [-0.5, 0.5]) if scores.ndim == 1 else scores
+        else:
+            scores = np.log(np.maximum(np.asarray(model.predict_proba(rows), float), _LEAST_CHANCE))
+        codes = task.codes_of_labels(np.asarray(model.classes_).tolist())
+        present = np.isin(np.arange(len(task.classes)), codes)
+        scores = with_absent_classes(scores[:, np.argsort(codes)], present, trained)
+        return scores if task.has_many_classes else scores[:, 1:] - scores[:, :1]

@@ -1,0 +1,144 @@
+"""A problem's learner, fitted to one training set after another. Scores are (rows, outputs)."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from curvecast.arrays import Floats, Indices, Mask
+from curvecast.learner.losses import LOSSES
+from curvecast.learner.problem import Problem
+from curvecast.numerics.principal import blocks
+from curvecast.resources import require_memory
+from curvecast.training.fits import Fit, train
+from curvecast.training.log_odds import train_log_odds
+from curvecast.training.splits import Split
+
+NOT_CONVERGED = "the optimiser did not converge"
+
+
+class Fitted(NamedTuple):
+    scores: Floats | None
+    """Of the split's `scored` rows. None if the fit failed."""
+    failure: str = ""
+    state: Floats | None = None
+    """What a later fit of the same draw may start from."""
+
+
+@dataclass(frozen=True)
+class Fitter(ABC):
+    problem: Problem
+
+    def batch_size(self, n: int) -> int:
+        """How many fits make one task for a worker."""
+        return 1
+
+    def __call__(
+        self, splits: list[Split], lam: float, states: list[Floats | None]
+    ) -> list[Fitted]:
+        return [self.fit(split, lam) for split in splits]
+
+    def fit(self, split: Split, lam: float) -> Fitted:
+        weight = self.weight_of(split)
+        if not weight.any():
+            return Fitted(None, "every row of a training set had a weight of zero")
+        return self._fit(split, weight, lam)
+
+    def weight_of(self, split: Split) -> Floats:
+        """Balanced classes are balanced within the training set, as in scikit-learn."""
+        data = self.problem.data
+        own = None if data.sample_weight is None else data.sample_weight[split.trained]
+        weight = self.problem.learner.row_weights(data.task, data.targets[split.trained], own)
+        return np.ones(len(split.trained)) if weight is None else weight
+
+    @abstractmethod
+    def _fit(self, split: Split, weight: Floats, lam: float) -> Fitted: ...
+
+
+@dataclass(frozen=True)
+class LinearFitter(Fitter):
+    is_rough: bool = False
+    """Whether an iterative fit may stop where scikit-learn's would."""
+
+    def batch_size(self, n: int) -> int:
+        return 4 if n < 1000 else 1
+
+    def _fit(self, split: Split, weight: Floats, lam: float) -> Fitted:
+        problem = self.problem
+        learner = problem.learner
+        trained = split.trained[weight > 0]
+        weight = weight[weight > 0]
+        X = self._rows(trained).astype(float)
+        used: Indices | slice = slice(None)
+        if sparse.issparse(X):
+            used = np.unique(np.r_[0, X.indices])
+            X = X[:, used]
+        targets = problem.data.targets[trained]
+        present = (targets > 0).any(axis=0) | (not problem.is_softmax)
+        is_lasso = learner.l1 > 0 and learner.loss == LOSSES["logistic"]
+        if problem.is_softmax or (is_lasso and np.ptp(targets)):
+            fit = self._log_odds(X, targets[:, present], weight, lam)
+        else:
+            fit = self._plain(X, targets, weight, lam)
+        if fit is None:
+            return Fitted(None, NOT_CONVERGED)
+        parts = (split.scored[part] for part in blocks(len(split.scored), X.shape[1]))
+        scores = np.concatenate([self._rows(part)[:, used] @ fit.weights for part in parts])
+        scores = (scores + fit.offset).reshape(len(scores), -1)
+        return Fitted(with_absent_classes(scores, present, len(trained)))
+
+    def _log_odds(self, X: Any, targets: Floats, weight: Floats, lam: float) -> Fit | None:
+        learner = self.problem.learner
+        if self.problem.is_softmax and targets.shape[1] == 1:
+            return Fit(np.zeros((X.shape[1], 1)), 0.0)
+        return train_log_odds(
+            X,
+            targets,
+            weight,
+            lam,
+            learner.l1,
+            intercept=learner.intercept,
+            tolerance=2e-6 if self.is_rough else 1e-10,
+        )
+
+    def _plain(self, X: Any, targets: Floats, weight: Floats, lam: float) -> Fit | None:
+        learner = self.problem.learner
+        if sparse.issparse(X):
+            require_memory(32 * X.shape[0] * X.shape[1], "The lasso", "Use fewer columns.")
+            X = X.toarray()
+        return train(
+            learner.loss,
+            X,
+            self.problem.task.plain_scores(targets),
+            lam,
+            intercept=learner.intercept,
+            penalty=learner.penalty,
+            weight=weight,
+            is_rough=self.is_rough,
+        )
+
+    def _rows(self, numbers: Indices) -> Any:
+        """The lasso needs the columns themselves, and others only their inner products."""
+        data = self.problem.data
+        has_lasso = self.problem.learner.penalty is not None
+        own = (data.given if has_lasso else data.X)[numbers[numbers < len(data)]]
+        own = own if sparse.issparse(own) else np.asarray(own)
+        if data.test is None or numbers.max() < len(data):
+            return own
+        # In `Split.scored`, the test rows come first.
+        places = numbers[numbers >= len(data)] - len(data)
+        if sparse.issparse(own):
+            return sparse.vstack([sparse.csr_array(data.test.given)[places], own], format="csr")
+        return np.vstack([data.test.X[places], own])
+
+
+def with_absent_classes(log_odds: Floats, present: Mask, trained: int) -> Floats:
+    """A class that the training set lacks gets about the chance of half a row."""
+    if present.all():
+        return log_odds
+    absent = log_odds.max(axis=1, keepdims=True) - np.log(2 * trained + 1)
+    scores = np.repeat(absent, len(present), axis=1)
+    scores[:, present] = log_odds
+    return scores
