@@ -15,10 +15,52 @@ MAX_SIZE = 1e15
 _SHAPES = {1: "a list of numbers", 2: "a matrix"}
 
 
+def as_array(name: str, values: Any) -> NDArray[Any]:
+    """As `np.asarray`, for tensors, Dask's sparse chunks and a column of vectors too."""
+    if np.ma.is_masked(values):
+        first = np.argwhere(np.atleast_1d(values.mask))[0, 0]
+        raise InputError(
+            f"{name} has {values.mask.sum():,} masked value(s), the first in row {first}. Remove "
+            "or replace them."
+        )
+    if hasattr(values, "detach"):
+        # NumPy has no bfloat16.
+        is_short = values.is_floating_point() and values.element_size() < 4
+        is_foreign = is_short and not str(values.dtype).endswith(".float16")
+        return (values.float() if is_foreign else values).numpy(force=True)
+    if isinstance(values, list | tuple):
+        if any(map(_needs_converting, values)):
+            return np.array([as_array(name, each) for each in values])
+        return np.asarray(values)
+    array = np.asarray(with_dense_chunks(values))
+    if array.dtype.kind == "O" and array.ndim == 1 and any(map(_is_vector, array)):
+        return as_array(name, list(array))
+    return array
+
+
+def with_dense_chunks(values: Any) -> Any:
+    """A Dask array's sparse chunks become dense as they are read. All else stays as it is."""
+    if hasattr(values, "map_blocks") and hasattr(values, "_meta"):
+        return values.map_blocks(_dense, meta=np.empty((0,) * values.ndim, values.dtype))
+    return values
+
+
+def _dense(chunk: Any) -> NDArray[Any]:
+    return np.asarray(chunk.todense()) if hasattr(chunk, "todense") else as_array("X", chunk)
+
+
+def _needs_converting(entry: Any) -> bool:
+    return hasattr(entry, "detach") or isinstance(entry, np.ma.MaskedArray)
+
+
+def _is_vector(entry: Any) -> bool:
+    return isinstance(entry, list | tuple | np.ndarray) or hasattr(entry, "detach")
+
+
 def as_numeric(name: str, values: Any) -> NDArray[Any]:
     """An array of real numbers. Its dtype is kept, so that a large input is not copied."""
     try:
-        array = np.asarray(values.numpy(force=True) if hasattr(values, "detach") else values)
+        array = as_array(name, values)
         if array.dtype.kind == "O":
             import pandas as pd
 
@@ -26,6 +68,8 @@ def as_numeric(name: str, values: Any) -> NDArray[Any]:
             array = np.where(pd.isna(array), np.nan, array)
         if array.dtype.kind in "OSU":
             array = array.astype(float)
+    except InputError:
+        raise
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold only numbers, in rows of one length: {error}") from None
     if array.dtype.kind not in "biuf":

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from table_writers import write_parts, writers
 
+from curvecast import resources
 from curvecast.errors import InputError
 from curvecast.io import limits
 from curvecast.io.dataset import read_dataset
@@ -16,10 +18,9 @@ from curvecast.io.source import Source
 
 FRAME = pd.DataFrame(np.zeros((500, 20)), columns=list("abcdefghijklmnopqrst"))
 WRITERS = {
-    "t.csv": FRAME.to_csv,
+    **writers(FRAME),
+    "t.zip": FRAME.to_csv,
     "t.csv.gz": FRAME.to_csv,
-    "t.xlsx": FRAME.to_excel,
-    "t.parquet": FRAME.to_parquet,
     "t.npz": lambda path: np.savez_compressed(path, X=FRAME, y=FRAME["a"]),
 }
 
@@ -35,6 +36,23 @@ def test_each_limit_holds_for_each_format(name, lowered, tmp_path, monkeypatch):
     for limit, value in lowered.items():
         monkeypatch.setattr(limits, limit, value)
     with pytest.raises(InputError, match="the limit is"):
+        read_dataset(Source(tmp_path / name))
+
+
+@pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_TABLE_COLUMNS"])
+def test_a_folder_has_the_limits_of_a_table(limit, tmp_path, monkeypatch):
+    write_parts(FRAME, tmp_path / "parts", 2)
+    monkeypatch.setattr(limits, limit, 9)
+    with pytest.raises(InputError, match="the limit is"):
+        read_dataset(Source(tmp_path / "parts"))
+
+
+@pytest.mark.parametrize("name", sorted(WRITERS.keys() - {"t.npz"}))
+def test_each_format_asks_for_its_memory_first(name, tmp_path, monkeypatch):
+    WRITERS[name](tmp_path / name)
+    monkeypatch.setattr(limits, "table_memory", lambda rows, columns: 1e6 * rows * columns)
+    monkeypatch.setattr(resources, "free_memory", lambda: 2e9)
+    with pytest.raises(InputError, match=r"cells of .* GB of memory"):
         read_dataset(Source(tmp_path / name))
 
 

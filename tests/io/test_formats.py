@@ -1,14 +1,18 @@
-"""One data set in every format. A new format joins by a row in TABLES or ARRAYS."""
+"""One data set in every format. A new format joins by a row in `writers` or ARRAYS."""
 
 import gzip
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
+from table_writers import write_parts, writers
 
+import curvecast as cc
 from curvecast.errors import InputError
 from curvecast.io.dataset import read_dataset
 from curvecast.io.formats import FORMATS, format_of
@@ -24,12 +28,7 @@ def write_idx(path, array):
     path.write_bytes(bytes([0, 0, 8, array.ndim]) + sizes + array.tobytes())
 
 
-TABLES = {
-    "t.csv": lambda path: FRAME.to_csv(path),
-    "t.TSV": lambda path: FRAME.to_csv(path, sep="\t", index=False),
-    "t.xlsx": lambda path: FRAME.to_excel(path, startrow=2, startcol=1),
-    "t.parquet": lambda path: FRAME.to_parquet(path),
-}
+TABLES = writers(FRAME)
 ARRAYS = {
     "a.npy": lambda path: np.save(path, X.reshape(-1, 2, 2)),
     "a.npz": lambda path: np.savez(path, X=X),
@@ -74,6 +73,118 @@ def test_tables_give_the_same_features(name, gzipped, save):
     assert_array_equal(data.y, Y)
 
 
+def test_every_format_gives_the_same_forecast(tmp_path, regression):
+    X, y = regression
+    frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "y": y}).round(4)[:80]
+    frame.insert(2, "town", np.where(X[:80, 2] > 2, "Oslo", "São Paulo"))
+    frame.loc[3, "a"] = np.nan
+    expected = cc.forecast(cc.TableEncoder().fit_transform(frame.drop(columns="y")), frame.y, [30])
+    more = {
+        "t.zip": frame.to_csv,
+        "folder": lambda path: write_parts(frame, path),
+        "lines.json": lambda path: frame.to_json(path, orient="records", lines=True),
+        "columns.json": frame.to_json,
+        "index.json": lambda path: frame.to_json(path, orient="index"),
+        "split.json": lambda path: frame.to_json(path, orient="split"),
+        "table.json": lambda path: frame.to_json(path, orient="table"),
+        "values.json": lambda path: frame.to_json(path, orient="values"),
+        "t.zsav": lambda path: pyreadstat.write_sav(frame, path, compress=True),
+    }
+    for name, write in (writers(frame) | more).items():
+        write(tmp_path / name)
+        data = read_dataset(Source(tmp_path / name))
+        found = cc.forecast(data.X, data.y, [30])
+        assert_allclose(found.test_error, expected.test_error, rtol=1e-9, err_msg=name)
+
+
+@pytest.mark.parametrize("name", [*TABLES, "a.npy", "a.npz"])
+def test_a_zip_of_one_file_is_that_file(name, save, tmp_path):
+    with ZipFile(tmp_path / "a.zip", "w", ZIP_DEFLATED) as archive:
+        archive.write(save(name), f"data/{name}")
+        archive.writestr(f"__MACOSX/data/._{name}", "")
+    zipped, plain = (
+        read_dataset(Source(tmp_path / each), labels=None if name in TABLES else save("y.npy"))
+        for each in ("a.zip", name)
+    )
+    assert_array_equal(zipped.X, plain.X)
+
+
+def test_a_zip_of_two_files_or_a_cut_one_is_refused(save, tmp_path):
+    with ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.write(save("t.csv"), "train.csv")
+        archive.write(save("t.csv"), "test.csv")
+    with pytest.raises(InputError, match=r"2 files: train.csv, test.csv. Unpack it"):
+        read_dataset(Source(path))
+    path.write_bytes(path.read_bytes()[:-30])
+    with pytest.raises(InputError, match="is damaged, or is not a zip"):
+        read_dataset(Source(path))
+
+
+def test_value_labels_make_categories_only_if_every_value_has_one(tmp_path):
+    frame = pd.DataFrame({"age": [*Y[1:] + 20.0, 99], "sex": [1.0, 2.0] * 6, "y": [1.0, 2, 2] * 4})
+    labels = {"age": {21: "youngest"}, "sex": {1: "m", 2: "f"}, "y": {1: "no", 2: "yes"}}
+    path = tmp_path / "t.sav"
+    pyreadstat.write_sav(frame, path, variable_value_labels=labels, missing_ranges={"age": [99]})
+    data = read_dataset(Source(path))
+    assert data.encoder.kinds_ == {"age": "number", "sex": "category"}
+    assert data.y.tolist() == ["no", "yes", "yes"] * 4
+    assert "Imputed 1 missing number by the median, in age." in data.notes
+
+
+ARFF = """% A comment
+@RELATION t
+@ATTRIBUTE\t'the size'\tINTEGER
+@attribute day date "yyyy-MM-dd"
+@attribute code{1,2}
+@attribute y real
+@DATA
+1.5,2024-01-31,1,4
+{0 2.5, 1 2024-02-01, 2 2, 3 7}
+?,2024-01-31,1,5
+"""
+
+
+def test_arff_as_weka_takes_it(tmp_path):
+    (path := tmp_path / "t.arff").write_text(ARFF)
+    data = read_dataset(Source(path), scale=False)
+    assert_array_equal(data.X[:, :2], [[1.5, 1], [2.5, 0], [2, 1]])
+    assert data.encoder.kinds_ == {"the size": "number", "day": "date", "code": "category"}
+    path.write_text(ARFF + "3,2024-01-31,9%,5\n")
+    with pytest.raises(InputError, match="line 11: this is not valid ARFF"):
+        read_dataset(Source(path))
+
+
+def test_json_records_may_nest_and_lack_fields(tmp_path):
+    rows = ['{"user": {"age": 30}, "y": 4}', '{"y": 7}', '{"y": 5, "user": {"age": 50}}']
+    (path := tmp_path / "t.jsonl").write_text("\n\n".join(rows))
+    data = read_dataset(Source(path), scale=False)
+    assert data.frame.columns.tolist() == ["user.age"]
+    assert_array_equal(data.X.ravel(), [30, 40, 50])
+    for text, cause in [
+        ("\n".join([*rows, "{y: 1}"]), "line 4, column 2"),
+        ("[{}, 3]", "no table"),
+    ]:
+        path.write_text(text)
+        with pytest.raises(InputError, match=cause):
+            read_dataset(Source(path))
+
+
+@pytest.mark.parametrize("first", ["1,3 1:0.5 2:1", "1 1:0.5 2:1"])
+def test_multilabel_svmlight_is_named(first, tmp_path):
+    (path := tmp_path / "t.txt").write_text(f"{first}\n0,2 1:2 3:1\n")
+    with pytest.raises(InputError, match="multilabel svmlight"):
+        read_dataset(Source(path))
+
+
+def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "two.xlsx") as book:
+        FRAME.to_excel(book, sheet_name="Data")
+        pd.concat([FRAME] * 9).to_excel(book, sheet_name="lookup")
+        book.sheets["lookup"].sheet_state = "hidden"
+    assert_array_equal(read_dataset(Source(path)).y, Y)
+    assert len(read_dataset(Source(path, sheet="lookup")).y) == 9 * len(Y)
+
+
 @pytest.mark.parametrize("gzipped", [False, True])
 @pytest.mark.parametrize("name", ARRAYS)
 def test_arrays_give_the_same_matrix(name, gzipped, save):
@@ -98,7 +209,10 @@ def test_labels_of_another_length_are_refused(save, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "gzipped"),
-    [("t.csv", True), *((n, False) for n in TABLES | ARRAYS if n[-2:].lower() not in "sv vm xt")],
+    [
+        ("t.csv", True),
+        *((n, False) for n in TABLES | ARRAYS if n[-2:].lower() not in "sv vm xt ff"),
+    ],
 )
 def test_a_cut_file_is_called_damaged(name, gzipped, save):
     path = save(name, gzipped)

@@ -92,8 +92,8 @@ def test_a_cut_archive_is_refused(save, kept, message):
         ("absent.npz", "does not exist"),
         ("absent.csv", "does not exist"),
         ("", "is a directory"),
-        ("rows.JSON", "Export it as CSV"),
-        ("table.csv.zip", "Unpack it"),
+        ("rows.MAT", "Export it as CSV"),
+        ("table.csv.7z", "Unpack it"),
         ("model.pkl", "can run code"),
     ],
 )

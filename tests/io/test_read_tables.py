@@ -298,3 +298,58 @@ def test_the_encoder_or_its_clone_makes_X_of_the_frame(read, content):
 def test_the_frame_loses_its_duplicates_too(read):
     (data,) = without_duplicates([read("x,y\n5,1\n5,1\n5,2\n7,1\n")])
     assert_array_equal(data.encoder.transform(data.frame), data.X)
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"), [("10", "10²"), ("5 mW", "3 MW"), ("5 MB", "3 Mb"), ("1200", "1300kg")]
+)
+def test_a_cell_that_only_resembles_the_others_is_refused(read, usual, odd):
+    with pytest.raises(InputError, match=f"line 12: '{odd}'"):
+        read(beside_labels([usual] * 10 + [odd]))
+
+
+def test_letter_case_does_not_split_other_units(read):
+    assert_allclose(read(beside_labels(["5 ML", "7 ml", "2 mL"])).X[:, 0], standardised([5, 7, 2]))
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels"),
+    [
+        (["a\\b", "a/b", "ab"], ["a\\b", "a/b", "ab"]),
+        (["a\\,b", "c\\d", "cd"], ["a,b", "c\\d", "cd"]),
+        (["'a'", *["b"] * 70, '"c, d"', "'tis"], ["'a'", *["b"] * 70, "c, d", "'tis"]),
+        (["'a, b'", "'say \"c\"'", "'it''s'"], ["a, b", 'say "c"', "it's"]),
+    ],
+)
+def test_quotes_and_backslashes_in_text(read, cells, levels):
+    table = "x,y\n" + "".join(f"{n % 7 / 2},{cell}\n" for n, cell in enumerate(cells * 2))
+    assert read(table).y.tolist() == levels * 2
+
+
+def test_the_quote_can_be_named(read):
+    data = read("x,y\n1.5,~a,b~\n2,c\n7,c\n", flags={"separator": ",", "quote": "~"})
+    assert data.y.tolist() == ["a,b", "c", "c"]
+
+
+def test_a_row_of_data_may_equal_a_header_of_numbers(read):
+    assert read("0,1,2\n5,3,1\n0,1,2\n4,9,7\n", flags={"header": True}).y.tolist() == [1, 2, 7]
+
+
+def test_a_joined_file_may_repeat_its_byte_order_mark(read):
+    assert_array_equal(read(CLEAN.encode("utf-8-sig") * 2).y, PRICE * 2)
+
+
+@pytest.mark.parametrize("name", ["__index_level_0__", "__null_dask_index__"])
+def test_a_stored_index_is_neither_feature_nor_target(read, name):
+    table = "\n".join(f"{line},{cell}" for line, cell in zip(LINES, [name, *"010101"], strict=True))
+    assert_array_equal(read(table).X, read(CLEAN).X)
+    assert_array_equal(read(table).y, PRICE)
+
+
+def test_a_named_word_is_missing_and_the_encoder_remembers(read):
+    table = "x,town,y\n1,NA,1\nlost,EU,2\n3,NA,4\nNA,lost,3\n8,EU,9\n-9,lost,5\n"
+    data = read(table, flags={"missing": ("Lost", "-9")}, scale=False)
+    assert_array_equal(data.X[:, 0], [1, 3, 3, 3, 8, 3])
+    names = ["x", "town=(missing)", "town=eu", "town=na"]
+    assert data.encoder.get_feature_names_out().tolist() == names
+    assert_array_equal(clone(data.encoder).fit_transform(data.frame), data.X)

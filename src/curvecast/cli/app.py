@@ -1,5 +1,7 @@
 """The curvecast command."""
 
+import errno
+import sys
 from typing import Annotated
 
 import typer
@@ -9,6 +11,7 @@ from curvecast.cli.compare import compare
 from curvecast.cli.demo import demo
 from curvecast.cli.forecast import forecast
 from curvecast.cli.solve import solve
+from curvecast.cli.terminal import say, silence
 
 app = typer.Typer(
     add_completion=False,
@@ -37,4 +40,11 @@ def _overview(
 
 
 def main() -> None:
-    app(prog_name="curvecast")
+    try:
+        app(prog_name="curvecast")
+    except OSError as error:
+        if error.errno != errno.ENOSPC:  # typer prints the help itself, perhaps to a full disk.
+            raise
+        silence(sys.stdout)
+        say(f"Error: Cannot write to standard output: {error.strerror}.", aside=True)
+        sys.exit(2)

@@ -50,6 +50,7 @@ class MapChoice:
             return data
         from scipy.sparse import issparse
 
+        data.require_in_memory("--features")
         if self.takes_pixels:
             transformer = cc.features.Scattering(shape=data.image_shape)
         else:

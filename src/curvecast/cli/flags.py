@@ -16,17 +16,32 @@ from curvecast.io.source import Source
 if TYPE_CHECKING:
     from curvecast.io.labelled import LabelledFile
 
-_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_CHARACTERS = {
+    "tab": "\t",
+    "\\t": "\t",
+    "space": " ",
+    "comma": ",",
+    "semicolon": ";",
+    "backslash": "\\",
+}
 
 
 @dataclass(frozen=True)
 class Reading:
     target: Annotated[str | None, Option(help="The column to predict; else the last.")] = None
     labels: Annotated[Path | None, Option(help="A file of labels, one for each row.")] = None
+    key: Annotated[str | None, Option(help="The column that matches --labels to rows.")] = None
     drop: Annotated[list[str] | None, Option(help="A column to leave out. Repeatable.")] = None
     categorical: Annotated[
         list[str] | None, Option(help="A column whose numbers are categories. Repeatable.")
     ] = None
+    missing: Annotated[
+        list[str] | None,
+        Option(help="A value that means missing, as in -999 or age=0. Repeatable."),
+    ] = None
+    columns: Annotated[bool, Option("--columns", help="List what every column was taken for.")] = (
+        False
+    )
     drop_duplicates: Annotated[
         bool, Option("--drop-duplicates", help="Keep one of equal rows.")
     ] = False
@@ -34,6 +49,9 @@ class Reading:
     sheet: Annotated[str | None, Option(help="The name of a workbook's sheet.")] = None
     encoding: Annotated[str | None, Option(help="If misread, as in cp1252.")] = None
     separator: Annotated[str | None, Option(help="If misread: a character, or tab.")] = None
+    quote: Annotated[str | None, Option(help="If misread: the character around text.")] = None
+    escape: Annotated[str | None, Option(help="If misread: a character, or backslash.")] = None
+    skip: Annotated[int, Option(min=0, help="If misread: how many lines to pass over first.")] = 0
     decimal: Annotated[str | None, Option(help="If misread: a point or a comma.")] = None
     header: Annotated[
         bool | None, Option(help="If misread: whether the first row holds names.")
@@ -42,21 +60,44 @@ class Reading:
     def read(self, file: Path, unlabelled: Path | None, *, scale: bool) -> "LabelledFile":
         from curvecast.io.dataset import read_dataset
 
-        separator = self.separator and _SEPARATORS.get(self.separator.lower(), self.separator)
-        if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
-            raise InputError(f"--separator takes one ASCII character or tab, not {separator!r}.")
-        decimal = {"point": ".", "comma": ","}.get(str(self.decimal).lower(), self.decimal)
-        if decimal not in (None, ".", ","):
-            raise InputError(f"--decimal takes a point or a comma, not {decimal!r}.")
         return read_dataset(
-            Source(file, self.format, self.sheet, self.encoding, separator, decimal, self.header),
+            self._source(file),
             target=self.target,
             labels=self.labels,
+            key=self.key,
             drop=self.drop or (),
             categorical=self.categorical or (),
             unlabelled=unlabelled,
             scale=scale,
+            list_columns=self.columns,
         )
+
+    def _source(self, file: Path) -> Source:
+        decimal = {"point": ".", "comma": ","}.get(str(self.decimal).lower(), self.decimal)
+        if decimal not in (None, ".", ","):
+            raise InputError(f"--decimal takes a point or a comma, not {decimal!r}.")
+        return Source(
+            file,
+            format=self.format,
+            sheet=self.sheet,
+            encoding=self.encoding,
+            separator=_as_character("--separator", self.separator),
+            decimal=decimal,
+            header=self.header,
+            quote=_as_character("--quote", self.quote),
+            escape=_as_character("--escape", self.escape),
+            skip=self.skip,
+            missing=tuple(self.missing or ()),
+        )
+
+
+def _as_character(flag: str, text: str | None) -> str | None:
+    if text is None:
+        return None
+    character = _CHARACTERS.get(text.lower(), text)
+    if len(character) != 1 or not character.isascii() or character in "\r\n":
+        raise InputError(f"{flag} takes one ASCII character or tab, not {text!r}.")
+    return character
 
 
 @dataclass(frozen=True)

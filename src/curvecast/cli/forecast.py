@@ -17,7 +17,7 @@ from curvecast.progress import progress_bar
 
 @with_groups
 def forecast(
-    file: Annotated[Path, Argument(help="A table, an array, or - for standard input.")],
+    file: Annotated[Path, Argument(help="A table, an array, a folder, or - for standard input.")],
     *,
     question: Question,
     unlabelled: Annotated[Path | None, Option(help="A file of more rows, without labels.")] = None,

@@ -1,11 +1,12 @@
 """What every command prints: results to standard output, and all else to standard error."""
 
 import json
+import os
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 import typer
 from rich.console import Console, RenderableType
@@ -15,18 +16,38 @@ from curvecast.report.text import inert
 
 
 def say(text: str = "", *, aside: bool = False) -> None:
-    typer.echo(inert(text), err=aside)
+    _print(inert(text), aside=aside)
 
 
 def show(table: RenderableType) -> None:
     # Into a file or a pipe, a table keeps its natural width.
-    Console(highlight=False, width=None if sys.stdout.isatty() else 240).print(table)
+    console = Console(highlight=False, width=None if sys.stdout.isatty() else 240)
+    with console.capture() as drawn:
+        console.print(table)
+    _print(drawn.get().removesuffix("\n"))
 
 
 def print_json(record: dict[str, Any]) -> None:
     from curvecast.report.records import with_nulls
 
-    typer.echo(json.dumps(with_nulls(record), allow_nan=False))
+    _print(json.dumps(with_nulls(record), allow_nan=False))
+
+
+def _print(text: str, *, aside: bool = False) -> None:
+    """A reader that has left, as `head` does, is no failure: the files are still to be written."""
+    try:
+        typer.echo(text, err=aside, color=True)
+    except OSError as error:
+        silence(sys.stderr if aside else sys.stdout)
+        if not aside and not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot write to standard output: {error.strerror}.") from None
+
+
+def silence(stream: TextIO) -> None:
+    """What it still holds would fail again at exit."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, stream.fileno())
+    os.close(nowhere)
 
 
 @contextmanager

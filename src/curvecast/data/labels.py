@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats
-from curvecast.checks import as_choice, as_floats, as_numeric, require_finite
+from curvecast.checks import as_array, as_choice, as_floats, as_numeric, require_finite
 from curvecast.data.task import REGRESSION, Task
 from curvecast.errors import InputError, warn
 from curvecast.resources import require_memory
@@ -18,9 +18,10 @@ _MOST_CLASSES = 2000
 def as_targets(y: Any, task_name: str) -> tuple[Task, Floats]:
     """The task, and targets of the shape (rows, outputs)."""
     task_name = as_choice("task", task_name, ["auto", "regression", "classification"])
-    if len(getattr(y, "shape", ())) == 2 and y.shape[1] > 1:
-        return Task(outputs=y.shape[1]), _as_outputs(y, task_name)
-    labels = _as_column(y)
+    given = _as_array(y)
+    if given.ndim == 2 and given.shape[1] > 1:
+        return Task(outputs=given.shape[1]), _as_outputs(given, task_name)
+    labels = _as_column(given)
     if len(labels) < 3:
         raise InputError(f"y has {len(labels)} label(s). A learning curve needs at least 3 rows.")
     if task_name == "auto":
@@ -35,7 +36,7 @@ def as_targets(y: Any, task_name: str) -> tuple[Task, Floats]:
 
 
 def as_real_labels(y: Any, rows: int, matrix_name: str = "X") -> Floats:
-    labels = _as_column(y)
+    labels = _as_column(_as_array(y))
     require_label_for_each(rows, len(labels), matrix_name)
     return as_floats("y", labels)
 
@@ -43,6 +44,21 @@ def as_real_labels(y: Any, rows: int, matrix_name: str = "X") -> Floats:
 def require_label_for_each(rows: int, labels: int, matrix_name: str = "X") -> None:
     if labels != rows:
         raise InputError(f"{matrix_name} has {rows:,} rows, but y has {labels:,} labels.")
+
+
+def warn_if_indexes_disagree(X: Any, y: Any) -> None:
+    """Rows are paired by position, where pandas would pair these by their index."""
+    if not (hasattr(X, "iloc") and hasattr(y, "iloc")) or len(X) != len(y):
+        return
+    if X.index.nlevels != y.index.nlevels or X.index.equals(y.index):
+        return
+    # Indexes of different rows, as after reset_index on one side, say nothing of the order.
+    if X.index.isin(y.index).all() and y.index.isin(X.index).all():
+        warn(
+            "X and y have the same index in different orders, but their rows are paired by "
+            "position. To pair them by index, pass y.loc[X.index]; to confirm the order, pass "
+            "y.to_numpy()."
+        )
 
 
 def _as_classes(labels: NDArray[Any]) -> tuple[Task, Floats]:
@@ -75,11 +91,20 @@ def _as_outputs(y: Any, task_name: str) -> Floats:
     return outputs
 
 
-def _as_column(y: Any) -> NDArray[Any]:
+def _as_array(y: Any) -> NDArray[Any]:
     try:
-        labels = np.asarray(y)
-    except ValueError as error:
+        labels = as_array("y", y)
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
         raise InputError(f"y must hold one label for each row: {error}") from None
+    # Among text, NumPy would spell a NaN as a class of its own.
+    if labels.dtype.kind in "SU" and isinstance(y, list | tuple):
+        return np.array(y, dtype=object)
+    return labels
+
+
+def _as_column(labels: NDArray[Any]) -> NDArray[Any]:
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = labels[:, 0]
     if labels.ndim != 1:
@@ -117,5 +142,17 @@ def _guess_task(labels: NDArray[Any]) -> str:
     warn(
         f"The labels are {len(values):,} whole numbers from {values[0]:g} to {values[-1]:g}, so "
         f'{guess} was assumed. Set task to "{guess}" to confirm that, or to "{other}".'
+        + _likely_cause(labels, are_codes=are_codes)
     )
     return guess
+
+
+def _likely_cause(labels: NDArray[Any], *, are_codes: bool) -> str:
+    """Of a wrong guess at the task, with the command's flag for it."""
+    values, counts = np.unique(labels, return_counts=True)
+    has_gaps = bool((np.diff(values) > 1).any())
+    if values[0] == -1 and values[1] in (0, 1) and not (np.diff(values[1:]) > 1).any():
+        return " If -1 marks the rows without a label, set those aside (--missing -1)."
+    if are_codes and (has_gaps or 5 * counts[-1] < counts.max()):
+        return " Their high values are rare, as those of counts are (--task regression)."
+    return ""

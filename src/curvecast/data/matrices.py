@@ -18,7 +18,7 @@ _ROUNDED = 1e-6
 
 def precision_of(*arrays: ArrayLike) -> float:
     """The relative round-off of the coarsest of these."""
-    dtypes = [np.asarray(array).dtype for array in arrays]
+    dtypes = [as_numeric("the matrix", array).dtype for array in arrays]
     return max(float(np.finfo(dtype if dtype.kind == "f" else float).eps) for dtype in dtypes)
 
 

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from curvecast.checks import as_count, as_numeric
 from curvecast.errors import InputError
-from curvecast.numerics.device import Device, as_device, is_tensor, to_device, to_numpy
+from curvecast.numerics.device import Device, as_any_device, is_tensor, to_device, to_numpy
 from curvecast.resources import require_memory
 
 
@@ -43,7 +43,7 @@ class FeatureMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return self._mapped(self._checked(X, reset=False))
 
     def _mapped(self, X: Any) -> NDArray[Any]:
-        device = as_device(self.device)
+        device = as_any_device(self.device)
         count = X.shape[0]
         dtype = np.dtype(np.float32 if X.dtype == np.float32 else np.float64)
         mapping = self._mapping(device, dtype)

@@ -1,6 +1,7 @@
 """Whether a torch network trains as its tangent kernel says: before training, and during it."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from curvecast.arrays import Floats, slices
 from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_finite
 from curvecast.errors import InputError, warn
 from curvecast.features.network import as_input, frozen, output_of
-from curvecast.numerics.device import as_device, to_numpy
+from curvecast.numerics.device import as_any_device, precise_device, to_numpy
 from curvecast.resources import optional, require_memory
 
 if TYPE_CHECKING:
@@ -27,8 +28,10 @@ class _Network:
 
     def __init__(self, module: Any, device: str | None) -> None:
         self._torch = optional("torch", "torch")
-        self._place = as_device(device) or "cpu"
+        self._place = as_any_device(device) or "cpu"
         self._module = frozen("module", module, self._place)
+        parts = self._module.modules()
+        self._is_recurrent = any(isinstance(part, self._torch.nn.RNNBase) for part in parts)
         self.parameters = [each for each in self._module.parameters() if each.requires_grad]
         self.size = sum(each.numel() for each in self.parameters)
         if not self._torch.is_grad_enabled():
@@ -51,7 +54,15 @@ class _Network:
         return rows, self.parameters[0].new_tensor(labels)
 
     def __call__(self, rows: Any) -> Any:
-        output = output_of(self._module, rows)
+        from torch.nn.attention import SDPBackend, sdpa_kernel
+
+        with ExitStack() as stack:
+            # Fused attention has no second derivative, and cuDNN's recurrent layers have no
+            # derivative at all in evaluation mode.
+            stack.enter_context(sdpa_kernel(SDPBackend.MATH))
+            if self._is_recurrent:
+                stack.enter_context(self._torch.backends.cudnn.flags(enabled=False))
+            output = output_of(self._module, rows)
         if output.numel() != len(rows):
             raise InputError(
                 f"The module must give one number a sample, but for {len(rows)} it gave the shape "
@@ -80,7 +91,7 @@ class _Network:
     def _jacobian(self, rows: Any) -> Any:
         """In float64, since round-off would pass for the kernel's smallest eigenvalues."""
         jacobian = self._torch.empty(
-            len(rows), self.size, dtype=self._torch.float64, device=self._place
+            len(rows), self.size, dtype=self._torch.float64, device=precise_device(self._place)
         )
         for index, row in enumerate(rows):
             jacobian[index] = self.gradient(self(row[None])[0])

@@ -9,7 +9,7 @@ from scipy.special import erf
 from curvecast.arrays import Floats
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
-from curvecast.numerics.device import Device, to_device
+from curvecast.numerics.device import Device, as_function, to_device
 from curvecast.numerics.quadrature import gaussian_cuts_with, normal_density, panels
 from curvecast.resources import optional
 
@@ -25,6 +25,8 @@ ACTIVATIONS: dict[str, Activation] = {
 
 def as_activation(activation: str | Activation, device: Device = None) -> Activation:
     if callable(activation):
+        if hasattr(activation, "named_parameters"):
+            activation = as_function(activation)
         try:
             activation(to_device(np.zeros((2, 2)), device))
         except TypeError as error:

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from curvecast.data.tables.names import counted, find_name, listed
+from curvecast.arrays import Mask
+from curvecast.data.tables.names import counted, find_name, fold, listed
 from curvecast.errors import InputError
 from curvecast.io.labelled import LabelColumn, LabelledFile
 from curvecast.io.limits import require_shape
+from curvecast.io.missing import missing_by_column
 from curvecast.io.source import Source
 
 
@@ -64,10 +66,21 @@ def as_labels(source: Source, y: Any) -> LabelColumn:
         raise InputError(
             f"{source}: y[{np.isinf(y).argmax()}] is infinite. Correct it, or make it NaN."
         )
-    present = y != "" if y.dtype.kind == "U" else ~np.isnan(y)
+    present = _present(y, source)
     if not present.any():
         raise InputError(f"{source}: every label in y is missing. Label some rows.")
     return LabelColumn("y", y[present], present)
+
+
+def _present(y: NDArray[Any], source: Source) -> Mask:
+    if not source.missing:
+        return y != "" if y.dtype.kind == "U" else ~np.isnan(y)
+    from curvecast.data.tables.missing import markers_by_column
+
+    markers = markers_by_column(missing_by_column(source.missing, ["y"]), ["y"])["y"]
+    if y.dtype.kind == "U":
+        return np.array([fold(label) not in markers.words for label in y.tolist()])
+    return ~np.isnan(markers.blanked(y.astype(float)))
 
 
 def prepare_arrays(
@@ -77,6 +90,8 @@ def prepare_arrays(
     labels.require_rows(arrays.source, X.shape[0])
     shape = f"{counted(X.shape[0], 'row')} of {counted(X.shape[1], 'feature')}"
     notes = [f"Read {shape}, used as given.", *labels.notes]
+    if arrays.source.missing:
+        notes.append("Applied --missing to the labels alone.")
     if extra:
         count = counted(unlabelled[0].shape[0], "unlabelled row")
         notes.append(f"Read {count} from {extra.source}.")

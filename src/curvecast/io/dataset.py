@@ -10,6 +10,7 @@ from curvecast.io.arrays import Arrays, prepare_arrays
 from curvecast.io.formats import read_file
 from curvecast.io.label_file import read_label_file
 from curvecast.io.labelled import LabelledFile
+from curvecast.io.missing import require_named_columns
 from curvecast.io.source import Source
 
 
@@ -21,7 +22,9 @@ def read_dataset(
     drop: Sequence[str] = (),
     categorical: Sequence[str] = (),
     unlabelled: Path | None = None,
+    key: str | None = None,
     scale: bool = True,
+    list_columns: bool = False,
 ) -> LabelledFile:
     """As docs/files.md describes."""
     content = read_file(source)
@@ -31,19 +34,23 @@ def read_dataset(
         raise InputError(f"{source} is {kind}, so --unlabelled must be too. {unlabelled} is not.")
     given = None
     if labels:
-        rows = content.features().shape[0] if isinstance(content, Arrays) else len(content.frame)
-        beside = replace(source, path=labels, format=None, sheet=None, header=None)
-        given = read_label_file(beside, target, rows)
+        beside = replace(source, path=labels, format=None, sheet=None, header=None, skip=0)
+        given = read_label_file(beside, content, target, key)
+    elif key is not None:
+        raise InputError("--key matches the rows of --labels to those of the file. Give both.")
 
     if isinstance(content, Arrays):
         assert extra is None or isinstance(extra, Arrays)
         if categorical or (not given and target is not None and fold(target) != "y"):
             flag = "--categorical" if categorical else "--target"
             raise InputError(f"{source} holds arrays, which are used as given. Leave out {flag}.")
+        require_named_columns(source.missing, ["y", given.name] if given else ["y"])
         return prepare_arrays(content, given or content.own_labels(), drop, extra)
 
     # Imported here because pandas and scikit-learn take a second to load.
     from curvecast.io.tables.prepare import prepare_table
 
     assert not isinstance(extra, Arrays)
-    return prepare_table(content, given or target, drop, categorical, extra, scale=scale)
+    return prepare_table(
+        content, given or target, drop, categorical, extra, scale=scale, list_columns=list_columns
+    )

@@ -11,6 +11,8 @@ from curvecast.io.labelled import LabelledFile
 
 def without_duplicates(files: list[LabelledFile]) -> list[LabelledFile]:
     """The files hold the same samples. Rows must agree in the features of all of them."""
+    for file in files:
+        file.require_in_memory("--drop-duplicates")
     first: dict[tuple[Any, ...], int] = {}
     for index, label in enumerate(files[0].y.tolist()):
         first.setdefault((label, *(_row_key(file.X, index) for file in files)), index)

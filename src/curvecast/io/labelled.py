@@ -1,11 +1,12 @@
 """What every reader of data returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from curvecast.arrays import Mask
+from curvecast.arrays import Indices, Mask
 from curvecast.data.tables.names import counted
 from curvecast.errors import InputError
 from curvecast.io.source import Source
@@ -25,6 +26,14 @@ class LabelColumn:
     source: Source | None = None
     """Their own file, if they have one."""
     notes: tuple[str, ...] = ()
+    key: str | None = None
+    """The column of the features' table by which the labels were matched to its rows."""
+
+    def at(self, rows: Indices) -> "LabelColumn":
+        """The labels of these rows. Row -1 has none."""
+        present = self.present[rows] & (rows >= 0)
+        places = np.cumsum(self.present) - 1
+        return replace(self, values=self.values[places[rows[present]]], present=present)
 
     def require_rows(self, features: Source, rows: int) -> None:
         if len(self.present) != rows:
@@ -46,7 +55,7 @@ class LabelledFile:
     """The contents of a data file, ready for a linear model."""
 
     X: Any
-    """Dense or sparse."""
+    """Dense or sparse, or a Dask array if it stays on disk."""
     y: NDArray[Any]
     target: str
     notes: tuple[str, ...]
@@ -59,6 +68,13 @@ class LabelledFile:
     """A table's cells for the rows of `X`, without the target. Its index holds their lines."""
     encoder: "TableEncoder | None" = None
     """Fitted. It turns `frame` into `X`, as that is before any feature map."""
+
+    def require_in_memory(self, flag: str) -> None:
+        if hasattr(self.X, "to_delayed"):
+            raise InputError(
+                f"{flag} needs the rows in memory, where they do not fit. Leave it out, or use "
+                "fewer of the folder's parts."
+            )
 
     @property
     def title(self) -> str:

@@ -4,7 +4,7 @@ from curvecast.errors import InputError
 from curvecast.resources import require_memory
 
 MOST_BYTES = 8 * 10**9
-"""Once decompressed. A plain .npy file has no such limit, since it can stay on disk."""
+"""Once decompressed. A plain .npy file and a Parquet folder have none: they can stay on disk."""
 MOST_ROWS = 50_000_000
 MOST_TABLE_COLUMNS = 100_000
 MOST_ARRAY_COLUMNS = 50_000_000
@@ -34,7 +34,12 @@ def require_shape(file: object, rows: int, columns: int, *, is_table: bool = Fal
         )
 
 
-def require_table(file: object, rows: int, columns: int) -> None:
+def table_memory(rows: int, columns: int) -> float:
+    """In bytes, to read and prepare it."""
+    return rows * (250 + 28.0 * columns)
+
+
+def require_table(file: object, rows: int, columns: int, *, copies: int = 1) -> None:
     require_shape(file, rows, columns, is_table=True)
     work = f"Reading the {rows:,} × {columns:,} cells of {file}"
-    require_memory(rows * (250 + 28.0 * columns), work, _SAMPLE)
+    require_memory(copies * table_memory(rows, columns), work, _SAMPLE)

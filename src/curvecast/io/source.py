@@ -1,16 +1,20 @@
-"""A file or standard input, gzipped or not, with every failure to read it as an InputError."""
+"""A file or standard input, compressed or not, with every failure to read it as an InputError."""
 
+import codecs
 import gzip
+import lzma
+import os
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from io import BytesIO
-from pathlib import Path
-from typing import Any, BinaryIO
-from zipfile import BadZipFile
+from pathlib import Path, PurePosixPath
+from typing import Any, BinaryIO, NamedTuple
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from curvecast.data.tables.names import counted, listed
 from curvecast.errors import InputError
 from curvecast.io.limits import require_bytes
 
@@ -18,6 +22,15 @@ from curvecast.io.limits import require_bytes
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _CHUNK = 2**25
 _COPIES_OF_TEXT = 5
+# With more code pages to choose from, short files in these are misread.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030"]
+
+
+class Decoded(NamedTuple):
+    text: str
+    """With every line end as a line feed."""
+    guess: str | None
+    """The encoding, if it was detected, matters, and is not UTF-8."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,11 @@ class Source:
     separator: str | None = None
     decimal: str | None = None
     header: bool | None = None
+    quote: str | None = None
+    escape: str | None = None
+    skip: int = 0
+    missing: tuple[str, ...] = ()
+    """Each is a value, or COLUMN=VALUE."""
 
     def __str__(self) -> str:
         return "standard input" if self.is_piped else str(self.path)
@@ -44,12 +62,31 @@ class Source:
         return self.path.suffix.lower() == ".gz"
 
     @property
+    def is_zipped(self) -> bool:
+        # These two formats are zip archives themselves.
+        is_own_archive = str(self.format).strip().lower() in ("npz", "excel")
+        return self.path.suffix.lower() == ".zip" and not is_own_archive
+
+    @property
+    def is_folder(self) -> bool:
+        # Unlike pathlib's, these tests never raise, and leave the message to the opening.
+        return not self.is_piped and os.path.isdir(self.path)  # noqa: PTH112
+
+    @property
     def is_plain_file(self) -> bool:
-        return not (self.is_piped or self.is_gzipped) and self.path.is_file()
+        is_stream = self.is_piped or self.is_gzipped or self.is_zipped
+        return not is_stream and os.path.isfile(self.path)  # noqa: PTH113
+
+    def inner_name(self) -> str:
+        """In lower case: that of the file in a .zip, or its own without any .gz."""
+        if not self.is_zipped:
+            return self.path.name.lower().removesuffix(".gz")
+        with self._naming_failure(), ZipFile(self.path) as archive:
+            return self._only_member(archive).filename.lower()
 
     def content(self, copies: float = 2) -> bytes:
         """`copies` is how many times its size the reader will need in memory."""
-        with self._opened() as stream:
+        with self._opened(copies) as stream:
             if self.is_plain_file:
                 size = self.path.stat().st_size
                 require_bytes(self, size, copies * size)
@@ -65,23 +102,33 @@ class Source:
             raise InputError(f"{self} is empty. Save or export it again.")
         return content
 
-    def text(self) -> str:
-        """In any encoding, and with every line end as a line feed."""
-        from charset_normalizer import from_bytes
+    def decoded(self, copies: float = _COPIES_OF_TEXT) -> Decoded:
+        import chardet
 
-        content = self.content(_COPIES_OF_TEXT)
-        try:
-            decoded = content.decode(self.encoding) if self.encoding else from_bytes(content).best()
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"{self} cannot be read with this --encoding: {error}.") from None
-        if decoded is None:
+        content = self.content(copies)
+        encoding = (
+            self.encoding
+            or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))[
+                "encoding"
+            ]
+        )
+        if encoding is None:
             unzip = " If it is gzipped, pipe it through zcat." if self.is_piped else ""
             raise InputError(
                 f"{self} is binary or damaged, not text. Name its --format or its --encoding, or "
                 f"save it again as UTF-8.{unzip}"
             )
-        text = str(decoded).removeprefix("\ufeff")
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        try:
+            text = content.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(
+                f"{self} cannot be read as {encoding}: {error}. Name another --encoding."
+            ) from None
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        name = codecs.lookup(encoding).name
+        is_certain = self.encoding or text.isascii() or name.startswith("utf-8")
+        return Decoded(text, None if is_certain else name)
 
     @contextmanager
     def binary(self, kind: str, damage: Any = DAMAGE) -> Iterator[BinaryIO]:
@@ -100,19 +147,48 @@ class Source:
                 ) from None
 
     @contextmanager
-    def _opened(self) -> Iterator[Any]:
+    def _opened(self, copies: float = 2) -> Iterator[Any]:
+        with self._naming_failure(), ExitStack() as stack:
+            stream: Any = (
+                sys.stdin.buffer if self.is_piped else stack.enter_context(self.path.open("rb"))
+            )
+            if self.is_gzipped:
+                stream = stack.enter_context(gzip.open(stream))
+            elif self.is_zipped:
+                archive = stack.enter_context(ZipFile(stream))
+                member = self._only_member(archive)
+                require_bytes(self, member.file_size, copies * member.file_size)
+                try:
+                    stream = stack.enter_context(archive.open(member.filename))
+                except RuntimeError as error:  # A password, or an unknown compression.
+                    raise InputError(f"{self} cannot be opened ({error}). Unpack it.") from None
+            yield stream
+
+    def _only_member(self, archive: ZipFile) -> ZipInfo:
+        # macOS adds hidden files of its own.
+        members = [
+            member
+            for member in archive.infolist()
+            if not member.is_dir() and not PurePosixPath(member.filename).name.startswith(".")
+        ]
+        if len(members) != 1:
+            names = listed(member.filename for member in members)
+            raise InputError(
+                f"{self} holds {counted(len(members), 'file')}{names and ': '}{names}. "
+                "Unpack it, or zip the one file of data alone."
+            )
+        return members[0]
+
+    @contextmanager
+    def _naming_failure(self) -> Iterator[None]:
         try:
-            with ExitStack() as stack:
-                if self.is_piped:
-                    stream = sys.stdin.buffer
-                else:
-                    stream = stack.enter_context(self.path.open("rb"))
-                yield stack.enter_context(gzip.open(stream)) if self.is_gzipped else stream
+            yield
         except FileNotFoundError:
             raise InputError(f"{self} does not exist. Check the name and the folder.") from None
         except IsADirectoryError:
             raise InputError(f"{self} is a directory. Name a file in it.") from None
-        except (gzip.BadGzipFile, zlib.error, EOFError):
-            raise InputError(f"{self} is damaged, or is not gzipped. Copy it again.") from None
+        except (gzip.BadGzipFile, BadZipFile, zlib.error, lzma.LZMAError, EOFError):
+            kind = "a zip archive" if self.is_zipped else "gzipped"
+            raise InputError(f"{self} is damaged, or is not {kind}. Copy it again.") from None
         except OSError as error:
-            raise InputError(f"{self} cannot be read: {error.strerror}.") from None
+            raise InputError(f"{self} cannot be read: {error.strerror or error}.") from None

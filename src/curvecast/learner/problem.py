@@ -13,7 +13,7 @@ from curvecast.arrays import Floats
 from curvecast.checks import as_choice, as_count, as_penalties
 from curvecast.data.annotations import as_groups, as_sample_weight
 from curvecast.data.dataset import Dataset, TestRows
-from curvecast.data.labels import as_targets
+from curvecast.data.labels import as_targets, warn_if_indexes_disagree
 from curvecast.data.scored_rows import as_test_pair, as_test_targets
 from curvecast.data.task import Task
 from curvecast.errors import InputError
@@ -179,6 +179,7 @@ def problems_for(y: Any, options: RowOptions) -> Callable[[Any, Any, Any], Probl
     n_jobs = as_job_count(options["n_jobs"])
 
     def with_features(X: Any, unlabelled: Any, test_X: Any) -> Problem:
+        warn_if_indexes_disagree(X, y)
         if estimator is None:
             kernel = options["kernel"]
             data = labelled.with_features(X, test_X, kernel=kernel, unlabelled=unlabelled)

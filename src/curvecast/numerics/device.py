@@ -1,5 +1,8 @@
 """The large products and eigendecompositions, in NumPy or, given a device, in torch."""
 
+from collections.abc import Callable
+from copy import deepcopy
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,11 +17,17 @@ Device: TypeAlias = str | None
 
 
 def as_device(device: Any) -> Device:
+    """For sums and decompositions in float64, which go to the CPU if the device lacks it."""
+    return precise_device(as_any_device(device))
+
+
+def as_any_device(device: Any) -> Device:
+    """For running a network, where float32 will do."""
     if device is None:
         return None
     torch = optional("torch", "torch")
     try:
-        torch.zeros(1, dtype=torch.float64, device=device).item()
+        torch.zeros(1, dtype=torch.float32, device=device).item()
     # torch raises whichever of these its backend does.
     except (AssertionError, ImportError, RuntimeError, TypeError) as error:
         raise InputError(
@@ -28,6 +37,22 @@ def as_device(device: Any) -> Device:
     return str(torch.device(device))
 
 
+def precise_device(device: Device) -> Device:
+    return device if device is None or has_float64(device) else "cpu"
+
+
+@cache
+def has_float64(device: str) -> bool:
+    """Apple's GPUs have none."""
+    import torch
+
+    try:
+        torch.zeros(1, dtype=torch.float64, device=device)
+    except (RuntimeError, TypeError):
+        return False
+    return True
+
+
 def is_tensor(values: Any) -> bool:
     return hasattr(values, "detach")
 
@@ -35,12 +60,14 @@ def is_tensor(values: Any) -> bool:
 def to_device(values: Any, device: Device) -> Any:
     if device is None:
         return to_numpy(values)
-    if is_tensor(values):
-        return values.detach().to(device)
     import torch
 
-    # torch shares only memory that it may write to, and that runs forwards.
-    return torch.from_numpy(np.require(values, requirements=["C", "W", "E"])).to(device)
+    if not is_tensor(values):
+        # torch shares only memory that it may write to, and that runs forwards.
+        values = torch.from_numpy(np.require(values, requirements=["C", "W", "E"]))
+    if values.dtype == torch.float64 and not has_float64(device):
+        values = values.float()
+    return values.detach().to(device)
 
 
 def to_numpy(values: Any) -> NDArray[Any]:
@@ -72,3 +99,16 @@ def beside(rows: Any, values: Any) -> Any:
 def namespace(values: Any) -> Any:
     """NumPy or torch, for the functions that the two spell alike."""
     return optional("torch", "torch") if is_tensor(values) else np
+
+
+def as_function(module: Any) -> Callable[[Any], Any]:
+    """A copy of a torch module that takes on its input's precision and device, or NumPy's."""
+    own = deepcopy(module).eval().requires_grad_(False)
+
+    def function(values: Any) -> Any:
+        tensor = values if is_tensor(values) else to_device(values, "cpu")
+        # The clone spares the caller's values from an in-place module.
+        output = own.to(tensor)(tensor.clone())
+        return output if is_tensor(values) else to_numpy(output)
+
+    return function

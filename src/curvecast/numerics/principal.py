@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.linalg import svd
 
 from curvecast.arrays import Floats, Indices
+from curvecast.checks import as_array
 from curvecast.errors import InputError
 from curvecast.numerics.device import Device, eigenpairs
 from curvecast.numerics.moments import Accumulator, Moments
@@ -33,7 +34,7 @@ class Principal:
 
     def coordinates(self, rows: Indices | slice = slice(None)) -> Floats:
         """Rows of X along the principal axes."""
-        return self.along_axes(np.asarray(self.source[rows]))
+        return self.along_axes(as_array("X", self.source[rows]))
 
     def along_axes(self, rows: NDArray[Any]) -> Floats:
         """The same, for rows of `source` that are already in hand."""

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from curvecast.data.tables.names import inert as inert
+
 
 def number(value: float, digits: int = 4) -> str:
     if math.isnan(value):
@@ -25,8 +27,3 @@ def trained(point: dict[str, Any]) -> str:
     if point.get("measured") is None:
         return ""
     return f"{number(point['measured'])} ± {number(point['standard_error'], 2)}"
-
-
-def inert(text: str) -> str:
-    """Control characters could move the cursor or retitle the window, so they are spelt out."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

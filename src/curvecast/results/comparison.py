@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.arrays import Mask
+from curvecast.data.tables.names import inert
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
 
@@ -75,13 +76,15 @@ class Comparison:
         for n, before, after, clear in self.crossings:
             doubt = "" if clear else ", though that may be noise"
             lines.append(f"{after} overtakes {before} near {n:,} samples{doubt}.")
-        return lines + [f"{name}: {plan}" for name, plan in self.plans.items()]
+        lines += [f"{name}: {plan}" for name, plan in self.plans.items()]
+        return [inert(line) for line in lines]
 
     def _errors(self) -> "pd.DataFrame":
         import pandas as pd
 
         errors = {name: curve.test_error for name, curve in self.curves.items()}
-        return pd.DataFrame(errors, index=pd.Index(self.n, name="n"))
+        table = pd.DataFrame(errors, index=pd.Index(self.n, name="n"))
+        return table.rename(columns=lambda name: inert(str(name)))
 
     def __repr__(self) -> str:
         table = self._errors().to_string(max_rows=30, float_format="{:.5g}".format)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from curvecast.arrays import Progress
+from curvecast.checks import with_dense_chunks
 from curvecast.errors import InputError
 from curvecast.resources import optional
 
@@ -18,7 +19,7 @@ def delayed(thing: Any) -> Any:
 
 def row_chunks(X: Any) -> tuple[list[Any], list[int]]:
     """A Dask array's blocks of whole rows, and the row at which each ends."""
-    X = X.rechunk({1: -1})
+    X = with_dense_chunks(X).rechunk({1: -1})
     filled = np.flatnonzero(X.chunks[0])
     return X.to_delayed().ravel()[filled].tolist(), np.cumsum(X.chunks[0])[filled].tolist()
 

@@ -11,7 +11,7 @@ import numpy as np
 from curvecast.arrays import Floats
 from curvecast.checks import as_count
 from curvecast.features.network import evaluated, frozen
-from curvecast.numerics.device import as_device, to_numpy
+from curvecast.numerics.device import as_any_device, to_numpy
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class GeneratedData:
 
     @cached_property
     def _place(self) -> str:
-        return as_device(self.device) or "cpu"
+        return as_any_device(self.device) or "cpu"
 
     @cached_property
     def _modules(self) -> list[Any]:

@@ -4,13 +4,17 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from curvecast.data.tables.names import fold
+from curvecast.data.tables.names import fold, tidy
 
-MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+# SPSS exports #NULL!, and MySQL and PostgreSQL \N.
+MISSING = frozenset(
+    {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "(null)", "[null]", "#null!", "\\n"}
+)
 # Among words these can be real levels ("none", or the classes + and -).
-MISSING_NUMBER = MISSING | {"none", "-", "--", "–", "—", "."}
+MISSING_NUMBER = MISSING | {"none", "missing", "sysmis", "-", "--", "–", "—", "."}
 
 _DIGITS = r"[.,]?\d(?:[\d.,'’]|\ (?=\d{3}))*(?:e[-+]?\d+)?"
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NUMBER = re.compile(
     rf"""(?P<bracket>\()? (?P<sign>[-+]?) (?P<currency>[$€£¥₹]?) \ ? (?P<late_sign>-?)
     (?P<digits>{_DIGITS}) (?P<last_sign>-?)
@@ -35,6 +39,8 @@ _DATE = re.compile(
 _OPEN_ENDED = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?\+|(?:\d+[ -]?(?:or |and )?)?(?:more|plus|over|less)")
 # Units that may stand for a factor (1.2k, $3bn) or a level (2a).
 _NOT_ONLY_A_UNIT = re.compile(r"[$€£¥₹]?(?:[a-z]|[bmt]n|mio|mln|thousand|[bm]illion)")
+# A milliwatt is no megawatt, and a bit no byte.
+_CASE_MATTERS = re.compile(r"m(?:[wa]h?|[vjnω]|ev|hz|pa|ohm)|[kmgt]b(?:/s|ps)?")
 
 
 class Numeral(NamedTuple):
@@ -55,6 +61,13 @@ def read_numeral(cell: str) -> Numeral:
             plain = re.sub(rf"[^\de{mark}+-]", "", parts["digits"]).replace(mark, ".")
             values[mark] = -float(plain) if negative else float(plain)
     return Numeral(values, parts["currency"] + (parts["unit"] or parts["word"] or ""))
+
+
+def with_cased_unit(numeral: Numeral, cell: str) -> Numeral:
+    """The unit as the unfolded cell spells it, where its letter case is part of its meaning."""
+    if not _CASE_MATTERS.fullmatch(numeral.unit):
+        return numeral
+    return numeral._replace(unit=tidy(cell).removesuffix(")")[-len(numeral.unit) :])
 
 
 def proven_marks(numerals: Iterable[Numeral]) -> list[str]:
@@ -83,5 +96,7 @@ def is_missing(cell: str) -> bool:
 
 def is_figure(cell: str) -> bool:
     """Whether a cell is a number or a date, rather than a word."""
+    if _PLAIN_NUMBER.fullmatch(cell):  # Most are, and a wide table has thousands to judge.
+        return True
     cell = fold(cell)
     return bool(read_numeral(cell).values) or is_date(cell)

@@ -1,6 +1,6 @@
 """The preparation of a table for a linear model, as a scikit-learn transformer."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -35,6 +35,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         categorical: Columns that are categories, whatever they hold, as a `Categorical` always is.
         scale: Whether to standardise the numbers.
         decimal: "." or ",", for a column of text that reads both ways, as 1,234 does.
+        missing: The values that mean missing, such as [-999], or a dict of them by column. Among
+            words they replace the usual markers, so [] keeps "NA" as a level.
 
     Attributes:
         kinds_: What each column was taken for: "number", "category", "row_number", "identifier",
@@ -49,11 +51,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         categorical: Sequence[Hashable] = (),
         scale: bool = True,
         decimal: str | None = None,
+        missing: Any = None,
     ) -> None:
         self.drop = drop
         self.categorical = categorical
         self.scale = scale
         self.decimal = decimal
+        self.missing = missing
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_transform(X)
@@ -73,7 +77,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         names = frame.columns.tolist()
         drop = _find_columns("drop", self.drop, names)
         categorical = _find_columns("categorical", self.categorical, names)
-        schema, columns = infer_schema(NumberReader(frame, self.decimal), names, drop, categorical)
+        if isinstance(self.missing, Mapping) and (unknown := set(self.missing) - set(names)):
+            raise InputError(f"missing names {listed(unknown)}, but X has {listed(names)}.")
+        reader = NumberReader(frame, self.decimal, missing=self.missing)
+        schema, columns = infer_schema(reader, names, drop, categorical)
         if not schema.features:
             left_out = " ".join(schema.notes_on_left_out())
             raise InputError(
@@ -86,7 +93,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         frame = self._under_fitted_names(X)
         if not len(frame):
             return np.empty((0, len(self.get_feature_names_out())))
-        reader = NumberReader(frame, self._mark, notations=self._schema.notations)
+        reader = NumberReader(
+            frame, self._mark, notations=self._schema.notations, missing=self.missing
+        )
         numbers, levels = self._schema.read(reader)
         parts = []
         if numbers:
@@ -178,15 +187,21 @@ def encode_columns(
     return features, [*encoder._numbers.notes, *encoder._levels.notes]
 
 
-def encoder_for(schema: Schema, *, scale: bool, decimal: str | None) -> TableEncoder:
+def encoder_for(schema: Schema, *, scale: bool, decimal: str | None, missing: Any) -> TableEncoder:
     """Its arguments spell out the schema, since other rows could be judged otherwise.
 
     Row numbers, for one, no longer count up once some rows are set aside.
     """
     left_out = [name for name, kind in schema.kinds.items() if not kind.is_feature]
     categorical = schema.names_of(Kind.CATEGORY)
+    if isinstance(missing, Mapping):
+        missing = {name: values for name, values in missing.items() if name in schema.kinds}
     return TableEncoder(
-        drop=tuple(left_out), categorical=tuple(categorical), scale=scale, decimal=decimal
+        drop=tuple(left_out),
+        categorical=tuple(categorical),
+        scale=scale,
+        decimal=decimal,
+        missing=missing,
     )
 
 

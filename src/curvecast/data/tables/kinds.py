@@ -10,6 +10,9 @@ from curvecast.data.tables.cells import is_date
 from curvecast.data.tables.levels import RowLevels
 
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|idx|row|unnamed(: 0| 1))|.*[a-z](Id|ID)")
+_LONG_CODE_NAME = re.compile(r"(?i)phone|(\b|_)(tel|mobile|cell|fax|ssn|isbn|ean|barcode)(\b|_)")
+_SMALLEST_LONG_CODE = 1e6
+_STORED_INDEX_NAME = re.compile(r"__index_level_\d+__|__null_dask_index__")
 # So few distinct words can be levels even where the table is too short to repeat them.
 _FEW_LEVELS = 10
 
@@ -31,20 +34,38 @@ class Kind(Enum):
         return self in (Kind.NUMBER, Kind.CATEGORY)
 
 
+def is_stored_index(name: str) -> bool:
+    """Whether pandas or Dask wrote the column for a frame's nameless index."""
+    return _STORED_INDEX_NAME.fullmatch(name) is not None
+
+
+def names_identifier(name: str) -> bool:
+    return _IDENTIFIER_NAME.fullmatch(name) is not None
+
+
 def kind_of_numbers(name: str, numbers: Floats, *, is_only_feature: bool) -> Kind:
     # The name and the first value settle most columns, without a pass over their rows.
+    if _LONG_CODE_NAME.search(name) and _are_long_codes(numbers[~np.isnan(numbers)]):
+        return Kind.IDENTIFIER
     if np.isnan(numbers[0]):
         return Kind.EMPTY if np.isnan(numbers).all() else Kind.NUMBER
     if len(numbers) < 3:
         return Kind.NUMBER
     counts_rows = numbers[0] in (0, 1) and (numbers == numbers[0] + np.arange(len(numbers))).all()
-    may_identify = name == "unnamed 1" or (
-        _IDENTIFIER_NAME.fullmatch(name) and 2 * len(np.unique(numbers)) > len(numbers)
-    )
+    may_identify = name == "unnamed 1" or (names_identifier(name) and _are_mostly_distinct(numbers))
     if may_identify and (numbers == np.floor(numbers)).all():
         return Kind.ROW_NUMBER if counts_rows else Kind.IDENTIFIER
     # In a table of just x and y, an x of 1, 2, 3 is meant as the feature.
     return Kind.ROW_NUMBER if counts_rows and not is_only_feature else Kind.NUMBER
+
+
+def _are_long_codes(numbers: Floats) -> bool:
+    are_long = (numbers >= _SMALLEST_LONG_CODE) & (numbers == np.floor(numbers))
+    return bool(are_long.all()) and _are_mostly_distinct(numbers)
+
+
+def _are_mostly_distinct(numbers: Floats) -> bool:
+    return 2 * len(np.unique(numbers)) > len(numbers)
 
 
 def kind_of_levels(levels: RowLevels) -> Kind:

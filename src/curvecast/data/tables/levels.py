@@ -8,16 +8,29 @@ from numpy.typing import NDArray
 
 from curvecast.data.tables.cells import MISSING
 from curvecast.data.tables.frames import as_text, distinct_cells
+from curvecast.data.tables.missing import Markers
 from curvecast.data.tables.names import fold, tidy
 
 RowLevels: TypeAlias = NDArray[np.object_]
 """Each row's level, which is "" where missing."""
 
 
-def read_levels(column: "pd.Series[Any]") -> RowLevels:
+def read_levels(column: "pd.Series[Any]", markers: Markers) -> RowLevels:
     codes, cells = distinct_cells(column)
+    gaps = {_level(word) for word in markers.words}
     levels = (_level(as_text(cell)) for cell in cells)
-    return np.array(["" if level in MISSING else level for level in levels], dtype=object)[codes]
+    return np.array(["" if level in gaps else level for level in levels], dtype=object)[codes]
+
+
+def marker_counts(column: "pd.Series[Any]") -> dict[str, int]:
+    """How many rows hold each of the usual markers that could also be a level, as NA could."""
+    codes, cells = distinct_cells(column)
+    spellings = (tidy(as_text(cell)) for cell in cells)
+    return {
+        spelling: int(count)
+        for spelling, count in zip(spellings, np.bincount(codes), strict=True)
+        if fold(spelling) in MISSING and spelling.isalpha()
+    }
 
 
 def usual_spellings(column: "pd.Series[Any]") -> dict[str, str]:
@@ -34,9 +47,9 @@ def differs_by_case(column: "pd.Series[Any]") -> bool:
     """Whether a level merges spellings by letter case, which may matter, as in AA and Aa."""
     _, cells = distinct_cells(column)
     spellings = {tidy(as_text(cell)) for cell in cells}
-    levels = [level for level in map(fold, spellings) if level not in MISSING]
+    levels = [level for level in map(str.casefold, spellings) if level not in MISSING]
     return len(set(levels)) < len(levels)
 
 
 def _level(spelling: str) -> str:
-    return fold(spelling).removesuffix(".")
+    return fold(spelling).removesuffix(".").replace("–", "-")

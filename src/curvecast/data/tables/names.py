@@ -1,20 +1,28 @@
 """Matching the names that users type, and listing names in messages."""
 
+import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from difflib import get_close_matches
 
 from curvecast.errors import InputError
 
+# Unicode's normal form would make 102 of 10².
+_RAISED_AFTER_DIGIT = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹₀-₉])")
+_STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”", "'''\"\"")
+
 
 def tidy(text: str) -> str:
     """The text with single plain spaces, and one spelling of each Unicode character."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _RAISED_AFTER_DIGIT.sub("^", text))
+    return " ".join(text.split())
 
 
 def fold(text: str) -> str:
-    """A key that is the same for spellings that differ only in letter case or spacing."""
-    return tidy(text).casefold()
+    """A key that is the same for spellings that differ only in letter case, spacing or quotes."""
+    key = tidy(text).casefold()
+    return key if key.isascii() else key.translate(_STRAIGHT_QUOTES)
 
 
 def find_name(wanted: str, names: Sequence[str], argument: str, noun: str = "column") -> str:
@@ -45,3 +53,8 @@ def listed(names: Iterable[Hashable], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def inert(text: str) -> str:
+    """Control characters could move the cursor or retitle the window, so they are spelt out."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

@@ -1,5 +1,6 @@
 """Columns of numbers, however they are written."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -16,9 +17,12 @@ from curvecast.data.tables.cells import (
     may_omit,
     proven_marks,
     read_numeral,
+    with_cased_unit,
 )
 from curvecast.data.tables.errors import CellError, Fault, cell_error
 from curvecast.data.tables.frames import Cell, Name, as_text, distinct_cells
+from curvecast.data.tables.levels import RowLevels, read_levels
+from curvecast.data.tables.missing import Markers, markers_by_column
 from curvecast.data.tables.names import fold
 
 _INFINITE = frozenset({"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"})
@@ -27,6 +31,9 @@ _ROWS_FOR_NOTATION = 200
 _MOST_COUNTS_AS_LEVELS = 30
 # Levels such as 1st, 2nd and 3rd look like numbers with units, so those need more proof.
 _NUMBERS_A_WORD_WITH_UNIT = 9
+_SERIAL = re.compile(r"\d{4,}")
+_LETTERED_SERIAL = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[\w./-]+|[A-Z\d ./-]+)")
+_FEWEST_LETTERED = 3
 
 
 class Notation(NamedTuple):
@@ -52,6 +59,7 @@ class NumberReader:
         decimal: The mark for a column that reads both ways.
         may_guess: Whether 1,234 is 1234 where nothing settles it. Otherwise it is refused.
         notations: Those that columns must keep to, since earlier rows had them.
+        missing: As `TableEncoder` takes it.
     """
 
     def __init__(
@@ -61,6 +69,7 @@ class NumberReader:
         *,
         may_guess: bool = False,
         notations: Mapping[Name, Notation] | None = None,
+        missing: Any = None,
     ) -> None:
         self.frame = frame
         self.decimal = decimal
@@ -68,7 +77,11 @@ class NumberReader:
         self.guesses: list[Guess] = []
         self.assumed_mark: str | None = None
         """What was taken for a column that reads both ways, in the absence of `decimal`."""
+        self.markers = markers_by_column(missing, frame.columns.tolist())
         self._may_guess = may_guess
+
+    def read_levels(self, name: Name) -> RowLevels:
+        return read_levels(self.frame[name], self.markers[name])
 
     def read(self, name: Name) -> Floats:
         """A column's numbers, NaN where missing."""
@@ -81,19 +94,21 @@ class NumberReader:
         return self._read(self.frame[name], may_be_text=True)
 
     def _read(self, column: "pd.Series[Any]", *, may_be_text: bool) -> Floats | None:
+        markers = self.markers[column.name]
         if column.dtype.kind == "m":
             column = column.dt.total_seconds()
         if column.dtype.kind in "iuf":
             numbers = column.to_numpy(float)
         else:
             known = self.notations.get(column.name)
-            written = _WrittenColumn(column, known.unit if known else None)
+            written = _WrittenColumn(column, known.unit if known else None, markers)
             if may_be_text and written.is_text():
                 return None
             written.require_numbers()
             mark = (known.mark if known else None) or self._mark_of_column(written)
             self.notations[column.name] = Notation(written.unit, mark)
             numbers = written.numbers(mark or ".")
+        numbers = markers.blanked(numbers)
         if (infinite := np.isinf(numbers)).any():
             raise cell_error(column, int(infinite.argmax()), "is infinite", Fault.NOT_A_NUMBER)
         return numbers
@@ -137,7 +152,7 @@ def marks_in(frame: pd.DataFrame) -> set[str]:
 class _WrittenColumn:
     """A column that holds text. Each distinct cell is parsed once, and is known by its code."""
 
-    def __init__(self, column: "pd.Series[Any]", unit: str | None) -> None:
+    def __init__(self, column: "pd.Series[Any]", unit: str | None, markers: Markers) -> None:
         self.column = column
         self.codes, self.cells = distinct_cells(column)
         self.counts = np.bincount(self.codes)
@@ -145,7 +160,7 @@ class _WrittenColumn:
         parsed = {
             code: _as_numeral(self.cells[code], text)
             for code, text in enumerate(self.folded)
-            if text not in MISSING_NUMBER
+            if text not in MISSING_NUMBER and text not in markers.words
         }
         self.unit = _usual_unit(parsed, self.counts) if unit is None else unit
         self.numerals = {code: each for code, each in parsed.items() if _fits(each, self.unit)}
@@ -155,7 +170,21 @@ class _WrittenColumn:
         needed = self.counts[self.words].sum()
         if self.unit:
             needed *= _NUMBERS_A_WORD_WITH_UNIT
-        return self.counts[list(self.numerals)].sum() < needed or _is_capped_count(self.folded)
+        if self.counts[list(self.numerals)].sum() < needed:
+            return True
+        return _is_capped_count(self.folded) or self._holds_serials()
+
+    def _holds_serials(self) -> bool:
+        """Whether it mixes mostly distinct identifiers with and without letters."""
+        if len(self.words) < _FEWEST_LETTERED or 2 * len(self.cells) <= len(self.codes):
+            return False
+        words = [as_text(self.cells[code]).strip() for code in self.words]
+        return (
+            all(_SERIAL.fullmatch(self.folded[code]) for code in self.numerals)
+            and all(map(_LETTERED_SERIAL.fullmatch, words))
+            # 1200kg is a number with a stray unit.
+            and not all(read_numeral(fold(word)).values for word in words)
+        )
 
     def require_numbers(self) -> None:
         if self.words:
@@ -180,7 +209,7 @@ def _as_numeral(cell: Cell, folded: str) -> Numeral:
         return Numeral(dict.fromkeys(".,", float(cell)))
     if folded in _INFINITE:
         return Numeral(dict.fromkeys(".,", np.inf))
-    return read_numeral(folded)
+    return with_cased_unit(read_numeral(folded), cell)
 
 
 def _usual_unit(numerals: Mapping[int, Numeral], counts: Indices) -> str:

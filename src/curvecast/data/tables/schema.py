@@ -1,6 +1,6 @@
 """What each column of a frame is taken for, and the values of those that are features."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ import pandas as pd
 
 from curvecast.arrays import Floats
 from curvecast.data.tables.frames import Name
-from curvecast.data.tables.kinds import Kind, kind_of_levels, kind_of_numbers
-from curvecast.data.tables.levels import RowLevels, differs_by_case, read_levels
+from curvecast.data.tables.kinds import Kind, is_stored_index, kind_of_levels, kind_of_numbers
+from curvecast.data.tables.levels import RowLevels, differs_by_case
 from curvecast.data.tables.names import listed
 from curvecast.data.tables.numerals import Notation, NumberReader
 
@@ -50,7 +50,7 @@ class Schema:
         """The same features, of another frame."""
         return FeatureColumns(
             {name: reader.read(name) for name in self.names_of(Kind.NUMBER)},
-            {name: read_levels(reader.frame[name]) for name in self.names_of(Kind.CATEGORY)},
+            {name: reader.read_levels(name) for name in self.names_of(Kind.CATEGORY)},
         )
 
     def notes_on_left_out(self) -> list[str]:
@@ -66,9 +66,16 @@ def notes_on_merged(names: Sequence[Name]) -> list[str]:
 
 
 def infer_schema(
-    reader: NumberReader, names: Sequence[Name], drop: Sequence[Name], categorical: Collection[Name]
+    reader: NumberReader,
+    names: Sequence[Name],
+    drop: Sequence[Name],
+    categorical: Collection[Name],
+    known: Mapping[Name, Kind] | None = None,
 ) -> tuple[Schema, FeatureColumns]:
-    """Of the `names` in the reader's frame. Judging a column reads it, so its values come too."""
+    """Of the `names` in the reader's frame. Judging a column reads it, so its values come too.
+
+    `known` holds the kinds of columns that are no features, whatever they look like.
+    """
     kinds = dict.fromkeys(names, Kind.DROPPED)
     dtypes = reader.frame.dtypes.to_dict()
     unwanted = set(drop)
@@ -78,7 +85,11 @@ def infer_schema(
     for name in kept:
         if name in declared or isinstance(dtypes[name], pd.CategoricalDtype):
             kinds[name] = Kind.CATEGORY
-            columns.levels[name] = read_levels(reader.frame[name])
+            columns.levels[name] = reader.read_levels(name)
+        elif known and name in known:
+            kinds[name] = known[name]
+        elif is_stored_index(str(name)):
+            kinds[name] = Kind.ROW_NUMBER
         elif dtypes[name].kind == "M" or isinstance(dtypes[name], pd.PeriodDtype):
             kinds[name] = Kind.DATE
         elif (numbers := reader.read_unless_text(name)) is not None:
@@ -86,7 +97,7 @@ def infer_schema(
             if kinds[name] is Kind.NUMBER:
                 columns.numbers[name] = numbers
         else:
-            levels = read_levels(reader.frame[name])
+            levels = reader.read_levels(name)
             kinds[name] = kind_of_levels(levels)
             if kinds[name] is Kind.CATEGORY:
                 columns.levels[name] = levels

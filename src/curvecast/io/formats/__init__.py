@@ -1,20 +1,38 @@
-"""Which reader a file gets. A new format is a function and a row in `arrays` or `tables`."""
+"""Which reader a file gets. A new format is a function and a row in `FORMATS`.
+
+The readers import pandas late, which an archive need not wait for.
+"""
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
 from curvecast.io.arrays import Arrays
-from curvecast.io.formats import arrays, tables
+from curvecast.io.formats import arff, arrays, arrow, records, statistical, tables
 from curvecast.io.source import Source
 
 if TYPE_CHECKING:
     from curvecast.io.tables.table import Table
 
-FORMATS = arrays.FORMATS | tables.FORMATS
+FORMATS: dict[str, tuple[str, Callable[[Source], Any]]] = {
+    "npy": (r"\.npy", arrays.read_npy),
+    "npz": (r"\.npz", arrays.read_npz),
+    "svmlight": (r"\.(svm|svmlight|libsvm)", arrays.read_svmlight),
+    "idx": (r"(\.idx\d?|-ubyte)", arrays.read_idx),
+    "csv": (r"\.(csv|tsv)", tables.read_text),
+    "excel": (r"\.(xls[xmb]?|ods)", tables.read_excel),
+    "parquet": (r"\.(parquet|pq)", arrow.read_parquet),
+    "feather": (r"\.(feather|arrow)", arrow.read_feather),
+    "json": (r"\.(jsonl?|ndjson)", records.read_json),
+    "arff": (r"\.arff", arff.read_arff),
+    "stata": (r"\.dta", statistical.read_stata),
+    "spss": (r"\.z?sav", statistical.read_spss),
+}
+"""By the name for --format: a pattern for the suffix, and the reader."""
 _REMEDY_FOR_UNREAD = {
-    r"\.(jsonl?|numbers|mat|h5|hdf5|feather|sav|dta|rds)": "Export it as CSV or .npz.",
+    r"\.(numbers|mat|h5|hdf5|rds)": "Export it as CSV or .npz.",
     r"\.(zip|tar|tgz|bz2|xz|zst|7z)": "Unpack it first.",
     r"\.(pkl|pickle|joblib|pt|pth)": "Loading a pickle can run code. Save it as CSV or .npz.",
 }
@@ -26,10 +44,12 @@ def read_file(source: Source) -> "Table | Arrays":
 
 
 def format_of(source: Source) -> str:
-    """By the end of the file's name, under any .gz. An unknown one is delimited text."""
+    """By the end of the file's name, under any .gz or .zip. An unknown one is delimited text."""
     if source.format is not None:
         return as_choice("--format", source.format, FORMATS)
-    name = source.path.name.lower().removesuffix(".gz")
+    if source.is_folder:
+        return "parquet"
+    name = source.inner_name()
     for ending, remedy in _REMEDY_FOR_UNREAD.items():
         if found := re.search(f"{ending}$", name):
             raise InputError(f"{source}: curvecast reads no data from {found[0]} files. {remedy}")

@@ -1,6 +1,6 @@
 """Formats that hold a matrix, which is used as given."""
 
-from collections.abc import Callable
+import re
 from io import BytesIO
 from math import prod
 from typing import Any
@@ -15,6 +15,11 @@ from curvecast.io.source import Source
 from curvecast.resources import free_memory
 
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
+_ENTRY = r"[ \t]+\d+:[-+\d.e]+"
+_SVMLIGHT_START = re.compile(
+    rf"(#.*\n)*([-+]?[\d.e]+( qid:\d+)?({_ENTRY}){{2}}|\d+(,\d+)+({_ENTRY}){{2}})[ \t\n]"
+)
+_SEVERAL_LABELS = re.compile(rf"^\d+(,\d+)+{_ENTRY}", re.MULTILINE)
 
 
 def read_npy(source: Source) -> Arrays:
@@ -52,7 +57,12 @@ def _sparse_matrix(archive: Archive) -> Any:
 
 
 def read_svmlight(source: Source) -> Arrays:
-    return svmlight_from_text(source, source.text())
+    return svmlight_from_text(source, source.decoded().text)
+
+
+def starts_as_svmlight(text: str) -> bool:
+    """Such files are mostly published as .txt, or with no suffix."""
+    return _SVMLIGHT_START.match(text) is not None
 
 
 def svmlight_from_text(source: Source, text: str) -> Arrays:
@@ -61,6 +71,12 @@ def svmlight_from_text(source: Source, text: str) -> Arrays:
     try:
         X, y = load_svmlight_file(BytesIO(text.encode()), zero_based=True)
     except (ValueError, OverflowError) as error:
+        if found := _SEVERAL_LABELS.search(text):
+            line = text.count("\n", 0, found.start()) + 1
+            raise InputError(
+                f"{source}, line {line}: a row has several labels, as in a multilabel svmlight "
+                "file.\nKeep one label a row, or save a file of 0 and 1 for each label."
+            ) from None
         raise InputError(
             f"{source} is not svmlight ({str(error)[:120].rstrip('.')}).\n"
             "Write each line as: label index:value index:value, with rising indices."
@@ -78,11 +94,3 @@ def read_idx(source: Source) -> Arrays:
         if len(content) == start + prod(shape) * dtype.itemsize and 0 < len(shape) < 10:
             return Arrays(source, np.frombuffer(content, dtype, offset=start).reshape(shape))
     raise InputError(f"{source} is damaged, or is not an IDX file. Copy it again.")
-
-
-FORMATS: dict[str, tuple[str, Callable[[Source], Any]]] = {
-    "npy": (r"\.npy", read_npy),
-    "npz": (r"\.npz", read_npz),
-    "svmlight": (r"\.(svm|svmlight|libsvm)", read_svmlight),
-    "idx": (r"(\.idx\d?|-ubyte)", read_idx),
-}

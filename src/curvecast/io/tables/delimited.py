@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice, takewhile
 
 import pandas as pd
 from clevercsv import Sniffer
@@ -21,11 +21,16 @@ from curvecast.io.tables.table import Table
 _SNIFFED_LINES = 60
 _SNIFFED_CHARACTERS = 30_000
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
-_TRIMMED = {"skipinitialspace": True}
+# The commas and spaces in a list would outvote the table's own separator.
+_LIST_OF_NUMBERS = re.compile(r"\[[-+\d\s.,eE]+\]")
+_CHARACTERS_FOR_LISTS = 2_000_000
 
 
 def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Table:
     require_table(source, text.count("\n"), 1)
+    if source.skip:  # The lines keep their numbers.
+        *skipped, text = f"{text}\n".split("\n", min(source.skip, len(text) + 1))
+        text = "\n" * len(skipped) + text
     separator = source.separator
     if declared := _SEPARATOR_LINE.match(text):  # Excel's own hint.
         separator = separator or declared[1]
@@ -34,7 +39,11 @@ def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Ta
     lines = text.replace("\0", "").split("\n")
     lines = ["" if line.startswith("```") else line.strip(" ") for line in lines]
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    dialect = _sniff(source, lines, separator, separators)
+    dialect = _dialect(source, text, lines, separator, separators)
+    if dialect["delimiter"] == " ":
+        lines = [line.replace("\t", " ").strip(" ") for line in lines]
+    if dialect["escapechar"]:
+        lines = _with_literal_escapes(lines, dialect)
     rows = _locate_rows(source, lines, dialect)
     return table_from_grid(source, _DelimitedText(source, rows, dialect["delimiter"], dialect))
 
@@ -57,24 +66,69 @@ class _DelimitedText:
             raise _open_quote(self.source, rows[-1].line) from None
 
 
-def _sniff(source: Source, lines: Sequence[str], separator: str | None, likely: str) -> Dialect:
-    head = "\n".join(islice((line for line in lines if line.strip()), _SNIFFED_LINES))
+def _dialect(
+    source: Source, text: str, lines: Sequence[str], separator: str | None, likely: str
+) -> Dialect:
+    head = _head(lines)
     if not head:
         raise InputError(f"{source} is empty. Save or export it again.")
+    # The first quoted field may lie beyond the head.
+    quote = '"'
+    escape = None
+    if not separator:
+        found = Sniffer().sniff(head, delimiters=likely)
+        if found is None:
+            raise InputError(
+                f"{source}: cannot tell what separates the columns. Name the --separator."
+            )
+        separator = found.delimiter or ","
+        if found.quotechar and _quotes_throughout(found.quotechar, separator, text):
+            quote = found.quotechar
+        if found.escapechar == "\\":
+            escape = found.escapechar
+    marks = {
+        "delimiter": separator,
+        "quotechar": source.quote or quote,
+        "escapechar": source.escape or escape,
+    }
+    if len(set(marks.values())) < len(marks) or " " in (source.quote, source.escape):
+        raise InputError(
+            "--separator, --quote and --escape must differ, and only the first may be a space."
+        )
+    return {**marks, "skipinitialspace": True}
+
+
+def _head(lines: Sequence[str]) -> str:
+    filled = (line for line in lines if line.strip())
+    head = "\n".join(islice(filled, _SNIFFED_LINES))
+    if "[" in head:
+        # NumPy wraps a long list over many lines.
+        more = takewhile(lambda size: size < _CHARACTERS_FOR_LISTS, accumulate(map(len, lines)))
+        text = "\n".join(lines[: max(len(list(more)), _SNIFFED_LINES)])
+        filled = (line for line in _LIST_OF_NUMBERS.sub("list", text).split("\n") if line.strip())
+        head = "\n".join(islice(filled, _SNIFFED_LINES))
     if len(head) > _SNIFFED_CHARACTERS:
         head = head[:_SNIFFED_CHARACTERS].rsplit("\n", 1)[0]
-    if separator:
-        return {"delimiter": separator, "quotechar": '"', "escapechar": None, **_TRIMMED}
-    found = Sniffer().sniff(head, delimiters=likely)
-    if found is None:
-        raise InputError(f"{source}: cannot tell what separates the columns. Name the --separator.")
-    return {
-        "delimiter": found.delimiter or ",",
-        # The first quoted field may lie beyond the head.
-        "quotechar": found.quotechar or '"',
-        "escapechar": "\\" if found.escapechar == "\\" else None,
-        **_TRIMMED,
-    }
+    return head
+
+
+def _quotes_throughout(quote: str, separator: str, text: str) -> bool:
+    """Whether a mark that the head suggests is no mere apostrophe, judging by the whole text."""
+    if quote == '"':
+        return True
+    edge = re.escape(separator)
+    start = rf"(?m)(?:^|{edge}) *"
+    quoted = rf"{start}{quote}(?:[^{quote}\\]|{quote}{quote}|\\.)*+{quote}(?= *(?:$|{edge}))"
+    # No other field may open with it, or with the usual quote.
+    return not re.search(rf'{start}["{quote}]', re.sub(quoted, "", text))
+
+
+def _with_literal_escapes(lines: Sequence[str], dialect: Dialect) -> list[str]:
+    """A backslash before a character that needs none is itself text, as in C:\\data or \\N."""
+    escape = dialect["escapechar"]
+    special = re.escape(escape + dialect["delimiter"] + dialect["quotechar"])
+    pattern = re.compile(rf"({re.escape(escape)}(?:[{special}]|$))|{re.escape(escape)}")
+    return [pattern.sub(lambda found: found[1] or 2 * escape, line) for line in lines]
 
 
 def _locate_rows(source: Source, lines: Sequence[str], dialect: Dialect) -> list[Row]:
@@ -112,5 +166,6 @@ def _locate_rows(source: Source, lines: Sequence[str], dialect: Dialect) -> list
 
 def _open_quote(source: Source, line: int) -> InputError:
     return InputError(
-        f"{source}, line {line}: a quote opens but does not close. Close or remove it."
+        f"{source}, line {line}: a quote opens but does not close. Close or remove it, or "
+        "name another --quote."
     )

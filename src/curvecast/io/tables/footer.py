@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from curvecast.data.tables.cells import is_figure
+from curvecast.data.tables.cells import is_figure, is_missing
 from curvecast.data.tables.names import fold
 from curvecast.io.tables.grid import Grid, Row
 
@@ -18,7 +18,7 @@ _LONGEST_FOOTNOTE = 10
 
 
 def closing_remarks(grid: Grid, body: Sequence[Row], width: int) -> int:
-    """How many of the last rows are comments, which only text has, or footnotes below a gap."""
+    """How many of the last rows are comments, which only text has, or footnotes."""
     if grid.separator and (count := _comments(body, width)):
         return count
     # In a narrower table, a row of data with a gap would pass for a footnote.
@@ -36,14 +36,21 @@ def _comments(body: Sequence[Row], width: int) -> int:
 
 
 def _footnotes(grid: Grid, body: Sequence[Row]) -> int:
+    """They follow a gap, or put a word where the table has numbers."""
     found = 0
     for count in range(1, min(len(body), _LONGEST_FOOTNOTE)):
         filled = _filled(grid, body[-count])
         if len(filled) > 1 or any(map(is_figure, filled)):
             break
-        if body[-count].line > body[-count - 1].line + 1:
+        follows_gap = body[-count].line > body[-count - 1].line + 1
+        if follows_gap or _has_word_under_figure(grid, body[-count], body[0]):
             found = count
     return found
+
+
+def _has_word_under_figure(grid: Grid, row: Row, above: Row) -> bool:
+    pairs = zip(grid.fields(row), grid.fields(above), strict=False)
+    return any(is_figure(top) and not is_missing(cell) for cell, top in pairs)
 
 
 def labelled_totals(grid: Grid, body: Sequence[Row]) -> bool:

@@ -8,6 +8,7 @@ from curvecast.data.tables.names import fold
 
 ROWS_NEEDED = 100
 _ROWS_SEARCHED = 30
+_ROWS_A_REPEATED_HEADER = 8
 # Of a wide table, this many columns at each end are evidence enough.
 _COLUMNS_AT_EACH_END = 20
 # How many numbers must rise in a row for them to be names.
@@ -19,8 +20,7 @@ Fields = Sequence[str]
 
 def find_start(rows: Sequence[Fields], width: int) -> tuple[int, bool]:
     """The index of the table's first row, past any title, and whether that row is a header."""
-    names = [len({fold(cell) for cell in row} - {""}) for row in rows]
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    filled = [len(row) - list(map(str.strip, row)).count("") for row in rows]
     usual = sorted(filled)[len(rows) // 2]
     header = None
     for index, row in enumerate(rows[:_ROWS_SEARCHED]):
@@ -29,12 +29,15 @@ def find_start(rows: Sequence[Fields], width: int) -> tuple[int, bool]:
         if is_sparse and not heads_an_index:
             continue
         below = [each for each in rows[index + 1 :] if len(each) == width]
+        # Files that were joined end to end repeat their header.
+        if _ROWS_A_REPEATED_HEADER * below.count(row) <= len(below):
+            below = [each for each in below if each != row]
         if not _reads_as_header(row, below, header):
             if _is_comment(row, width):
                 continue
             break
         # Group names above the header, and units below it, repeat themselves or leave gaps.
-        if header is None or names[index] > names[header] or _is_comment(rows[header], width):
+        if header is None or _names(row) > _names(rows[header]) or _is_comment(rows[header], width):
             header = index
     if header is not None:
         return header, True
@@ -43,6 +46,18 @@ def find_start(rows: Sequence[Fields], width: int) -> tuple[int, bool]:
         if not is_title:
             return index, False
     return 0, False
+
+
+def rows_under_header(rows: Sequence[Fields]) -> int:
+    """How many of the first rows below a header belong to it: Qualtrics writes two more."""
+    for count, row in enumerate(rows[:2], start=1):
+        if all(cell.startswith('{"ImportId"') for cell in row):
+            return count
+    return 0
+
+
+def _names(row: Fields) -> int:
+    return len({fold(cell) for cell in row} - {""})
 
 
 def _is_comment(row: Fields, width: int) -> bool:
@@ -54,7 +69,12 @@ def _reads_as_header(row: Fields, below: Sequence[Fields], earlier_header: int |
     if not below:
         return earlier_header is None and not any(map(is_figure, row))
     width = min(len(row), len(below[0]))
-    numbered = _is_numbered(row, below[0]) or _mixes_codes_and_names(row, below[0])
+    # Below a header, a row with a figure is data. That spares a wide table the vote.
+    if earlier_header is not None and any(map(is_figure, row)):
+        return False
+    numbered = any(map(is_figure, row)) and (
+        _is_numbered(row, below[0]) or _mixes_codes_and_names(row, below[0])
+    )
     votes = []
     for place in range(width):
         if _COLUMNS_AT_EACH_END <= place < width - _COLUMNS_AT_EACH_END or is_missing(row[place]):
@@ -72,7 +92,7 @@ def _reads_as_header(row: Fields, below: Sequence[Fields], earlier_header: int |
     if earlier_header is None:
         return sum(votes) >= 0
     # Passing over a row of names takes better evidence, since a row of data could be lost.
-    return len(votes) > 1 and min(votes) > 0 and not any(map(is_figure, row))
+    return len(votes) > 1 and min(votes) > 0
 
 
 def _is_numbered(row: Fields, next_row: Fields) -> bool:

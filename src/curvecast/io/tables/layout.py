@@ -6,14 +6,14 @@ from itertools import islice
 
 import pandas as pd
 
-from curvecast.data.tables.cells import proven_marks, read_numeral
+from curvecast.data.tables.cells import is_figure, proven_marks, read_numeral
 from curvecast.data.tables.names import counted
 from curvecast.errors import InputError
 from curvecast.io.limits import require_table
 from curvecast.io.source import Source
 from curvecast.io.tables.footer import closing_remarks, ends_in_sums, labelled_totals
 from curvecast.io.tables.grid import Grid, Row
-from curvecast.io.tables.header import ROWS_NEEDED, find_start
+from curvecast.io.tables.header import ROWS_NEEDED, find_start, rows_under_header
 from curvecast.io.tables.table import Table, distinct_names
 
 _CELLS_FOR_NOTATION = 2000
@@ -37,8 +37,17 @@ def table_from_grid(source: Source, grid: Grid) -> Table:
         notes.append("Found no header, so the columns are named 1, 2, 3 and so on (see --header).")
 
     body_start = start + 1 if has_header else start
+    if has_header and (more := rows_under_header(head[body_start:])):
+        notes.append(f"Skipped {counted(more, 'more row')} of the header.")
+        body_start += more
+    body = rows[body_start:]
+    if has_header and (repeats := _repeats_of_header(grid, rows[start], body)):
+        notes.append(
+            f"Skipped {counted(len(repeats), 'repeat')} of the header, from line {min(repeats)}."
+        )
+        body = [row for row in body if row.line not in repeats]
     decimal = source.decimal or _decimal_mark(head[body_start:])
-    frame, footer_notes = _read_body(source, grid, rows[body_start:], width, decimal)
+    frame, footer_notes = _read_body(source, grid, body, width, decimal)
     notes += footer_notes
 
     header = [name.strip() for name in head[start]] if has_header else []
@@ -47,8 +56,22 @@ def table_from_grid(source: Source, grid: Grid) -> Table:
     if header and len(header) == width - 1 and _has_row_labels(frame):  # as R's write.table does
         header.insert(0, "")
         notes.append("The header is one name short, so the first column counts as row labels.")
-    frame = _named(frame, header, f"{source}, line {rows[start].line}")
-    return Table(source, frame, has_header, tuple(notes), grid.separator, decimal)
+    frame = _named(frame, header, source, rows[start].line)
+    table = Table(source, frame, has_header, tuple(notes), grid.separator, decimal)
+    return table.with_lists_expanded()
+
+
+def _repeats_of_header(grid: Grid, header: Row, body: Sequence[Row]) -> set[int]:
+    """Their lines. Files that were joined end to end have them, perhaps with a byte order mark."""
+    names = grid.fields(header)
+    if all(is_figure(name) for name in names if name):  # A row of data may be 0, 1, 2 as well.
+        return set()
+    return {
+        row.line
+        for row in body
+        if row.text == f"\ufeff{header.text}"
+        or (row.text == header.text and grid.fields(row) == names)
+    }
 
 
 def _decimal_mark(head: Sequence[Sequence[str]]) -> str | None:
@@ -75,8 +98,7 @@ def _read_body(
         if row.width != width:
             raise InputError(
                 f"{source}, line {row.line}: {counted(row.width, 'field')}, where other rows have "
-                f"{width}.\nComplete or delete the row, and quote any text that holds "
-                f"{grid.separator!r}; or name another --separator."
+                f"{width}.\n{_remedy_for_width(row, grid.separator)}"
             )
     frame = grid.to_frame(body, decimal)
     if ends_in_sums(frame):
@@ -85,6 +107,15 @@ def _read_body(
         frame = grid.to_frame(body, decimal)  # Its label may have made a column text.
     frame.index = pd.Index([row.line for row in body])
     return frame, notes
+
+
+def _remedy_for_width(row: Row, separator: str) -> str:
+    if f"\\{separator}" in row.text or '\\"' in row.text:
+        return "If its backslash protects the next character, add --escape backslash."
+    return (
+        f"Complete or delete the row, and quote any text that holds {separator!r}; or name "
+        "another --separator or --quote."
+    )
 
 
 def _has_row_labels(frame: pd.DataFrame) -> bool:
@@ -98,7 +129,7 @@ def _ends_in_gap(frame: pd.DataFrame) -> bool:
     return bool((frame.iloc[:, -1] == "").all())
 
 
-def _named(frame: pd.DataFrame, header: list[str], place: str) -> pd.DataFrame:
+def _named(frame: pd.DataFrame, header: list[str], source: Source, line: int) -> pd.DataFrame:
     """Give each column a name of its own. Trailing separators make no columns."""
     while header and not header[-1] and len(header) > frame.shape[1]:
         header.pop()
@@ -109,8 +140,8 @@ def _named(frame: pd.DataFrame, header: list[str], place: str) -> pd.DataFrame:
         return frame.set_axis([str(number + 1) for number in range(frame.shape[1])], axis=1)
     if len(header) != frame.shape[1]:
         raise InputError(
-            f"{place}: the header has {counted(len(header), 'name')}, but the rows have "
-            f"{counted(frame.shape[1], 'field')}.\nName every column, row labels included, "
-            "and quote any value that holds the separator."
+            f"{source}, line {line}: the header has {counted(len(header), 'name')}, but the rows "
+            f"have {counted(frame.shape[1], 'field')}.\nName every column, row labels included, "
+            f"and quote any value that holds the separator; or skip it with --skip {line}."
         )
     return frame.set_axis(distinct_names(header), axis=1)

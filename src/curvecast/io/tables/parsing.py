@@ -34,9 +34,8 @@ def parse_rows(rows: Sequence[str], dialect: Dialect, decimal: str | None) -> pd
     worded = [name for name, kind in kinds.items() if kind == "O"]
     unsure = []
     for name in worded:
-        if pd.api.types.infer_dtype(frame[name]) == "string":
-            frame[name] = frame[name].fillna("")
-        else:
+        # Among words, NA may be a level, so its spelling is needed.
+        if frame[name].hasnans or pd.api.types.infer_dtype(frame[name]) != "string":
             unsure.append(name)
     has_commas = decimal is None and any(
         _COMMA_IN_NUMBER.search(" ".join(map(str, frame[name].unique()))) for name in worded

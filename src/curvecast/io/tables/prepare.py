@@ -8,12 +8,22 @@ import numpy as np
 
 from curvecast.data.tables.blocks import chosen_rows
 from curvecast.data.tables.encoder import encode_columns, encoder_for
+from curvecast.data.tables.frames import Name
+from curvecast.data.tables.kinds import Kind
 from curvecast.data.tables.leaks import find_leak
 from curvecast.data.tables.levels import differs_by_case
 from curvecast.data.tables.names import counted, find_name, fold
 from curvecast.data.tables.schema import FeatureColumns, Schema, infer_schema, notes_on_merged
 from curvecast.errors import InputError, warn
 from curvecast.io.labelled import LabelColumn, LabelledFile
+from curvecast.io.missing import require_named_columns
+from curvecast.io.tables.remarks import (
+    notes_on_kinds,
+    notes_on_markers,
+    warn_of_codes,
+    warn_of_unused_lists,
+)
+from curvecast.io.tables.streaming import with_all_rows
 from curvecast.io.tables.table import Table, notes_on_guesses
 from curvecast.io.tables.target import read_target
 
@@ -28,29 +38,40 @@ def prepare_table(
     extra: Table | None,
     *,
     scale: bool = True,
+    list_columns: bool = False,
 ) -> LabelledFile:
     """`target` names a column, the last by default, or is the labels from another file.
 
     All of the table's rows show what a column holds. Medians, scales and levels come from the
     labelled ones.
     """
-    dropped = _columns_to_drop(drop, table.names)
-    declared = [find_name(name, table.names, "--categorical") for name in categorical]
+    dropped = _columns_to_drop(drop, table)
+    declared = [table.find(name, "--categorical") for name in categorical]
     table = replace(table, categorical=(*table.categorical, *declared))
     reader = table.number_reader()
     if isinstance(target, LabelColumn):
-        labels = target
-        labels.require_rows(table.source, len(table.frame))
+        all_labels = target
+        all_labels.require_rows(table.source, table.rows)
         inputs = table.frame
     else:
-        labels = read_target(table, reader, _target_column(target, table.names, dropped))
-        inputs = table.frame.drop(columns=labels.name)
+        name = _target_column(target, table, dropped)
+        whole = replace(table.whole_column(name), categorical=table.categorical)
+        all_labels = read_target(whole, whole.number_reader() if table.parts else reader, name)
+        inputs = table.frame.drop(columns=name)
+    require_named_columns(table.source.missing, [*table.names, all_labels.name])
+    labels = all_labels.at(table.frame.index.to_numpy() - 1) if table.parts else all_labels
 
     with table.placing_errors():
-        schema, columns = infer_schema(reader, inputs.columns.tolist(), dropped, table.categorical)
+        schema, columns = infer_schema(
+            reader, inputs.columns.tolist(), dropped, table.categorical, _known_kinds(table, labels)
+        )
+    warn_of_unused_lists(table, schema)
     _require_features(table, labels, schema)
+    warn_of_codes(columns.numbers)
     _warn_of_leak(columns, labels)
-    notes = _notes_on_table(table, labels, schema, notes_on_guesses(reader))
+    notes = _notes_on_table(table, all_labels, schema, notes_on_guesses(reader))
+    notes += notes_on_markers(reader, columns.levels)
+    notes += notes_on_kinds(table, schema, in_full=list_columns)
 
     has_label = labels.present
     if extra is not None:
@@ -59,9 +80,10 @@ def prepare_table(
         has_label = np.pad(has_label, (0, len(extra.frame)))
         notes += extra_notes
 
-    encoder = encoder_for(schema, scale=scale, decimal=table.decimal or reader.assumed_mark)
+    decimal = table.decimal or reader.assumed_mark
+    encoder = encoder_for(schema, scale=scale, decimal=decimal, missing=table.missing)
     features, encoding_notes = encode_columns(encoder, schema, columns, has_label, _FEWER_COLUMNS)
-    return LabelledFile(
+    prepared = LabelledFile(
         X=chosen_rows(features, has_label),
         y=labels.values,
         target=labels.name,
@@ -70,9 +92,24 @@ def prepare_table(
         frame=chosen_rows(inputs, labels.present),
         encoder=encoder,
     )
+    return with_all_rows(prepared, table, all_labels) if table.parts else prepared
 
 
-def _columns_to_drop(drop: Sequence[str], names: Sequence[str]) -> list[str]:
+def _known_kinds(table: Table, labels: LabelColumn) -> dict[Name, Kind]:
+    """What the values in the table's frame cannot show."""
+    known: dict[Name, Kind] = {}
+    if table.parts:  # In a sample, row numbers do not count up.
+        rows = table.frame.index.to_numpy()
+        for name, column in table.frame.select_dtypes("integer").items():
+            if set(rows - column.to_numpy()) in ({0}, {1}):
+                known[name] = Kind.ROW_NUMBER
+    if labels.key is not None:
+        known[labels.key] = Kind.IDENTIFIER
+    return known
+
+
+def _columns_to_drop(drop: Sequence[str], table: Table) -> list[str]:
+    names = table.names
     found = []
     for wanted in drop:
         # A column of lists goes with all of its entries.
@@ -81,12 +118,17 @@ def _columns_to_drop(drop: Sequence[str], names: Sequence[str]) -> list[str]:
         if entries and wanted not in names:
             found += entries
         else:
-            found.append(find_name(wanted, names, "--drop"))
+            found.append(table.find(wanted, "--drop"))
     return list(dict.fromkeys(found))
 
 
-def _target_column(wanted: str | None, names: Sequence[str], dropped: Sequence[str]) -> str:
-    name = names[-1] if wanted is None else find_name(wanted, names, "--target")
+def _target_column(wanted: str | None, table: Table, dropped: Sequence[str]) -> str:
+    if wanted is not None:
+        name = table.find(wanted, "--target")
+    elif possible := table.possible_targets():
+        name = possible[-1]
+    else:
+        raise InputError(f"{table.source} has no column to predict. Give the labels with --labels.")
     if name in dropped:
         raise InputError(f"--drop names the target, {name!r}. Choose another with --target.")
     return name
@@ -124,9 +166,10 @@ def _notes_on_table(
     has_own_classes = labels.source is None and labels.values.dtype.kind == "U"
     if has_own_classes and differs_by_case(table.frame[labels.name]):
         merged.append(labels.name)
-    shape = f"{counted(len(table.frame), 'row')} and {counted(len(table.names), 'column')}"
+    shape = f"{counted(table.rows, 'row')} and {counted(len(table.names), 'column')}"
     return [
         f"Read {shape}; the target is {labels.name!r}.",
+        *table.notes_on_encoding(),
         *table.notes,
         *labels.notes,
         *guesses,
@@ -145,7 +188,7 @@ def _read_unlabelled(
     with extra.placing_errors():
         columns = schema.read(reader)
     note = f"Read {counted(len(extra.frame), 'unlabelled row')} from {extra.source}."
-    return columns, [note, *notes_on_guesses(reader)]
+    return columns, [note, *extra.notes_on_encoding(), *notes_on_guesses(reader)]
 
 
 def _under_names(extra: Table, names: Sequence[str], schema: Schema) -> Table:

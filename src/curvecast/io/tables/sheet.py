@@ -20,7 +20,8 @@ _LARGEST_EXACT_INTEGER = 2**53
 
 
 def table_from_sheet(source: Source, rows: Sequence[Sequence[Any]], first_line: int) -> Table:
-    grid = _Sheet(rows, first_line)
+    skipped = max(source.skip - first_line + 1, 0)
+    grid = _Sheet(rows[skipped:], first_line + skipped)
     if not grid.rows:
         raise InputError(f"{source} is empty. Save or export it again.")
     table = table_from_grid(source, grid)

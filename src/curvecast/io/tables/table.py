@@ -1,20 +1,31 @@
 """A table as it stands in a file, whatever the file's format."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from curvecast.data.tables.cells import is_figure
 from curvecast.data.tables.errors import CellError, Fault
+from curvecast.data.tables.kinds import is_stored_index
+from curvecast.data.tables.names import find_name
 from curvecast.data.tables.numerals import NumberReader
+from curvecast.data.tables.vectors import expand_vectors
 from curvecast.errors import InputError
+from curvecast.io.limits import require_shape
+from curvecast.io.missing import missing_by_column
 from curvecast.io.source import Source
+
+if TYPE_CHECKING:
+    from curvecast.io.tables.parts import Parts
 
 _REMEDIES_WITH_FLAGS = {
     Fault.NOT_A_NUMBER: (
-        "Correct or empty the cell, delete the row if it holds units or totals, or --drop the "
-        "column. If it holds categories, name it with --categorical."
+        "Correct the cell or name it with --missing, delete the row if it holds units or totals, "
+        "or --drop the column. If it holds categories, name it with --categorical."
     ),
     Fault.AMBIGUOUS_MARK: "Name the decimal mark with --decimal . or --decimal ,",
 }
@@ -34,14 +45,70 @@ class Table:
     """What the index counts."""
     categorical: tuple[str, ...] = ()
     """Columns that are declared to be categories."""
+    encoding: str | None = None
+    """If it was a guess."""
+    entries: Mapping[str, str] = field(default_factory=dict)
+    """For each column that is an entry of a column of lists, that column's name."""
+    unused_lists: Mapping[str, str] = field(default_factory=dict)
+    """For each column of lists that stayed text, the reason."""
+    parts: "Parts | None" = None
+    """Where all the rows are, if they do not fit in memory. `frame` is then a sample of them."""
 
     @property
     def names(self) -> list[str]:
         return self.frame.columns.tolist()
 
+    @property
+    def rows(self) -> int:
+        return self.parts.rows if self.parts else len(self.frame)
+
+    @property
+    def missing(self) -> Mapping[str, Sequence[str]] | Sequence[str] | None:
+        """As `TableEncoder` takes it."""
+        return missing_by_column(self.source.missing, self.names)
+
+    def whole_column(self, name: str) -> "Table":
+        """A table of that column, for all the rows."""
+        return self.parts.column(name) if self.parts else self
+
+    def find(self, wanted: str, flag: str) -> str:
+        try:
+            return find_name(wanted, self.names, flag)
+        except InputError as error:
+            raise InputError(f"{error}{self._doubt_about_names()}") from None
+
+    def _doubt_about_names(self) -> str:
+        words = (name.split() for name in self.names)
+        if any(len(each) > 1 and all(map(is_figure, each)) for each in words):
+            return " If spaces part those numbers, add --separator space."
+        if self.encoding is not None:
+            return f" If those are garbled, name the --encoding, which is not {self.encoding}."
+        return ""
+
+    def possible_targets(self) -> list[str]:
+        """Not an index that pandas stored, nor an entry of an embedding."""
+        widths = Counter(self.entries.values())
+        return [
+            name
+            for name in self.names
+            if not is_stored_index(name) and widths[self.entries.get(name, "")] < 2
+        ]
+
+    def with_lists_expanded(self) -> "Table":
+        frame, entries, faults = expand_vectors(self.frame, self.place)
+        require_shape(self.source, *frame.shape, is_table=True)
+        return replace(self, frame=frame, entries=entries, unused_lists=faults)
+
+    def notes_on_encoding(self) -> list[str]:
+        if self.encoding is None:
+            return []
+        return [f"Decoded {self.source} as {self.encoding} (see --encoding)."]
+
     def number_reader(self) -> NumberReader:
         # Where the comma is the decimal mark, spreadsheets separate by something else.
-        return NumberReader(self.frame, self.decimal, may_guess=self.separator == ",")
+        return NumberReader(
+            self.frame, self.decimal, may_guess=self.separator == ",", missing=self.missing
+        )
 
     def error_at(self, row: object, finding: str, remedy: str) -> InputError:
         return InputError(f"{self.source}, {self.place} {row}: {finding}.\n{remedy}")

@@ -1,18 +1,17 @@
 """A table's column as labels."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from curvecast.data.tables.errors import CellError, describe_cell
 from curvecast.data.tables.kinds import Kind, kind_of_levels
-from curvecast.data.tables.levels import read_levels, usual_spellings
+from curvecast.data.tables.levels import RowLevels, usual_spellings
 from curvecast.data.tables.names import counted
 from curvecast.data.tables.numerals import NumberReader
 from curvecast.errors import InputError
 from curvecast.io.labelled import LabelColumn
+from curvecast.io.tables.remarks import notes_on_markers, warn_of_codes
 from curvecast.io.tables.table import Table
 
 _MOST_MIXED_CLASSES = 30
@@ -28,28 +27,31 @@ def read_target(table: Table, reader: NumberReader, name: str) -> LabelColumn:
         raise InputError(
             f"{table.source}: the target {name!r} has {values}. Name another with --target."
         )
-    return labels
+    if labels.values.dtype.kind == "f":
+        warn_of_codes({name: labels.values})
+        return labels
+    return replace(labels, notes=(*labels.notes, *notes_on_markers(reader, [name])))
 
 
 def _numbers_or_classes(table: Table, reader: NumberReader, name: str) -> LabelColumn:
     if name in table.categorical:
-        return _classes(table, name)
+        return _classes(table, reader, name)
     try:
         numbers = reader.read_unless_text(name)
     except CellError:
-        if not _are_mixed_classes(table.frame[name]):
+        if not _are_mixed_classes(reader.read_levels(name)):
             raise
         note = f"Took the numbers and words in {name!r} as classes."
-        return replace(_classes(table, name), notes=(note,))
+        return replace(_classes(table, reader, name), notes=(note,))
     if numbers is None:
-        return _classes(table, name)
+        return _classes(table, reader, name)
     present = ~np.isnan(numbers)
     return LabelColumn(name, numbers[present], present)
 
 
-def _classes(table: Table, name: str) -> LabelColumn:
+def _classes(table: Table, reader: NumberReader, name: str) -> LabelColumn:
     column = table.frame[name]
-    levels = read_levels(column)
+    levels = reader.read_levels(name)
     present = levels != ""
     if (kind := kind_of_levels(levels[present])) in (Kind.DATE, Kind.IDENTIFIER):
         first = int(present.argmax())
@@ -62,9 +64,8 @@ def _classes(table: Table, name: str) -> LabelColumn:
     return LabelColumn(name, np.array([spelling[level] for level in levels[present]]), present)
 
 
-def _are_mixed_classes(column: "pd.Series[Any]") -> bool:
+def _are_mixed_classes(levels: RowLevels) -> bool:
     """Labels such as 1, 2 and other are classes. A lone word among numbers is a slip."""
-    levels = read_levels(column)
     classes, counts = np.unique(levels[levels != ""], return_counts=True)
     are_codes = all(each.isdigit() or each[0].isalpha() for each in classes)
     return are_codes and len(classes) <= _MOST_MIXED_CLASSES and counts.min() >= _FEWEST_A_CLASS

@@ -1,33 +1,40 @@
 """A frame whose columns have types, as a table."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from curvecast.data.tables.cells import is_date, is_figure
+from curvecast.data.tables.kinds import is_stored_index
 from curvecast.errors import InputError
 from curvecast.io.source import Source
 from curvecast.io.tables.table import Table, distinct_names
 
 
-def as_recorded(frame: pd.DataFrame, metadata: dict[str, Any]) -> pd.DataFrame:
+def table_from_arrow(source: Source, stored: Any) -> Table:
+    return table_from_frame(source, frame_from_arrow(stored))
+
+
+def frame_from_arrow(stored: Any) -> pd.DataFrame:
     """With the categories that pandas noted in the file, a named index first, and no other."""
+    # pandas cannot rebuild all the types that it records, such as Arrow's lists.
+    frame = stored.to_pandas(ignore_metadata=True)
+    metadata = stored.schema.pandas_metadata or {}
     for column in metadata.get("columns", []):
         if column["pandas_type"] == "categorical" and column["field_name"] in frame:
             frame[column["field_name"]] = frame[column["field_name"]].astype("category")
     index = [name for name in frame if name in metadata.get("index_columns", [])]
-    named = [name for name in index if not str(name).startswith("__index_level_")]
+    named = [name for name in index if not is_stored_index(str(name))]
     return frame[[*named, *(name for name in frame if name not in index)]]
 
 
-def table_from_frame(source: Source, frame: pd.DataFrame) -> Table:
+def table_from_frame(source: Source, frame: pd.DataFrame, first_row: int = 1) -> Table:
     if frame.empty:
         raise InputError(f"{source} has no rows of data. Export it again.")
-    parts = [part for name, column in frame.items() for part in _plain_columns(str(name), column)]
-    names = distinct_names([name for name, _ in parts])
-    plain = pd.DataFrame(dict(zip(names, (values for _, values in parts), strict=True)))
+    frame = frame.set_axis(distinct_names([str(name) for name in frame.columns]), axis=1)
+    frame.index = pd.RangeIndex(first_row, first_row + len(frame))
     # Words are judged as in any table, since identifiers and dates are stored as categories too.
     categorical = tuple(
         str(name)
@@ -35,26 +42,15 @@ def table_from_frame(source: Source, frame: pd.DataFrame) -> Table:
         if isinstance(dtype, pd.CategoricalDtype)
         and any(is_figure(str(level)) and not is_date(str(level)) for level in dtype.categories)
     )
-    plain.index += 1
-    return Table(source, plain, has_header=True, place="row", categorical=categorical)
+    table = Table(source, frame, has_header=True, place="row", categorical=categorical)
+    table = table.with_lists_expanded()
+    plain = {name: _numbers_or_text(column) for name, column in table.frame.items()}
+    return replace(table, frame=pd.DataFrame(plain, index=frame.index, copy=False))
 
 
-def _plain_columns(name: str, column: "pd.Series[Any]") -> Iterator[tuple[str, Any]]:
-    """Numbers or text. Lists of one length, such as embeddings, make a column for each entry."""
+def _numbers_or_text(column: "pd.Series[Any]") -> Any:
+    if column.dtype.kind in "iu" and not column.hasnans:
+        return column.to_numpy()  # As floats, long identifiers would lose their last digits.
     if column.dtype.kind in "iuf":
-        yield name, column.to_numpy(float, na_value=np.nan)
-    elif (matrix := _stacked(column)) is not None:
-        yield from ((f"{name}[{place}]", values) for place, values in enumerate(matrix.T))
-    else:
-        yield name, np.where(column.isna(), "", column.astype(object).map(str))
-
-
-def _stacked(column: "pd.Series[Any]") -> Any:
-    present = column.dropna()
-    if not len(present) or not isinstance(first := present.iloc[0], np.ndarray):
-        return None
-    if first.dtype.kind not in "biuf" or present.map(len).nunique() > 1:
-        return None
-    matrix = np.full((len(column), len(first)), np.nan)
-    matrix[column.notna()] = np.stack(present.tolist())
-    return matrix
+        return column.to_numpy(float, na_value=np.nan)
+    return column.astype(object).map(str).where(column.notna(), "").to_numpy(object)

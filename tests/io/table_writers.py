@@ -1,0 +1,36 @@
+"""A frame, saved in each format of tables. A new format joins by a row in `writers`."""
+
+import arff
+import pyreadstat
+
+
+def write_arff(frame, path):
+    attributes = [
+        (name, "NUMERIC" if column.dtype.kind in "iuf" else sorted(set(column)))
+        for name, column in frame.items()
+    ]
+    content = {"relation": "t", "attributes": attributes, "data": frame.to_numpy().tolist()}
+    path.write_text(arff.dumps(content), encoding="utf-8")
+
+
+def write_parts(frame, path, parts=12):
+    path.mkdir()
+    (path / "_SUCCESS").touch()
+    step = -(-len(frame) // parts)
+    for number, start in enumerate(range(0, len(frame), step)):
+        frame[start : start + step].to_parquet(path / f"part.{number}.parquet")
+
+
+def writers(frame):
+    return {
+        "t.csv": lambda path: frame.to_csv(path),
+        "t.TSV": lambda path: frame.to_csv(path, sep="\t", index=False),
+        "t.xlsx": lambda path: frame.to_excel(path, startrow=2, startcol=1),
+        "t.parquet": frame.to_parquet,
+        "t.feather": frame.to_feather,
+        "t.jsonl": lambda path: frame.to_json(path, orient="records", lines=True),
+        "t.json": lambda path: frame.to_json(path, orient="records", indent=1),
+        "t.arff": lambda path: write_arff(frame, path),
+        "t.dta": lambda path: frame.to_stata(path, write_index=False, version=118),
+        "t.sav": lambda path: pyreadstat.write_sav(frame, path),
+    }

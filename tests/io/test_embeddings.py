@@ -1,0 +1,133 @@
+"""Columns of lists as people save them, and folders of Parquet parts."""
+
+import json
+
+import dask
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from table_writers import write_parts
+
+import curvecast as cc
+from curvecast.errors import CurvecastWarning, InputError
+from curvecast.io.dataset import read_dataset
+from curvecast.io.duplicates import without_duplicates
+from curvecast.io.source import Source
+from curvecast.io.tables import parts
+
+VECTORS = np.random.default_rng(0).normal(size=(12, 40)).round(4)
+Y = np.arange(12.0) % 5
+PRINTERS = {
+    "json": lambda v: json.dumps(v.tolist(), separators=(",", ":")),
+    "numpy, wrapped": str,
+    "repr": lambda v: repr(v.astype(np.float32)),
+    "list of scalars": lambda v: str(list(v)),
+    "batch of one": lambda v: str([v.tolist()]),
+    "torch": lambda v: f"tensor({v.tolist()}, device='cuda:0')",
+    "postgresql": lambda v: "{" + ",".join(map(str, v)) + "}",
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(cells, separator=",", **columns):
+        frame = pd.DataFrame({"y": Y, **columns, "vector": cells})
+        frame.to_csv(tmp_path / "t.csv", sep=separator, index=False)
+        return read_dataset(
+            Source(tmp_path / "t.csv"), target="y" if columns else None, scale=False
+        )
+
+    return read
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("printer", PRINTERS)
+def test_a_printed_list_makes_a_feature_an_entry_and_is_no_target(read, printer, separator):
+    data = read(list(map(PRINTERS[printer], VECTORS)), separator)
+    assert_array_equal(data.X, VECTORS)
+    assert_array_equal(data.y, Y)
+
+
+def test_a_list_may_be_longer_than_the_sniffed_text(read):
+    wide = np.tile(VECTORS, 12) / 3
+    assert_array_equal(
+        read([str(each).replace(" ", "    ") for each in wide.tolist()], ";").X, wide
+    )
+
+
+@pytest.mark.parametrize(
+    ("odd", "cause"),
+    [("[0.1 0.2 ... 0.3]", "line 13 was shortened"), ("[1, 2]", "line 13 has 2"), ("x", "no list")],
+)
+def test_lists_that_make_no_matrix_are_warned_of(read, odd, cause):
+    with pytest.warns(CurvecastWarning, match=f"'vector' make no features: .*{cause}"):
+        data = read([*map(str, VECTORS[1:].tolist()), odd], x=VECTORS[:, 0])
+    assert data.X.shape == (12, 1)
+
+
+@pytest.mark.parametrize("gap", [[], None])
+@pytest.mark.parametrize("suffix", ["parquet", "feather", "json", "csv"])
+def test_an_empty_list_is_missing(gap, suffix, tmp_path):
+    frame = pd.DataFrame({"vector": [gap, *VECTORS[1:].tolist()], "y": Y})
+    getattr(frame, f"to_{suffix}")(path := tmp_path / f"t.{suffix}")
+    expected = np.vstack([np.median(VECTORS[1:], axis=0), VECTORS[1:]])
+    assert_allclose(read_dataset(Source(path), scale=False).X, expected)
+
+
+@pytest.fixture
+def frame(rng):
+    vectors = rng.normal(size=(400, 5))
+    town = np.repeat(["Lima", "Oslo"], 200)
+    y = vectors.sum(axis=1) + (town == "Lima") + rng.normal(size=400)
+    y[::50] = np.nan
+    return pd.DataFrame({"n": range(400), "vector": list(vectors), "town": town, "y": y})
+
+
+@pytest.fixture
+def short_of_memory(monkeypatch):
+    with dask.config.set(num_workers=None):
+        yield lambda: monkeypatch.setattr(parts, "free_memory", lambda: 150_000)
+
+
+@pytest.mark.parametrize("column", ["town", "y"])
+def test_a_partitioned_folder_keeps_its_columns_in_place(column, frame, tmp_path):
+    frame["y"] = np.where(frame.y > 0, "up", "down")
+    frame = frame.sort_values(column).drop(columns="n")
+    frame.to_parquet(tmp_path / "one.parquet")
+    frame.to_parquet(tmp_path / "folder", partition_cols=[column])
+    one, folder = (read_dataset(Source(tmp_path / name)) for name in ("one.parquet", "folder"))
+    assert_allclose(folder.X, one.X)
+    assert_array_equal(folder.y, one.y)
+
+
+@pytest.mark.parametrize("has_label_file", [False, True])
+def test_a_folder_larger_than_memory_gives_the_same_forecast(
+    has_label_file, frame, tmp_path, short_of_memory
+):
+    options = {"scale": False}
+    if has_label_file:
+        options["labels"] = tmp_path / "y.csv"
+        frame[["n", "y"]][::-1].to_csv(options["labels"], index=False)
+        del frame["y"]
+    write_parts(frame, tmp_path / "folder")
+    whole = read_dataset(Source(tmp_path / "folder"), **options)
+    short_of_memory()
+    lazy = read_dataset(Source(tmp_path / "folder"), **options)
+    assert lazy.X.numblocks == (12, 1)
+    assert_array_equal(lazy.X.compute(), whole.X)
+    assert_array_equal(lazy.y, whole.y)
+    found, expected = (cc.forecast(each.X, each.y, [50], lam=1) for each in (lazy, whole))
+    assert_allclose(found.test_error, expected.test_error, rtol=1e-6)
+    with pytest.raises(InputError, match="--drop-duplicates needs the rows in memory"):
+        without_duplicates([lazy])
+
+
+def test_a_folder_of_anything_else_is_refused(frame, tmp_path):
+    write_parts(frame, folder := tmp_path / "folder", 2)
+    frame[["y"]].to_parquet(folder / "part.2.parquet")
+    with pytest.raises(InputError, match=r"part.2.parquet has other columns"):
+        read_dataset(Source(folder))
+    (folder / "part.2.parquet").write_text("cut short")
+    with pytest.raises(InputError, match=r"is damaged.*part.2.parquet"):
+        read_dataset(Source(folder))
