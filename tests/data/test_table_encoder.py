@@ -241,3 +241,43 @@ def test_new_rows_must_keep_to_the_fitted_notation(fitted, new, message):
 def test_unusable_arguments_are_refused(options, X, message):
     with pytest.raises(cc.InputError, match=message):
         cc.TableEncoder(**options).fit(X)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (pd.Categorical([10115, 20095, 80331] * 8), "category"),
+        (["10115", "20095", "80331"] * 8, "category"),
+        (["10115", None, "80331"] * 8, "category"),
+        (["02134", "?", "94305"] * 8, "category"),
+        ([f"{37 * n:05}" for n in range(24)], "identifier"),
+        (["10115", "?", "80331"] * 8, "number"),
+        ([str(52_000 + 37 * n) for n in range(24)], "number"),
+        (["1999", "2004", "2021"] * 8, "number"),
+        (["950", "1200", "1500"] * 8, "number"),
+    ],
+)
+def test_codes_in_digits_are_no_quantities(cells, kind):
+    frame = pd.DataFrame({"code": cells, "x": np.arange(24.0) % 5})
+    assert cc.TableEncoder().fit(frame).kinds_["code"] == kind
+
+
+@pytest.mark.parametrize("wrap", [np.array, list, lambda vector: str(vector.tolist())])
+def test_a_column_of_lists_makes_a_feature_an_entry(wrap, rng):
+    vectors = rng.normal(size=(5, 2))
+    frame = pd.DataFrame({"v": list(map(wrap, vectors)), "x": [3.0, 1, 4, 1, 5]}, index=[7] * 5)
+    encoder = cc.TableEncoder(scale=False)
+    assert_allclose(encoder.fit_transform(frame), np.c_[vectors, frame.x])
+    assert encoder.kinds_ == {"v": "number", "x": "number"}
+    assert encoder.get_feature_names_out().tolist() == ["v[0]", "v[1]", "x"]
+    assert_allclose(encoder.transform(frame[["x", "v"]]), np.c_[vectors, frame.x])
+    assert_allclose(encoder.transform(frame[:1].assign(v=None)), [[*np.median(vectors, 0), 3]])
+    with pytest.raises(cc.InputError, match="Give each 2 numbers"):
+        encoder.transform(frame.assign(v="[1, 2, 3]"))
+    assert cc.TableEncoder(drop="v").fit_transform(frame).shape == (5, 1)
+
+
+def test_lists_of_several_lengths_are_warned_of():
+    frame = pd.DataFrame({"v": [[1], [2, 3], [4]], "x": [3.0, 1, 4]})
+    with pytest.warns(cc.CurvecastWarning, match="'v' make no features: .* row 1 has 2"):
+        assert cc.TableEncoder().fit_transform(frame).shape == (3, 1)

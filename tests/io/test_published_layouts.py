@@ -25,7 +25,8 @@ def run(monkeypatch):
         ("utf8_french.csv --target catégorie", "utf8_french.csv --encoding utf-8"),
         ("cp1252_degree.csv", "control.csv"),
         ("cp1252_preco.csv --target preço", "control.csv"),
-        ("cp932.csv --target 評価", "cp1251.csv --target качество --encoding cp1251"),
+        ("cp932.csv --target 評価", "cp932.csv --encoding cp932"),
+        ("cp1251.csv --target качество --encoding cp1251", "cp1251.csv --encoding latin-1"),
         *(
             (f"keyed_features.csv --labels {name}", "weka.arff")
             for name in ("keyed_labels.csv", "control_keyed_labels.csv")

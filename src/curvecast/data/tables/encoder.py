@@ -1,5 +1,6 @@
 """The preparation of a table for a linear model, as a scikit-learn transformer."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
@@ -18,7 +19,8 @@ from curvecast.data.tables.kinds import Kind
 from curvecast.data.tables.names import counted, find_name, listed
 from curvecast.data.tables.numerals import NumberReader
 from curvecast.data.tables.schema import FeatureColumns, Schema, infer_schema, notes_on_merged
-from curvecast.errors import InputError
+from curvecast.data.tables.vectors import expand_as_fitted, expand_vectors
+from curvecast.errors import InputError, warn
 
 _FEWER_COLUMNS = "Name some columns in drop, or use fewer rows."
 
@@ -27,8 +29,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A frame or an array of numbers, text and gaps, to features for a linear model.
 
     Numbers, also those written as text, come first: imputed by the median, and standardised.
-    Categories follow, one-hot, with rare levels pooled. Dates, row numbers, identifiers and free
-    text are left out. `transform` finds a frame's columns by name, and an array's by position.
+    A column of lists, such as embeddings, makes a number of each entry. Categories follow, one-hot,
+    with rare levels pooled. Dates, row numbers, identifiers and free text are left out. `transform`
+    finds a frame's columns by name, and an array's by position.
 
     Args:
         drop: Columns to leave out. An array's are named 0, 1, 2 and so on.
@@ -79,23 +82,30 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         categorical = _find_columns("categorical", self.categorical, names)
         if isinstance(self.missing, Mapping) and (unknown := set(self.missing) - set(names)):
             raise InputError(f"missing names {listed(unknown)}, but X has {listed(names)}.")
-        reader = NumberReader(frame, self.decimal, missing=self.missing)
-        schema, columns = infer_schema(reader, names, drop, categorical)
+        frame, entries, faults = expand_vectors(frame, kept={*drop, *categorical})
+        reader = NumberReader(frame, self.decimal, missing=self._missing_with(entries))
+        schema, columns = infer_schema(reader, frame.columns.tolist(), drop, categorical)
+        for name, reason in faults.items():
+            if not schema.kinds[name].is_feature:
+                warn(f"The lists in {name!r} make no features: {reason}. Mend them, or drop it.")
         if not schema.features:
             left_out = " ".join(schema.notes_on_left_out())
             raise InputError(
                 f"X has no features. {left_out}\nGive it a column of numbers or categories."
             )
-        return self._fit_columns(schema, columns, np.ones(len(frame), bool), _FEWER_COLUMNS)
+        return self._fit_columns(
+            schema, columns, np.ones(len(frame), bool), _FEWER_COLUMNS, entries
+        )
 
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
         frame = self._under_fitted_names(X)
         if not len(frame):
             return np.empty((0, len(self.get_feature_names_out())))
-        reader = NumberReader(
-            frame, self._mark, notations=self._schema.notations, missing=self.missing
-        )
+        if self._entries:
+            frame = expand_as_fitted(frame, Counter(self._entries.values()))
+        missing = self._missing_with(self._entries)
+        reader = NumberReader(frame, self._mark, notations=self._schema.notations, missing=missing)
         numbers, levels = self._schema.read(reader)
         parts = []
         if numbers:
@@ -107,7 +117,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """A column of numbers keeps its name. A level's is as in town=oslo, or town=(rare)."""
         check_is_fitted(self)
-        names = list(self._schema.kinds)
+        names = list(self.kinds_)
         if input_features is None:
             input_features = [f"x{name}" for name in names] if self._is_nameless() else names
         elif len(input_features) != len(names) or (
@@ -115,12 +125,20 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         ):
             raise InputError(f"input_features must name the fitted columns: {listed(names)}.")
         spelling = dict(zip(names, map(str, input_features), strict=True))
+        for entry, name in self._entries.items():
+            spelling[entry] = spelling[name] + str(entry).removeprefix(str(name))
         found = [*self._numbers.feature_names(spelling), *self._levels.feature_names(spelling)]
         return np.array(found, dtype=object)
 
     def _fit_columns(
-        self, schema: Schema, columns: FeatureColumns, training: Mask, remedy: str
+        self,
+        schema: Schema,
+        columns: FeatureColumns,
+        training: Mask,
+        remedy: str,
+        entries: Mapping[Name, Name],
     ) -> Floats:
+        """`entries` maps the columns that came from a column of lists to that one."""
         self._numbers = NumberBlock(scale=self.scale)
         self._levels = LevelBlock()
         parts = []
@@ -133,27 +151,40 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         # New rows may be too few to show their decimal mark.
         marks = {notation.mark for notation in schema.notations.values() if notation.mark}
         self._mark = self.decimal or (marks.pop() if len(marks) == 1 else None)
-        self.kinds_ = {name: kind.name.lower() for name, kind in schema.kinds.items()}
+        self._entries = entries
+        self.kinds_: dict[Name, str] = {}
+        for name, kind in schema.kinds.items():
+            if name in entries:
+                self.kinds_[entries[name]] = Kind.NUMBER.name.lower()
+            else:
+                self.kinds_[name] = kind.name.lower()
         self.notes_ = (
             *schema.notes_on_left_out(),
             *notes_on_merged(schema.merged),
             *self._numbers.notes,
             *self._levels.notes,
         )
-        self.n_features_in_ = len(schema.kinds)
-        if all(isinstance(name, str) for name in schema.kinds):
-            self.feature_names_in_ = np.array(list(schema.kinds), dtype=object)
+        self.n_features_in_ = len(self.kinds_)
+        if all(isinstance(name, str) for name in self.kinds_):
+            self.feature_names_in_ = np.array(list(self.kinds_), dtype=object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         return _side_by_side(parts)
 
+    def _missing_with(self, entries: Mapping[Name, Name]) -> Any:
+        """`missing`, where what it says of a column of lists holds for each entry."""
+        if not isinstance(self.missing, Mapping):
+            return self.missing
+        return {**self.missing, **{each: self.missing.get(name) for each, name in entries.items()}}
+
     def _is_nameless(self) -> bool:
-        return list(self._schema.kinds) == list(range(self.n_features_in_))
+        return list(self.kinds_) == list(range(self.n_features_in_))
 
     def _under_fitted_names(self, X: Any) -> pd.DataFrame:
         frame = as_frame(X)
         if isinstance(X, pd.DataFrame):
-            absent = [name for name in self._schema.features if name not in frame.columns]
+            needed = dict.fromkeys(self._entries.get(name, name) for name in self._schema.features)
+            absent = [name for name in needed if name not in frame.columns]
             if not absent:
                 return frame
             if not self._is_nameless():
@@ -166,7 +197,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 f"X has {frame.shape[1]} features, but TableEncoder is expecting "
                 f"{self.n_features_in_} features as input. Give it the columns that were fitted."
             )
-        return frame.set_axis(list(self._schema.kinds), axis=1)
+        return frame.set_axis(list(self.kinds_), axis=1)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -183,7 +214,7 @@ def encode_columns(
     It returns the features of all the rows, and the notes on their encoding. `remedy` is the advice
     for features that would not fit in memory.
     """
-    features = encoder._fit_columns(schema, columns, training, remedy)
+    features = encoder._fit_columns(schema, columns, training, remedy, {})
     return features, [*encoder._numbers.notes, *encoder._levels.notes]
 
 

@@ -2,17 +2,22 @@
 
 import re
 from enum import Enum
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from curvecast.arrays import Floats
-from curvecast.data.tables.cells import is_date
+from curvecast.data.tables.cells import is_date, is_missing
+from curvecast.data.tables.frames import distinct_cells
 from curvecast.data.tables.levels import RowLevels
 
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|idx|row|unnamed(: 0| 1))|.*[a-z](Id|ID)")
 _LONG_CODE_NAME = re.compile(r"(?i)phone|(\b|_)(tel|mobile|cell|fax|ssn|isbn|ean|barcode)(\b|_)")
 _SMALLEST_LONG_CODE = 1e6
 _STORED_INDEX_NAME = re.compile(r"__index_level_\d+__|__null_dask_index__")
+_DIGIT_CODE = re.compile(r"[0-9]{4,}")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 # So few distinct words can be levels even where the table is too short to repeat them.
 _FEW_LEVELS = 10
 
@@ -66,6 +71,22 @@ def _are_long_codes(numbers: Floats) -> bool:
 
 def _are_mostly_distinct(numbers: Floats) -> bool:
     return 2 * len(np.unique(numbers)) > len(numbers)
+
+
+def holds_digit_codes(column: "pd.Series[Any]") -> bool:
+    """Whether it is text of digits, all of one length, that is no quantity: postcodes, say."""
+    _, cells = distinct_cells(column)
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    codes = [text for text in texts if not is_missing(text)]
+    if len(texts) < len(cells) or len(set(map(len, codes))) != 1:
+        return False
+    if not all(map(_DIGIT_CODE.fullmatch, codes)) or all(map(_YEAR.fullmatch, codes)):
+        return False
+    if any(code.startswith("0") for code in codes):
+        return True
+    # A marker such as ? is reason enough for a column of numbers to be text.
+    has_marker = any(text and is_missing(text) for text in texts)
+    return not has_marker and 2 * len(codes) <= len(column)
 
 
 def kind_of_levels(levels: RowLevels) -> Kind:

@@ -52,9 +52,10 @@ def markers_by_column(missing: Any, names: Sequence[Name]) -> dict[Name, Markers
     return dict.fromkeys(names, Markers.of(missing))
 
 
+@np.errstate(over="ignore")
 def likely_codes(numbers: Floats) -> list[float]:
     """Repeated values far outside the range of the rest, as −999 is."""
-    if not _has_wide_gap(numbers):
+    if not _may_hold_codes(numbers):
         return []
     values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
     for first in reversed(range(_MOST_CODES_AN_END + 1)):
@@ -72,12 +73,14 @@ def likely_codes(numbers: Floats) -> list[float]:
     return []
 
 
-def _has_wide_gap(numbers: Floats) -> bool:
-    """It spares most columns a full sort."""
-    ends = [np.fmin.reduce(numbers), np.fmax.reduce(numbers)]
-    sample = np.sort(np.append(numbers[:: max(len(numbers) // _SCREENED_ROWS, 1)], ends))
-    with np.errstate(over="ignore"):
-        return bool((np.diff(sample) > (ends[1] - ends[0]) / (2 * _MOST_CODES_AN_END + 1)).any())
+def _may_hold_codes(numbers: Floats) -> bool:
+    """A sample bounds the range of the readings from below, which spares most columns a sort."""
+    sample = np.unique(numbers[:: max(len(numbers) // _SCREENED_ROWS, 1)])
+    readings = sample[~np.isnan(sample)][_MOST_CODES_AN_END:-_MOST_CODES_AN_END]
+    if not len(readings):
+        return True
+    whole_range = np.fmax.reduce(numbers) - np.fmin.reduce(numbers)
+    return bool(whole_range > (_FAR + 1) * (readings[-1] - readings[0]))
 
 
 def _are_readings(counts: Any) -> bool:

@@ -2,14 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from curvecast.arrays import Floats
 from curvecast.data.tables.frames import Name
-from curvecast.data.tables.kinds import Kind, is_stored_index, kind_of_levels, kind_of_numbers
+from curvecast.data.tables.kinds import (
+    Kind,
+    holds_digit_codes,
+    is_stored_index,
+    kind_of_levels,
+    kind_of_numbers,
+)
 from curvecast.data.tables.levels import RowLevels, differs_by_case
 from curvecast.data.tables.names import listed
 from curvecast.data.tables.numerals import Notation, NumberReader
@@ -92,7 +98,7 @@ def infer_schema(
             kinds[name] = Kind.ROW_NUMBER
         elif dtypes[name].kind == "M" or isinstance(dtypes[name], pd.PeriodDtype):
             kinds[name] = Kind.DATE
-        elif (numbers := reader.read_unless_text(name)) is not None:
+        elif (numbers := _quantities(reader, name, dtypes[name])) is not None:
             kinds[name] = kind_of_numbers(str(name), numbers, is_only_feature=len(kept) == 1)
             if kinds[name] is Kind.NUMBER:
                 columns.numbers[name] = numbers
@@ -106,3 +112,10 @@ def infer_schema(
     constant = [name for name in kept if kinds[name] is Kind.CONSTANT]
     merged = [name for name in (*columns.levels, *constant) if differs_by_case(reader.frame[name])]
     return Schema(kinds, notations, drop, merged), columns
+
+
+def _quantities(reader: NumberReader, name: Name, dtype: Any) -> Floats | None:
+    """None if the column holds words, or codes that are written in digits."""
+    if dtype.kind in "OU" and holds_digit_codes(reader.frame[name]):
+        return None
+    return reader.read_unless_text(name)

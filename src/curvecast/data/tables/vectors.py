@@ -1,13 +1,17 @@
 """Columns that hold a list of numbers in each cell, such as embeddings, as a column an entry."""
 
 import re
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from curvecast.arrays import Floats
+from curvecast.checks import as_array
 from curvecast.data.tables.cells import is_missing
+from curvecast.data.tables.frames import Name
+from curvecast.errors import InputError
 from curvecast.resources import require_memory
 
 # As JSON, Python, NumPy, torch and PostgreSQL print a list.
@@ -20,9 +24,9 @@ _NO_VECTOR = np.empty(0)
 
 class Expansion(NamedTuple):
     frame: pd.DataFrame
-    entries: dict[str, str]
+    entries: dict[Name, Name]
     """For each new column, the column of lists that it came from."""
-    faults: dict[str, str]
+    faults: dict[Name, str]
     """For each column of lists that stayed as it was, the reason."""
 
 
@@ -30,38 +34,60 @@ class _UnusableError(Exception):
     """A column starts as lists of numbers, but makes no matrix."""
 
 
-def expand_vectors(frame: pd.DataFrame, place: str = "row") -> Expansion:
+def expand_vectors(
+    frame: pd.DataFrame, place: str = "row", kept: Collection[Name] = ()
+) -> Expansion:
     """The column v becomes v[0], v[1] and so on. An empty list is missing.
 
-    `place` is what the index counts.
+    `place` is what the index counts. The columns in `kept` stay as they are.
     """
     parts = []
-    entries: dict[str, str] = {}
+    entries: dict[Name, Name] = {}
     faults = {}
     done = 0
     for position, (name, dtype) in enumerate(frame.dtypes.items()):
+        if dtype.kind not in "OU" or name in kept:
+            continue
         try:
-            matrix = _as_matrix(frame[name], place) if dtype.kind in "OU" else None
+            matrix = _as_matrix(frame[name], place)
         except _UnusableError as error:
-            faults[str(name)] = str(error)
+            faults[name] = str(error)
             continue
         if matrix is not None:
-            names = [f"{name}[{entry}]" for entry in range(matrix.shape[1])]
+            names = _entry_names(name, matrix.shape[1])
             if taken := frame.columns.intersection(names).tolist():
-                faults[str(name)] = f"another column is named {taken[0]!r}"
+                faults[name] = f"another column is named {taken[0]!r}"
                 continue
             parts.append(frame.iloc[:, done:position])
             parts.append(pd.DataFrame(matrix, frame.index, names, copy=False))
-            entries |= dict.fromkeys(names, str(name))
+            entries |= dict.fromkeys(names, name)
             done = position + 1
     if parts:
         frame = pd.concat([*parts, frame.iloc[:, done:]], axis=1)
     return Expansion(frame, entries, faults)
 
 
-def _as_matrix(column: "pd.Series[Any]", place: str) -> Floats | None:
-    """None if its first value is no list of numbers."""
-    matrix = None
+def expand_as_fitted(frame: pd.DataFrame, widths: Mapping[Name, int]) -> pd.DataFrame:
+    """These columns must hold lists of these lengths, or gaps."""
+    parts = [frame.drop(columns=list(widths))]
+    for name, width in widths.items():
+        try:
+            matrix = _as_matrix(frame[name], "row", width)
+        except _UnusableError as error:
+            raise InputError(
+                f"The lists in {name!r} cannot be read: {error}. Give each {width:,} numbers."
+            ) from None
+        parts.append(pd.DataFrame(matrix, frame.index, _entry_names(name, width), copy=False))
+    return pd.concat(parts, axis=1)
+
+
+def _entry_names(name: Name, width: int) -> list[str]:
+    return [f"{name}[{entry}]" for entry in range(width)]
+
+
+def _as_matrix(column: "pd.Series[Any]", place: str, width: int | None = None) -> Floats | None:
+    """Without a `width`, None if its first value is no list of numbers."""
+    matrix = None if width is None else _gaps(column, width)
     for position, (row, cell) in enumerate(column.items()):
         vector = _as_vector(cell)
         if vector is None:
@@ -73,9 +99,7 @@ def _as_matrix(column: "pd.Series[Any]", place: str) -> Floats | None:
         if not len(vector):
             continue
         if matrix is None:
-            work = f"Reading {len(column):,} lists of {len(vector):,} numbers in {column.name!r}"
-            require_memory(24.0 * len(column) * len(vector), work, "Use fewer rows.")
-            matrix = np.full((len(column), len(vector)), np.nan, order="F")
+            matrix = _gaps(column, len(vector))
         if len(vector) != matrix.shape[1]:
             raise _UnusableError(
                 f"the first has {matrix.shape[1]:,} entries, but the one in {place} {row} has "
@@ -85,10 +109,18 @@ def _as_matrix(column: "pd.Series[Any]", place: str) -> Floats | None:
     return matrix
 
 
+def _gaps(column: "pd.Series[Any]", width: int) -> Floats:
+    work = f"Reading {len(column):,} lists of {width:,} numbers in {column.name!r}"
+    require_memory(24.0 * len(column) * width, work, "Use fewer rows.")
+    return np.full((len(column), width), np.nan, order="F")
+
+
 def _as_vector(cell: Any) -> Floats | None:
     """Empty where the cell is missing, and None if it is no list of numbers."""
     if isinstance(cell, str):
         return _NO_VECTOR if len(cell) < 10 and is_missing(cell) else _parsed(cell)
+    if hasattr(cell, "detach"):
+        cell = as_array("X", cell)
     if not isinstance(cell, list | tuple | np.ndarray):
         return _NO_VECTOR if pd.api.types.is_scalar(cell) and pd.isna(cell) else None
     if len(cell) and isinstance(cell[0], str):

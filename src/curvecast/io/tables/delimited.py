@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice, takewhile
 
+import numpy as np
 import pandas as pd
 from clevercsv import Sniffer
 
@@ -22,8 +23,9 @@ _SNIFFED_LINES = 60
 _SNIFFED_CHARACTERS = 30_000
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
 # The commas and spaces in a list would outvote the table's own separator.
-_LIST_OF_NUMBERS = re.compile(r"\[[-+\d\s.,eE]+\]")
+_LIST_OF_NUMBERS = re.compile(r"[\[{](?:np\.\w+\(|[-+\d\s.,eE)]++|nan|NaN|null|NULL|None)++[\]}]")
 _CHARACTERS_FOR_LISTS = 2_000_000
+_LONG_LINE = 1000
 
 
 def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Table:
@@ -101,7 +103,7 @@ def _dialect(
 def _head(lines: Sequence[str]) -> str:
     filled = (line for line in lines if line.strip())
     head = "\n".join(islice(filled, _SNIFFED_LINES))
-    if "[" in head:
+    if "[" in head or "{" in head:
         # NumPy wraps a long list over many lines.
         more = takewhile(lambda size: size < _CHARACTERS_FOR_LISTS, accumulate(map(len, lines)))
         text = "\n".join(lines[: max(len(list(more)), _SNIFFED_LINES)])
@@ -143,7 +145,7 @@ def _locate_rows(source: Source, lines: Sequence[str], dialect: Dialect) -> list
             text = lines[done]
             taken = 1
             if can_count and quote not in text:  # Far quicker than splitting.
-                width = text.count(separator) + 1
+                width = _count(separator, text) + 1
                 content = text.lstrip(f"{separator} \t\xa0")
             else:
                 reader = csv.reader(map(lines.__getitem__, range(done, len(lines))), **dialect)
@@ -162,6 +164,13 @@ def _locate_rows(source: Source, lines: Sequence[str], dialect: Dialect) -> list
     if not rows:
         raise InputError(f"{source} holds nothing but separators. Save or export it again.")
     return rows
+
+
+def _count(separator: str, line: str) -> int:
+    if len(line) < _LONG_LINE or not line.isascii():
+        return line.count(separator)
+    # Several times quicker on the lines of a wide table.
+    return int(np.count_nonzero(np.frombuffer(line.encode(), np.uint8) == ord(separator)))
 
 
 def _open_quote(source: Source, line: int) -> InputError:

@@ -97,7 +97,12 @@ class Table:
     def with_lists_expanded(self) -> "Table":
         frame, entries, faults = expand_vectors(self.frame, self.place)
         require_shape(self.source, *frame.shape, is_table=True)
-        return replace(self, frame=frame, entries=entries, unused_lists=faults)
+        return replace(
+            self,
+            frame=frame,
+            entries={str(entry): str(name) for entry, name in entries.items()},
+            unused_lists={str(name): reason for name, reason in faults.items()},
+        )
 
     def notes_on_encoding(self) -> list[str]:
         if self.encoding is None:
