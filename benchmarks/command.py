@@ -4,10 +4,12 @@ import gzip
 import resource
 import subprocess
 import sys
+import time
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ import pandas as pd
 from benchmarks.timing import peak_memory, print_table, timed
 from curvecast.io.dataset import read_dataset
 from curvecast.io.formats import read_file
+from curvecast.io.limits import MOST_ROWS
 from curvecast.io.source import Source
 
 CAP = 2 * 10**9
@@ -57,12 +60,46 @@ def reading(folder: Path) -> list[list[str]]:
             read = partial(read_dataset, Source(file))
             costs.append([timed(read, repeats=3)[0], peak_memory(read)])
         works = [partial(pd.read_csv, file), partial(read_file, Source(file)), read]
-        bare, *ours = np.median([[timed(work)[0] for work in works] for _ in range(5)], axis=0)
+        rounds = [[timed(work, clock=time.process_time)[0] for work in works] for _ in range(5)]
+        bare, *ours = np.median(rounds, axis=0)
         ratios = ", ".join(f"{each / bare:.1f}×" for each in ours)
-        time, memory = np.divide(costs[-1], costs[-2])
+        seconds, memory = np.divide(costs[-1], costs[-2])
         table.append([f"20,000 × 784 {kind} over pandas.read_csv: read, and prepared too", ratios])
-        table.append(["The same over 2,000 rows: time, memory", f"{time:.1f}×, {memory:.1f}×"])
+        table.append(["The same over 2,000 rows: time, memory", f"{seconds:.1f}×, {memory:.1f}×"])
     return table
+
+
+def oversized(folder: Path) -> dict[str, list[object]]:
+    """Small files that hold more rows than the limit, or more cells than fit under the cap."""
+    import pyreadstat
+
+    tall = pd.DataFrame({"y": np.zeros(MOST_ROWS + 1, np.int8)})
+    tall.to_feather(folder / "tall.feather")
+    tall.to_stata(folder / "tall.dta", write_index=False)
+    (folder / "parts").mkdir()
+    tall.to_parquet(folder / "parts" / "0.parquet")
+    pyreadstat.write_sav(tall[:5_000_000], folder / "tall.zsav", compress=True)
+    (folder / "tall.jsonl").write_bytes(b'{"y":1}\n' * (MOST_ROWS + 1))
+    (folder / "tall.arff").write_bytes(b"@attribute y real\n@data\n" + b"1\n" * (MOST_ROWS + 1))
+    with (
+        ZipFile(folder / "bomb.zip", "w", ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("bomb.csv", "w", force_zip64=True) as member,
+    ):
+        member.writelines([b"1,2\n" * 2**24] * 16)
+    cases: dict[str, list[object]] = {
+        f"over 50 million rows of {name}": [folder / file]
+        for name, file in [
+            ("Feather", "tall.feather"),
+            ("Stata", "tall.dta"),
+            ("Parquet parts", "parts"),
+            ("JSON Lines", "tall.jsonl"),
+            ("ARFF", "tall.arff"),
+        ]
+    }
+    return cases | {
+        "5 million rows of SPSS": [folder / "tall.zsav"],
+        "a .zip of 1 GB once unpacked": [folder / "bomb.zip"],
+    }
 
 
 def refusals(folder: Path) -> list[list[str]]:
@@ -73,6 +110,7 @@ def refusals(folder: Path) -> list[list[str]]:
         "10 GB once decompressed": [folder / "bomb.csv.gz"],
         "150,000 columns": [folder / "wide.csv"],
         "20,000 sizes": [folder / "small.npz", "--sizes", ",".join(["9"] * 20_000)],
+        **oversized(folder),
     }
     return [
         [f"Refusing {name}, under 2 GB", command("forecast", *line, status=2, capped=True)]

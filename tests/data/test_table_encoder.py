@@ -129,7 +129,8 @@ def test_a_gap_does_not_rename_integer_levels():
         (pd.date_range("2024", periods=6, tz="UTC"), None, "date"),
         (pd.period_range("2024", periods=6, freq="Y"), None, "date"),
         ([date(2024, 1, 31), None] * 3, object, "date"),
-        ([[k, k] for k in range(6)], object, "identifier"),
+        ([[k, k] for k in range(6)], object, "number"),
+        ([["a", str(k)] for k in range(6)], object, "identifier"),
     ],
 )
 def test_dtypes_are_taken_as_meant(cells, dtype, kind):

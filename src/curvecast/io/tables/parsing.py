@@ -22,6 +22,7 @@ _COMMA_IN_NUMBER = re.compile(r"\d,\d")
 def parse_rows(rows: Sequence[str], dialect: Dialect, decimal: str | None) -> pd.DataFrame:
     content = "\n".join(rows).encode(errors="replace")
     options: dict[str, Any] = {"header": None, "skip_blank_lines": False, **dialect}
+    options["skipinitialspace"] &= b" " in content  # Looking for spaces slows pandas by a third.
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame: pd.DataFrame = pd.read_csv(
             BytesIO(content),
