@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import curvecast as cc
+from curvecast import resources
 from curvecast.data import unlabelled
 
 
@@ -86,6 +87,18 @@ def test_only_the_unlabelled_chunks_in_use_are_computed(rows, monkeypatch):
     extra = da.from_array(X, chunks=(10, 4)).map_blocks(noting, meta=X[:0])
     assert_array_equal(unlabelled.pool(X, extra, None)[-2:], X[[0, -1]])
     assert computed == [10, 10]
+
+
+def test_pooling_asks_for_its_memory_first(monkeypatch):
+    monkeypatch.setattr(resources, "free_memory", lambda: 1e8)
+    with pytest.raises(cc.InputError, match=r"Pooling the unlabelled rows .* of memory"):
+        unlabelled.pool(np.eye(300), da.ones((10**6, 300)), None)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="It needs a GPU.")
+def test_rows_and_labels_may_be_on_a_gpu(rows):
+    on_gpu = (torch.tensor(each, device="cuda") for each in rows)
+    assert_allclose(error(*on_gpu), error(*rows))
 
 
 @pytest.mark.parametrize("kind", [sparse.csr_array, sparse.csr_matrix])

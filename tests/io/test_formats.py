@@ -176,6 +176,13 @@ def test_multilabel_svmlight_is_named(first, tmp_path):
         read_dataset(Source(path))
 
 
+def test_skip_counts_a_sheets_own_rows(save):
+    path = save("t.xlsx")  # Its header is in row 3.
+    assert_array_equal(read_dataset(Source(path, skip=5, header=False)).y, Y[2:])
+    with pytest.raises(InputError, match="--skip 15 leaves no rows"):
+        read_dataset(Source(path, skip=15))
+
+
 def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "two.xlsx") as book:
         FRAME.to_excel(book, sheet_name="Data")

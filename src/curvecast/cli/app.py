@@ -1,6 +1,7 @@
 """The curvecast command."""
 
 import errno
+import os
 import sys
 from typing import Annotated
 
@@ -40,6 +41,8 @@ def _overview(
 
 
 def main() -> None:
+    # Arrow's own allocator reserves a gigabyte, which counts against a cap on memory.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         app(prog_name="curvecast")
     except OSError as error:
