@@ -353,3 +353,8 @@ def test_a_named_word_is_missing_and_the_encoder_remembers(read):
     names = ["x", "town=(missing)", "town=eu", "town=na"]
     assert data.encoder.get_feature_names_out().tolist() == names
     assert_array_equal(clone(data.encoder).fit_transform(data.frame), data.X)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_needs_no_byte_order_mark(read, encoding):
+    assert_array_equal(read(CLEAN.encode(encoding)).X, read(CLEAN).X)

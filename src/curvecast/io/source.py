@@ -23,7 +23,16 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _CHUNK = 2**25
 _COPIES_OF_TEXT = 5
 # With more code pages to choose from, short files in these are misread.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030"]
+_ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "cp1252",
+    "cp932",
+    "gb18030",
+]
 
 
 class Decoded(NamedTuple):
