@@ -56,14 +56,38 @@ def gaussian_equivalent(
     activation: str | Activation, spread: Floats, centre: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """(3.2), for normal inputs of the shape (units,): the mean κ₀, the slope κ₁, and κ*²."""
+    x, weight, values = _on_nodes(activation, spread, centre)
+    mean = np.vecdot(values, weight)
+    linear = np.vecdot(values, weight * x)
+    rest = np.vecdot((values - mean[:, None] - linear[:, None] * x) ** 2, weight)
+    return mean, linear / np.where(spread > 0, spread, 1), rest
+
+
+def hermite_coefficients(
+    activation: str | Activation, spread: Floats, centre: Floats, degrees: int
+) -> Floats:
+    """Each unit's overlaps with the first orthonormal Hermite polynomials, (degrees, units)."""
+    x, weight, values = _on_nodes(activation, spread, centre)
+    weighted = weight * values
+    coefficients = np.empty((degrees, len(spread)))
+    previous = np.zeros_like(x)
+    polynomial = np.ones_like(x)
+    for degree in range(degrees):
+        coefficients[degree] = np.vecdot(weighted, polynomial)
+        following = (x * polynomial - np.sqrt(degree) * previous) / np.sqrt(degree + 1)
+        previous = polynomial
+        polynomial = following
+    return coefficients
+
+
+def _on_nodes(
+    activation: str | Activation, spread: Floats, centre: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Standardised inputs, their weights and the activation's values, each (units, nodes)."""
     divisor = np.where(spread > 0, spread, 1)
     # An activation bends or jumps at zero, if anywhere.
     x, weight = panels(gaussian_cuts_with((-centre / divisor)[:, None]), 8)
     values = np.asarray(as_activation(activation)(centre[:, None] + spread[:, None] * x), float)
     if values.shape != x.shape or not np.isfinite(values).all():
         raise InputError("activation must return a finite number for each entry of an array.")
-    weight = weight * normal_density(x)
-    mean = np.vecdot(values, weight)
-    linear = np.vecdot(values, weight * x)
-    rest = np.vecdot((values - mean[:, None] - linear[:, None] * x) ** 2, weight)
-    return mean, linear / divisor, rest
+    return x, weight * normal_density(x), values

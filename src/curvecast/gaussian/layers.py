@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import Floats
-from curvecast.gaussian.activations import Activation, gaussian_equivalent
+from curvecast.arrays import TINY, Floats, slices
+from curvecast.gaussian.activations import Activation, gaussian_equivalent, hermite_coefficients
 from curvecast.numerics.quadrature import normal_rule, panels
+
+_MOST_DEGREES = 128
+_NEGLIGIBLE_POWER = 1e-9
+_VALUES_IN_CACHE = 30_000
 
 
 class Constants(NamedTuple):
@@ -47,8 +51,14 @@ def constants_by_layer(activation: str | Activation, depth: int) -> list[Constan
     return found
 
 
-def last_layer(weights: Sequence[Floats], activation: str | Activation) -> Layer:
-    """(3.1) for given matrices, each (units, units before), unit by unit."""
+def last_layer(
+    weights: Sequence[Floats], activation: str | Activation, *, exact: bool = True
+) -> Layer:
+    """For matrices of the shape (units, units before), unit by unit.
+
+    Unless `exact`, this is (3.1): the units' nonlinear parts count as independent, which holds if
+    the rows are nearly orthogonal.
+    """
     layer = None
     for F in weights:
         if layer is None:
@@ -59,12 +69,54 @@ def last_layer(weights: Sequence[Floats], activation: str | Activation) -> Layer
             bias = F @ layer.mean
             linear = F @ layer.linear
             covariance = F @ layer.covariance @ F.T
-        mean, slope, rest = gaussian_equivalent(activation, np.sqrt(np.diag(covariance)), bias)
-        covariance *= np.outer(slope, slope)
-        covariance[np.diag_indices(len(F))] += rest
-        layer = Layer(mean, slope[:, None] * linear, covariance)
+        spread = np.sqrt(np.diag(covariance))
+        mean, slope, rest = gaussian_equivalent(activation, spread, bias)
+        outputs = covariance * np.outer(slope, slope)
+        outputs[np.diag_indices(len(F))] += rest
+        if exact:
+            outputs += _shared_nonlinear_parts(activation, covariance, bias, rest)
+        layer = Layer(mean, slope[:, None] * linear, outputs)
     assert layer
     return layer
+
+
+def _shared_nonlinear_parts(
+    activation: str | Activation, covariance: Floats, bias: Floats, rest: Floats
+) -> Floats:
+    """Off the diagonal, Mehler's Σ aₖ·a′ₖ·correlationᵏ from k = 2, for inputs of this covariance."""
+    spread = np.sqrt(np.diag(covariance))
+    correlation = np.clip(covariance / (np.outer(spread, spread) + TINY), -1, 1)
+    np.fill_diagonal(correlation, 0)
+    closest = np.clip(np.abs(correlation).max(), 0.01, 0.999)
+    degrees = min(int(np.log(_NEGLIGIBLE_POWER) / np.log(closest)) + 2, _MOST_DEGREES)
+    terms = list(enumerate(hermite_coefficients(activation, spread, bias, degrees)))[2:]
+    if degrees == _MOST_DEGREES:
+        terms += _tail_terms(np.array([coefficient for _, coefficient in terms]), rest)
+    shared = np.zeros_like(correlation)
+    for rows in slices(len(shared), max(_VALUES_IN_CACHE // len(shared), 1)):
+        block = correlation[rows]
+        power = block.copy()
+        reached = 1
+        for degree, coefficient in terms:
+            power *= block if degree == reached + 1 else block ** (degree - reached)
+            reached = degree
+            shared[rows] += np.outer(coefficient[rows], coefficient) * power
+    return shared
+
+
+def _tail_terms(coefficients: Floats, rest: Floats) -> list[tuple[int, Floats]]:
+    """One even and one odd degree for all that are left, which only near-parallel units share.
+
+    `coefficients` start at degree 2. They decay slowest for a jump, half of whose tail lies below
+    four times the last degree.
+    """
+    squares = coefficients**2
+    left = np.maximum(rest - squares.sum(axis=0), 0)
+    latest = squares[-16:]
+    even_share = latest[::2].sum(axis=0) / (latest.sum(axis=0) + TINY)
+    degree = 4 * _MOST_DEGREES
+    odd_share = np.maximum(1 - even_share, 0)
+    return [(degree, np.sqrt(left * even_share)), (degree + 1, np.sqrt(left * odd_share))]
 
 
 def marchenko_pastur(rows: float, columns: float) -> tuple[Floats, Floats]:

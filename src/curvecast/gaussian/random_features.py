@@ -197,7 +197,8 @@ class RandomFeatureModel:
             return None
         work = f"The covariance of a layer of width {max(self.widths):,}"
         require_memory(48 * max(self.widths) ** 2, work, "One layer, or infinite ones, need none.")
-        return last_layer(self.draw_weights(np.random.default_rng(self.seed)), self.activation)
+        weights = self.draw_weights(np.random.default_rng(self.seed))
+        return last_layer(weights, self.activation, exact=self.weights is not None)
 
     @property
     def _shapes(self) -> list[tuple[float, float]]:

@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 from curvecast.checks import as_count, as_flag, as_number
 from curvecast.data.task import Task
 from curvecast.errors import InputError
@@ -89,6 +89,17 @@ class Scenario:
     def labels(self) -> LabelNodes:
         return self.teacher.labels(self.field_variance, self.threshold)
 
+    def labels_in(self, pieces: int) -> LabelNodes:
+        """`labels` at another fineness. Each is found once, since a user's teacher can be slow."""
+        if pieces not in self._labels_by_pieces:
+            found = self.teacher.labels(self.field_variance or TINY, self.threshold, pieces)
+            self._labels_by_pieces[pieces] = found
+        return self._labels_by_pieces[pieces]
+
+    @cached_property
+    def _labels_by_pieces(self) -> dict[int, LabelNodes]:
+        return {}
+
     @cached_property
     def linear_part(self) -> LinearPart:
         """As ridge sees the label: with no offset to fit it, the mean is left over too."""
@@ -141,14 +152,17 @@ def as_scenario(
             f"model must be a Spectrum or a RandomFeatureModel, but its type is "
             f"{type(model).__name__}. On real data, call forecast(X, y)."
         )
+    intercept = as_flag("intercept", options["intercept"])
+    threshold = as_number("threshold", options["threshold"], minimum=-np.inf)
+    if intercept and spectrum.means:
+        threshold -= spectrum.means.field
+        spectrum = spectrum.centred()
     loss = as_loss(options["loss"])
     noise = as_number("noise", options["noise"])
     teacher = as_teacher(options["teacher"], loss)
-    threshold = as_number("threshold", options["threshold"], minimum=-np.inf)
     task = task_of(teacher)
     label_variance = _label_variance(teacher, spectrum.rho + noise, threshold)
     metric = as_metric(options["metric"], task, loss, label_variance)
-    intercept = as_flag("intercept", options["intercept"])
     scenario = Scenario(
         spectrum=spectrum,
         network=network,

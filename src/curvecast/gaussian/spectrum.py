@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ from curvecast.data.matrices import (
     rescaled_eigenpairs,
     semidefinite_eigenpairs,
 )
-from curvecast.errors import InputError
+from curvecast.errors import InputError, warn
 from curvecast.gaussian.kernels import sphere_levels
 from curvecast.gaussian.layers import last_layer
 from curvecast.numerics.device import Device, as_device
@@ -29,6 +29,16 @@ _MOST_LISTED = 1_000_000
 _HEAD = 10_000
 _MOST_MODES = 1e30
 _EPSILON = np.finfo(float).eps
+_LEAST_SPHERE = 10
+
+
+class Means(NamedTuple):
+    """Of the rows that a spectrum was built from."""
+
+    features: Floats
+    field: float
+    centred: "Spectrum | None"
+    """The moments about these means. None if no feature varies."""
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -52,6 +62,8 @@ class Spectrum:
     """The eigenvectors as columns, when it was built from features or their covariance."""
     knows_features: bool = field(default=True)
     """False if only the spectrum is known, as for a kernel. It then has no weights to speak of."""
+    means: Means | None = field(default=None)
+    """Where they are known. An intercept takes them up."""
 
     def __init__(
         self,
@@ -131,18 +143,47 @@ class Spectrum:
         """
         features = as_features(X)
         labels = as_real_labels(y, len(features))
-        principal = principal_axes(features, labels[:, None], centre=False)
-        if not len(principal.energies):
+        spectrum = cls._of_rows(features, labels, centre=False)
+        if spectrum is None:
             raise InputError("X is zero throughout, so the features carry nothing to learn.")
+        spectrum._note_means(features, labels)
+        return spectrum if features.shape[1] == np.shape(X)[1] else spectrum.featureless()
+
+    @classmethod
+    def _of_rows(cls, features: Floats, labels: Floats, *, centre: bool) -> Self | None:
+        principal = principal_axes(features, labels[:, None], centre=centre)
+        if not len(principal.energies):
+            return None
         eigenvalues = principal.energies / len(labels)
         cross = principal.projections[:, 0] * np.sqrt(principal.energies) / len(labels)
         rho = float(np.mean(labels**2))
         basis = principal.axes
         if basis is None:
-            basis = features.T @ (principal.coordinates() / principal.energies)
+            rows = features - features.mean(axis=0, dtype=float) if centre else features
+            basis = rows.T @ (principal.coordinates() / principal.energies)
         # On the rows' own moments, any excess over rho is round-off.
-        spectrum = cls._within_rho(eigenvalues, cross, rho, basis, slack=np.inf)
-        return spectrum if features.shape[1] == np.shape(X)[1] else spectrum.featureless()
+        return cls._within_rho(eigenvalues, cross, rho, basis, slack=np.inf)
+
+    def _note_means(self, features: Floats, labels: Floats) -> None:
+        feature_means = features.mean(axis=0, dtype=float)
+        label_mean = float(labels.mean())
+        live = self.eigenvalues > 0
+        along_axes = feature_means if self.basis is None else feature_means @ self.basis
+        centred: Spectrum | None
+        if np.sum(along_axes[live] ** 2 / self.eigenvalues[live]) < 1e-10:  # Centred already.
+            variance = float(labels.var())
+            centred = self._within_rho(self.eigenvalues, self.cross, variance, self.basis, np.inf)
+        else:  # Taking the means off the moments would lose the digits of a small spread.
+            centred = self._of_rows(features, labels - label_mean, centre=True)
+        vars(self)["means"] = Means(feature_means, label_mean, centred)
+
+    def centred(self) -> "Spectrum":
+        """As a learner with an intercept sees it. Without `means`, it counts as centred already."""
+        if self.means is None:
+            return self
+        if self.means.centred is None:
+            raise InputError("Every feature is constant, so an intercept leaves nothing to learn.")
+        return self.means.centred
 
     @classmethod
     def from_kernel(
@@ -161,7 +202,9 @@ class Spectrum:
         cross = features.T @ labels / len(labels)
         rho = float(np.mean(labels**2))
         eigenvalues = np.mean(features**2, axis=0)
-        return cls._within_rho(eigenvalues, cross, rho, None, slack=np.inf).featureless()
+        spectrum = cls._within_rho(eigenvalues, cross, rho, None, slack=np.inf)
+        spectrum._note_means(features, labels)
+        return spectrum.featureless()
 
     @classmethod
     def power_law(cls, d: int, *, decay: float, target_decay: float) -> Self:
@@ -196,6 +239,12 @@ class Spectrum:
         wanted = as_floats("powers", powers)
         require_each("powers", wanted, wanted >= 0, "zero or positive")
         eigenvalues, counts = sphere_levels(kernel, as_count("dimension", dimension, minimum=2))
+        if dimension < _LEAST_SPHERE:
+            warn(
+                f"In {dimension} dimensions the harmonics are far from Gaussian, and this model's "
+                f"error can be too low by a third or more. It needs about {_LEAST_SPHERE} or more. "
+                "Use forecast on sampled rows."
+            )
         # The last level stands for all higher degrees, whose power is as good as noise.
         known = min(len(wanted), len(counts) - 1)
         power = np.zeros(len(counts))
@@ -286,6 +335,8 @@ class Spectrum:
     def featureless(self) -> Self:
         """For a constructor whose levels are no features that a penalty could act on."""
         vars(self).update(basis=None, knows_features=False)
+        if self.means and self.means.centred:
+            self.means.centred.featureless()
         return self
 
     @property

@@ -84,7 +84,8 @@ class CustomLoss(Loss):
             return fitted + V * rise / step
 
         bends = [held_out(label, -step), held_out(label, step), held_out(0.0, step)]
-        return with_knots(scores, bends)
+        # A loss such as Poisson's overflows at a score as large as its label.
+        return with_knots(scores, [np.nan_to_num(bend) for bend in bends])
 
     def along(self, label: Label, position: Floats, V: Floats) -> tuple[Response, float]:
         return self.respond(label, position, V), 1.0

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, Indices
 
 GAUSSIAN_REACH = 8.3
 """A standard normal has less than 1e-16 of its mass beyond this."""
@@ -37,10 +37,20 @@ def panels(cuts: Floats, pieces: int = 1) -> tuple[Floats, Floats]:
     return (left + width * unit_nodes).reshape(shape), (width * unit_weights).reshape(shape)
 
 
+def ragged_panels(cuts: Floats, order: int = 16) -> tuple[Indices, Floats, Floats]:
+    """As `panels`, without the empty ones: each panel's row, and its `order` nodes and weights."""
+    cuts = np.sort(cuts, axis=1)
+    widths = np.diff(cuts)
+    row, panel = np.nonzero(widths > 0)
+    width = widths[row, panel, None]
+    unit_nodes, unit_weights = _unit_rule(1, order)
+    return row, cuts[row, panel, None] + width * unit_nodes, width * unit_weights
+
+
 @cache
-def _unit_rule(pieces: int) -> tuple[Floats, Floats]:
-    """On [0, 1], with 16 nodes a piece."""
-    nodes, weights = np.polynomial.legendre.leggauss(16)
+def _unit_rule(pieces: int, order: int = 16) -> tuple[Floats, Floats]:
+    """On [0, 1], with `order` nodes a piece."""
+    nodes, weights = np.polynomial.legendre.leggauss(order)
     spread_out = (np.arange(pieces)[:, None] + (nodes + 1) / 2).ravel() / pieces
     return spread_out, np.tile(weights, pieces) / (2 * pieces)
 

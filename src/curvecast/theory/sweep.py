@@ -29,6 +29,8 @@ def sweep(
 ) -> "pd.DataFrame":
     """A row for each size and each combination of the options that are lists.
 
+    Where `intercept` is such a list, the fitted ones are in the column `fitted_intercept`.
+
     Args:
         using: `solve`, `simulate` or `bayes_error`.
         options: Its arguments, and a `RandomFeatureModel`'s, such as `width`.
@@ -54,5 +56,8 @@ def sweep(
         if not isinstance(curve, Curve):
             raise InputError("using must return a Curve, as solve, simulate and bayes_error do.")
         repeated = {name: [value] * len(curve) for name, value in point.items()}
-        frames.append(pd.DataFrame(repeated | curve.columns()))
+        columns = curve.columns()
+        if "intercept" in point and "intercept" in columns:  # The option keeps its own name.
+            columns["fitted_intercept"] = columns.pop("intercept")
+        frames.append(pd.DataFrame(repeated | columns))
     return pd.concat(frames, ignore_index=True)

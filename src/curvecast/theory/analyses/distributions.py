@@ -36,7 +36,12 @@ class Distributions:
     """What stands in for a `lam` of zero."""
 
     def weights(self, count: int = 1, *, seed: int = 0) -> Floats:
-        """A row of weights for each of `count` independent training sets."""
+        """`count` rows, each a draw of Theorem 2's w*.
+
+        A weight has the law that it has over training sets, and a sum over many weights has the
+        right mean. Such a sum's spread is not real training's: these draws hold V̂, q̂ and m̂ fixed,
+        which vary between training sets. For the spread of the test error, use `simulate`.
+        """
         count = as_count("count", count)
         features = self._solver.scenario.coordinates.features
         if count * features > _MOST_VALUES:

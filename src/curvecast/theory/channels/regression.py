@@ -27,7 +27,7 @@ class RealLabels(Channel):
     def sample(self, state: State, pieces: int) -> SampleNodes:
         teacher = self.scenario.teacher
         rho = self.scenario.field_variance or TINY
-        labels = teacher.labels(rho, self.scenario.threshold, 1 if teacher.random else 2 * pieces)
+        labels = self.scenario.labels_in(1 if teacher.random else 2 * pieces)
         # A row for each point and label. Given the field, the score is normal.
         point, node = np.indices((len(state.q), len(labels.label))).reshape(2, -1)
         field = labels.field[node]
