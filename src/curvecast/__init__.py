@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from curvecast.forecasting.forecast import forecast
     from curvecast.forecasting.planning import samples_needed
     from curvecast.gaussian.custom_teacher import ClassChannel, LabelChannel
+    from curvecast.gaussian.mixture import Mixture
     from curvecast.gaussian.random_features import RandomFeatureModel
     from curvecast.gaussian.spectrum import Spectrum
     from curvecast.learner.custom_loss import CustomLoss
@@ -48,6 +49,7 @@ __all__ = [
     "GeneratedData",
     "InputError",
     "LabelChannel",
+    "Mixture",
     "Plan",
     "RandomFeatureModel",
     "Spectrum",
@@ -83,6 +85,7 @@ _HOMES = {
     "Flow": "results.flow",
     "GeneratedData": "sampling.generated",
     "LabelChannel": "gaussian.custom_teacher",
+    "Mixture": "gaussian.mixture",
     "Plan": "results.plan",
     "RandomFeatureModel": "gaussian.random_features",
     "Spectrum": "gaussian.spectrum",

@@ -27,9 +27,9 @@ class Coordinates(NamedTuple):
     def of(cls, model: Spectrum) -> "Coordinates":
         if not model.knows_features:
             raise InputError(
-                "This model holds a spectrum but no features, so it has no weights to penalise or "
-                "to draw. Build it with Spectrum(...), from_covariances, from_teacher or "
-                "from_data, or give a RandomFeatureModel its weights."
+                "This model holds a spectrum but no features, so it has no weights to penalise, "
+                "draw or test elsewhere. Build it with Spectrum(...), from_covariances, "
+                "from_teacher or from_data, or give a RandomFeatureModel its weights."
             )
         counts = model.multiplicities
         if model.basis is None:
@@ -51,6 +51,11 @@ class Coordinates(NamedTuple):
     def best_weights(self) -> Floats:
         """Ω⁻¹c, along the basis."""
         return self.cross / np.where(self.variances > 0, self.variances, 1)
+
+    def is_aligned_with(self, other: "Coordinates") -> bool:
+        """Whether both are uncorrelated features, gathered into the same levels."""
+        uncorrelated = self.basis is None and other.basis is None
+        return uncorrelated and np.array_equal(self.counts, other.counts)
 
     def expanded(self) -> "Coordinates":
         """With an entry for each feature."""

@@ -115,7 +115,7 @@ class LabelChannel(Teacher):
         self.random = self._varies_with_noise()
 
     def _varies_with_noise(self) -> bool:
-        """At any field. The far ones are tried only if need be, since a label may overflow there."""
+        """At any field. The far ones come last, since a label may overflow there."""
         for fields in (_PROBES, np.r_[-_FAR_PROBES, _FAR_PROBES]):
             field, noise = np.meshgrid(fields, _PROBES[::2])
             with np.errstate(all="ignore"):

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.arrays import TINY, Floats, slices
+from curvecast.errors import warn
 from curvecast.gaussian.activations import Activation, gaussian_equivalent, hermite_coefficients
 from curvecast.numerics.quadrature import normal_rule, panels
 
 _MOST_DEGREES = 128
+_LEAST_DIRECTIONS = 3
 _NEGLIGIBLE_POWER = 1e-9
 _VALUES_IN_CACHE = 30_000
 
@@ -83,10 +85,16 @@ def last_layer(
 def _shared_nonlinear_parts(
     activation: str | Activation, covariance: Floats, bias: Floats, rest: Floats
 ) -> Floats:
-    """Off the diagonal, Mehler's Σ aₖ·a′ₖ·correlationᵏ from k = 2, for inputs of this covariance."""
+    """Off the diagonal, Mehler's Σ aₖ·a′ₖ·correlationᵏ from k = 2. `covariance` is the inputs'."""
     spread = np.sqrt(np.diag(covariance))
     correlation = np.clip(covariance / (np.outer(spread, spread) + TINY), -1, 1)
     np.fill_diagonal(correlation, 0)
+    if np.mean(correlation**2) * _LEAST_DIRECTIONS > 1 and rest.max() > 1e-12 * spread.max() ** 2:
+        warn(
+            f"The rows of the weights lie along fewer than {_LEAST_DIRECTIONS} directions, in "
+            "effect. Their features are far from Gaussian, and this model can be off by half. Use "
+            "forecast on sampled rows."
+        )
     closest = np.clip(np.abs(correlation).max(), 0.01, 0.999)
     degrees = min(int(np.log(_NEGLIGIBLE_POWER) / np.log(closest)) + 2, _MOST_DEGREES)
     terms = list(enumerate(hermite_coefficients(activation, spread, bias, degrees)))[2:]

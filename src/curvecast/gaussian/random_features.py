@@ -157,6 +157,13 @@ class RandomFeatureModel:
         usual = self.constants[-1].kappa0 ** 2
         return float(np.mean(self._layer.mean**2)) if usual and self._layer else usual
 
+    @property
+    def feature_means(self) -> Floats | None:
+        """For given weights, if they are not zero. Their direction may then have any variance."""
+        if not (self.given_weights and self._layer and self.mean_power):
+            return None
+        return self._layer.mean / np.sqrt(self.widths[-1])
+
     def draw_weights(self, rng: np.random.Generator) -> list[Floats]:
         shapes: Any = self._shapes
         return self.given_weights or [rng.normal(0, shape[1] ** -0.5, shape) for shape in shapes]

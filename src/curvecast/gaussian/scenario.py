@@ -1,8 +1,9 @@
 """A model of the data, with a teacher and a learner: what `solve` and `simulate` share."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypedDict, Unpack
+from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
@@ -13,13 +14,16 @@ from curvecast.errors import InputError
 from curvecast.gaussian.coordinates import Coordinates
 from curvecast.gaussian.ensemble import Ensemble, as_ensemble
 from curvecast.gaussian.random_features import RandomFeatureModel
-from curvecast.gaussian.spectrum import Spectrum
+from curvecast.gaussian.spectrum import Means, Spectrum
 from curvecast.gaussian.teachers import LabelNodes, LinearPart, Teacher, as_teacher, task_of
+from curvecast.learner.custom_loss import CustomLoss
 from curvecast.learner.learner import Learner
 from curvecast.learner.losses import Loss, as_loss, require_known_limit
 from curvecast.learner.metrics import Metric, MetricArgument, as_metric
 from curvecast.learner.penalties import CustomPenalty, Penalty, as_penalty
 from curvecast.options import with_options
+
+_MOST_COUPLED_SAMPLES = 1_000_000
 
 
 class ScenarioOptions(TypedDict, total=False):
@@ -36,6 +40,8 @@ class ScenarioOptions(TypedDict, total=False):
     ensemble: float
     combine: str
     seed: int
+    beta: float
+    test: Spectrum | None
 
 
 SCENARIO_DEFAULTS = ScenarioOptions(
@@ -50,7 +56,16 @@ SCENARIO_DEFAULTS = ScenarioOptions(
     ensemble=1,
     combine="average",
     seed=0,
+    beta=math.inf,
+    test=None,
 )
+
+
+class TestDistribution(NamedTuple):
+    scenario: "Scenario"
+    """The same teacher and metric on it."""
+    mean_shift: Floats | None
+    """Its features' means less those of training, where an intercept centres both."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +82,12 @@ class Scenario:
     ensemble: Ensemble | None
     metric: Metric
     seed: int
+    beta: float = math.inf
+    test: TestDistribution | None = None
+    replicas: int = 8
+    """How many independent solutions a Monte Carlo result is the mean of."""
+    off_centre: bool = False
+    """Whether the scores have an offset for a reason beside the labels and the loss."""
 
     @cached_property
     def offset_gain(self) -> float:
@@ -83,7 +104,34 @@ class Scenario:
     @property
     def symmetric(self) -> bool:
         """Whether a change of sign leaves all as it was, so that the offset is zero."""
-        return self.teacher.symmetric and self.learner.loss.knows_stiffness and self.threshold == 0
+        even_parts = self.teacher.symmetric and self.learner.loss.knows_stiffness
+        return even_parts and self.threshold == 0 and not self.off_centre
+
+    @property
+    def feature_means(self) -> Floats | None:
+        """Where they are known, and no intercept takes them up."""
+        return self.network.feature_means if self.network and not self.learner.intercept else None
+
+    @property
+    def tested(self) -> "Scenario":
+        """That which new samples come from."""
+        return self.test.scenario if self.test else self
+
+    @property
+    def needs_drawn_models(self) -> bool:
+        """Whether the model averages over features or teachers, which a penalty tells apart."""
+        if self.learner.penalty is None:
+            return False
+        if self.network:
+            return not self.network.given_weights and np.inf not in self.network.widths
+        return self.spectrum.averaged_over is not None
+
+    def with_drawn_model(self, rng: np.random.Generator, *, stratified: bool) -> "Scenario":
+        if self.network is None:
+            spectrum = self.spectrum.with_drawn_teacher(rng, stratified=stratified)
+            return replace(self, spectrum=spectrum, replicas=1)
+        network = replace(self.network, weights=self.network.draw_weights(rng))
+        return replace(self, spectrum=network.spectrum, network=network, replicas=1)
 
     @cached_property
     def labels(self) -> LabelNodes:
@@ -112,7 +160,7 @@ class Scenario:
     def typical_stiffness(self) -> float:
         """The loss's force for a unit of residual before training, which scales penalties."""
         loss = self.learner.loss
-        if self.task.is_classification or loss.quadratic:
+        if self.task.is_classification or loss.quadratic or not loss.separable:
             return 1.0
         _, label, weight = self.labels
         score = np.full(len(label), self.labels.mean if self.offset_gain else 0.0)
@@ -127,6 +175,8 @@ class Scenario:
 
     @property
     def baseline(self) -> float:
+        if self.test:
+            return self.test.scenario.baseline
         _, label, weight = self.labels
         if self.symmetric:
             return float(self.error(label, np.zeros_like(label), weight))
@@ -136,9 +186,26 @@ class Scenario:
         """The metric. Here a sample has one score, so the arrays have no axis for outputs."""
         return self.metric(label[..., None], score[..., None], weight)
 
-    def require_limit(self, lam: Floats | None) -> None:
+    def require_covered(self, n: Floats, lam: Floats | None) -> None:
+        """Refuse sizes and penalties that the other options rule out."""
+        loss = self.learner.loss
+        if self.beta < np.inf and lam is not None and not lam.all():
+            raise InputError("A finite beta needs a positive lam, which makes the measure proper.")
         if self.learner.penalty is None:
-            require_known_limit(self.learner.loss, lam)
+            require_known_limit(loss, lam)
+        if not (isinstance(loss, CustomLoss) and loss.coupling):
+            return
+        if (n != np.round(n)).any() or not 2 <= n.min() <= n.max() <= _MOST_COUPLED_SAMPLES:
+            raise InputError(
+                f"A loss with separable=False needs whole sizes, from 2 to "
+                f"{_MOST_COUPLED_SAMPLES:,}."
+            )
+        rng = np.random.default_rng(self.seed)
+        field = rng.normal(-self.threshold, np.sqrt(self.field_variance), int(n.min()))
+        labels = self.teacher.draw(field, rng)
+        loss.coupling.check(labels)
+        if self.learner.intercept and loss.coupling.ignores_offset(labels):
+            raise InputError(f"The {loss.name} loss ignores an intercept. Use intercept=False.")
 
 
 @with_options(SCENARIO_DEFAULTS)
@@ -150,12 +217,14 @@ def as_scenario(
     if not isinstance(spectrum, Spectrum):
         raise InputError(
             f"model must be a Spectrum or a RandomFeatureModel, but its type is "
-            f"{type(model).__name__}. On real data, call forecast(X, y)."
+            f"{type(model).__name__}. On real data, call forecast(X, y). A Mixture goes to solve, "
+            "simulate and sweep."
         )
     intercept = as_flag("intercept", options["intercept"])
     threshold = as_number("threshold", options["threshold"], minimum=-np.inf)
-    if intercept and spectrum.means:
-        threshold -= spectrum.means.field
+    means = spectrum.means if intercept else None
+    if means:
+        threshold -= means.field
         spectrum = spectrum.centred()
     loss = as_loss(options["loss"])
     noise = as_number("noise", options["noise"])
@@ -174,9 +243,53 @@ def as_scenario(
         ensemble=as_ensemble(options["ensemble"], options["combine"], network, task, metric),
         metric=metric,
         seed=as_count("seed", options["seed"], minimum=0),
+        beta=_as_beta(options["beta"]),
+        off_centre=network is not None and not intercept and network.feature_means is not None,
     )
     _require_covered_penalty(scenario)
-    return scenario
+    _require_covered_combination(scenario)
+    if options["test"] is None:
+        return scenario
+    return replace(scenario, test=_test_distribution(scenario, means, options))
+
+
+def _as_beta(beta: float) -> float:
+    if isinstance(beta, float | np.floating) and beta == math.inf:
+        return math.inf
+    if as_number("beta", beta, minimum=-np.inf) <= 0:
+        raise InputError(f"beta must be positive, or math.inf for the minimiser, not {beta:g}.")
+    return float(beta)
+
+
+def _test_distribution(
+    training: Scenario, means: Means | None, options: ScenarioOptions
+) -> TestDistribution:
+    """`means` are those that the training features were centred on."""
+    test = options["test"]
+    if not isinstance(test, Spectrum):
+        raise InputError(f"test must be a Spectrum, but its type is {type(test).__name__}.")
+    if training.network:
+        raise InputError(
+            "test needs a Spectrum as the model, in the same features. For given weights, build "
+            "both with Spectrum.from_covariances."
+        )
+    changed: ScenarioOptions = {"test": None}
+    mean_shift = None
+    if training.learner.intercept and test.means:
+        mean_shift = test.means.features
+    else:  # It counts as centred where the training data are.
+        changed["threshold"] = training.threshold
+    scenario = as_scenario(test, **(options | changed))
+    features = training.coordinates.features
+    if scenario.coordinates.features != features:
+        raise InputError(
+            f"test must have the model's {features:,} features, but it has "
+            f"{scenario.coordinates.features:,}."
+        )
+    if mean_shift is not None and means:
+        mean_shift = mean_shift - means.features
+    off_centre = mean_shift is not None or not training.symmetric
+    return TestDistribution(replace(scenario, off_centre=off_centre), mean_shift)
 
 
 def _label_variance(teacher: Teacher, field_variance: float, threshold: float) -> float:
@@ -209,4 +322,25 @@ def _require_covered_penalty(scenario: Scenario) -> None:
             "l1 or penalty on features with a mean is covered with intercept=True only."
         )
     if isinstance(penalty, CustomPenalty):
-        penalty.check(scenario.coordinates.expanded().features)
+        penalty.check(_feature_count(scenario))
+
+
+def _feature_count(scenario: Scenario) -> int:
+    if not scenario.needs_drawn_models:
+        return scenario.coordinates.expanded().features
+    network = scenario.network
+    return int(network.widths[-1]) if network else len(scenario.spectrum.eigenvalues)
+
+
+def _require_covered_combination(scenario: Scenario) -> None:
+    coupled = not scenario.learner.loss.separable
+    if coupled and scenario.ensemble:
+        raise InputError("An ensemble is not covered for a loss with separable=False.")
+    others = {
+        "l1 or penalty": scenario.learner.penalty,
+        "an ensemble": scenario.ensemble,
+        "a loss with separable=False": coupled,
+    }
+    for name, present in others.items():
+        if present and scenario.beta < np.inf:
+            raise InputError(f"A finite beta is not covered together with {name}.")

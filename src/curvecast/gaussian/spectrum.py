@@ -21,6 +21,7 @@ from curvecast.data.matrices import (
 from curvecast.errors import InputError, warn
 from curvecast.gaussian.kernels import sphere_levels
 from curvecast.gaussian.layers import last_layer
+from curvecast.gaussian.prior import PriorArgument, RandomTeacher, as_prior
 from curvecast.numerics.device import Device, as_device
 from curvecast.numerics.principal import graded_svd, principal_axes
 from curvecast.numerics.quadrature import panels
@@ -64,6 +65,8 @@ class Spectrum:
     """False if only the spectrum is known, as for a kernel. It then has no weights to speak of."""
     means: Means | None = field(default=None)
     """Where they are known. An intercept takes them up."""
+    averaged_over: RandomTeacher | None = field(default=None)
+    """The teacher of `random_teacher`."""
 
     def __init__(
         self,
@@ -254,23 +257,48 @@ class Spectrum:
 
     @classmethod
     def random_teacher(
-        cls, omega: ArrayLike, psi: ArrayLike | None = None, phi: ArrayLike | None = None
+        cls,
+        omega: ArrayLike,
+        psi: ArrayLike | None = None,
+        phi: ArrayLike | None = None,
+        *,
+        prior: PriorArgument | None = None,
     ) -> Self:
-        """`from_teacher`, averaged over θ ~ N(0, I/p). By default, psi = phi = omega."""
+        """`from_teacher`, averaged over θ = p independent weights/√p. By default psi = phi = omega.
+
+        Args:
+            prior: The weights' law, standard normal by default: a function (rng, size) -> weights,
+                a frozen SciPy distribution, or a list of equally likely values.
+        """
         if (psi is None) != (phi is None):
             raise InputError("Give psi and phi together, or neither.")
         eigenvalues, basis, _ = semidefinite_eigenpairs("omega", omega)
         if psi is None or phi is None:
-            cross = eigenvalues / np.sqrt(len(basis))
-            rho = float(eigenvalues.mean())
+            covariance, _ = as_symmetric("omega", omega)
+            joint = basis * eigenvalues
         else:
-            teacher = semidefinite_eigenpairs("psi", psi)[0]
+            semidefinite_eigenpairs("psi", psi)
+            covariance, _ = as_symmetric("psi", psi)
             joint = as_floats("phi", phi, ndim=2)
-            _require_joint_shape(joint, (len(teacher), len(basis)))
-            cross = np.sqrt(np.mean((joint @ basis) ** 2, axis=0))
-            cross[eigenvalues == 0] = 0
-            rho = float(teacher.mean())
-        return cls._within_rho(eigenvalues, cross, rho, None, slack=1e-6 * rho).featureless()
+            _require_joint_shape(joint, (len(covariance), len(basis)))
+            joint = joint @ basis * (eigenvalues > 0)
+        law = None if prior is None else as_prior(prior)
+        teacher = RandomTeacher(law, basis, joint, covariance)
+        squares, rho = teacher.mean_squares()
+        spectrum = cls._within_rho(
+            eigenvalues, np.sqrt(squares), rho, None, slack=1e-6 * rho, shortfall=1e-12 * rho
+        )
+        vars(spectrum)["averaged_over"] = teacher
+        return spectrum.featureless()
+
+    def with_drawn_teacher(self, rng: np.random.Generator, *, stratified: bool) -> "Spectrum":
+        """One of the models that `random_teacher` averages."""
+        teacher = self.averaged_over
+        assert teacher
+        theta = teacher.draw(rng, stratified=stratified)
+        rho = max(float(theta @ teacher.psi @ theta), 0.0)
+        cross = theta @ teacher.joint
+        return self._within_rho(self.eigenvalues, cross, rho, teacher.basis, np.inf, 1e-12 * rho)
 
     @classmethod
     def hidden_manifold(

@@ -6,12 +6,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
-from curvecast.checks import as_choice
+from curvecast.checks import as_choice, as_flag
 from curvecast.errors import InputError
+from curvecast.learner.coupled import Coupling
 from curvecast.learner.losses import Label, Loss, Response, with_knots
 
 _Pointwise: TypeAlias = Callable[[Floats, Floats], Any]
 _SIZES = np.geomspace(1e-3, 1e6, 28)
+_PROBED_SAMPLES = 120
 
 
 class CustomLoss(Loss):
@@ -24,9 +26,12 @@ class CustomLoss(Loss):
             Give this or `derivative`. It is the faster of the two.
         task: "regression", or "classification" for a loss that needs labels ±1.
         name: What results call it.
+        separable: False for a loss that couples samples. Then `value` takes the vectors of all
+            labels and scores, and gives one number. `prox` takes those and one step.
     """
 
     knows_stiffness = False
+    coupling: Coupling | None = None
 
     def __init__(
         self,
@@ -36,7 +41,12 @@ class CustomLoss(Loss):
         prox: Callable[[Floats, Floats, Floats], Any] | None = None,
         task: str = "regression",
         name: str = "custom",
+        separable: bool = True,
     ) -> None:
+        self.separable = as_flag("separable", separable)
+        for role, function in (("value", value), ("derivative", derivative), ("prox", prox)):
+            if not callable(function) and (function is not None or role == "value"):
+                raise InputError(f"A loss's {role} must be a function, but it is {function!r}.")
         if derivative is None and prox is None:
             raise InputError("A CustomLoss needs its derivative or its prox, beside its value.")
         self._value = value
@@ -45,6 +55,12 @@ class CustomLoss(Loss):
         self.name = name
         task = as_choice("task", task, ["regression", "classification"])
         self.takes_real_labels = task == "regression"
+        if not self.separable:
+            if prox is None:
+                raise InputError("A loss with separable=False needs its prox, not its derivative.")
+            self.coupling = Coupling(name, value, prox)
+            self._check_coupling(self.coupling)
+            return
         # Labels in (0, 1) are valid for nearly every loss on real numbers.
         label = np.array([[0.3], [0.8]] if self.takes_real_labels else [[-1.0], [1.0]])
         score = np.linspace(-4, 4, 81)
@@ -60,9 +76,14 @@ class CustomLoss(Loss):
         return f"CustomLoss({self.name!r})"
 
     def value(self, label: Label, score: Floats) -> Floats:
+        if self.coupling:  # Each sample bears an equal share.
+            return np.full(len(score), self.coupling.total(*self._whole(label, score)) / len(score))
         return np.asarray(self._value(*np.broadcast_arrays(label, score)), dtype=float)
 
     def respond(self, label: Label, score: Floats, V: Floats) -> Response:
+        if self.coupling:
+            fitted = self.coupling.fitted(*self._whole(label, score, V), V.item())
+            return Response(score, fitted, (fitted - score) / V, np.full(len(score), np.nan))
         # With only the prox, a shorter move would be lost in the score's rounding.
         least_V = 1e-7 * np.abs(score) if self._derivative is None else 0.0
         V = np.maximum(V, least_V + TINY)
@@ -90,12 +111,30 @@ class CustomLoss(Loss):
     def along(self, label: Label, position: Floats, V: Floats) -> tuple[Response, float]:
         return self.respond(label, position, V), 1.0
 
+    def _whole(self, label: Label, score: Floats, V: Label = 1.0) -> tuple[Floats, Floats]:
+        """The labels and scores of one training set. Anything else asks about single samples."""
+        if score.ndim != 1 or np.shape(label) != score.shape or np.size(V) != 1:
+            raise InputError(
+                f"The {self.name} loss couples samples (separable=False), which only solve, "
+                "simulate and measure cover."
+            )
+        return np.asarray(label), score
+
+    def _check_coupling(self, coupling: Coupling) -> None:
+        ends = [0.3, 0.8] if self.takes_real_labels else [-1.0, 1.0]
+        try:
+            coupling.check(np.resize(ends, _PROBED_SAMPLES))
+        except InputError:
+            raise
+        except (ValueError, IndexError):
+            pass  # It may be written for one size, at which it is checked when it is used.
+
     def _check(self, label: Floats, score: Floats) -> None:
         values = self.value(label, score)
         if values.shape != (2, len(score)) or not np.isfinite(values).all():
             raise InputError(
-                "A loss must return a finite number for each (label, score). One that couples "
-                "samples, or sums over them, is outside the theory."
+                "A loss must return a finite number for each (label, score). For one that couples "
+                "samples, give its prox and separable=False."
             )
         slack = 1e-7 * np.abs(values).max()
         if np.diff(values, 2).min() < -slack:

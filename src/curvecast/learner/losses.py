@@ -55,6 +55,8 @@ class Loss(ABC):
     """If not, a `Response` has NaN there. Such a loss is not taken to be symmetric either."""
     sharp: bool = False
     """Whether it has a corner at zero residual, and so can fit noiseless labels exactly."""
+    separable: bool = True
+    """If not, it couples samples, and takes only a whole training set with one V."""
 
     @abstractmethod
     def value(self, label: Label, score: Floats) -> Floats: ...

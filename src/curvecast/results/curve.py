@@ -54,6 +54,12 @@ class Curve(Tabular):
     V: Floats | None = None
     q: Floats | None = None
     m: Floats | None = None
+    V_hat: Floats | None = None
+    """With `q_hat` and `m_hat`, the conjugates of V, q and m."""
+    q_hat: Floats | None = None
+    m_hat: Floats | None = None
+    mean_error: Floats | None = None
+    """At a finite `beta`: the test error of the mean weights, where `test_error` is a draw's."""
     intercept: Floats | None = None
     positive_error: Floats | None = None
     """With `negative_error`, the share of each class that is misclassified."""
@@ -66,7 +72,7 @@ class Curve(Tabular):
     """How often two learners differ on a class."""
     nonzeros: Floats | None = None
     free_energy: Floats | None = None
-    """The minimised objective: the summed loss and the penalties."""
+    """The minimised objective: the summed loss and the penalties. At a finite β, −log Z/β."""
     regime: NDArray[np.str_] | None = None
     """What lam=0 means at each size, such as "max-margin" or "least norm"."""
     extrapolated: Mask | None = None

@@ -25,11 +25,15 @@ class Flow(Tabular):
     test_error: Floats
     train_error: Floats
     converged: Mask
+    metric: str = "mse"
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from curvecast.results.plots import plot_flow
 
-        return plot_flow(ax, self.columns(), best_time=self.best_time, best_error=self.best_error)
+        ax = plot_flow(ax, self.columns(), best_time=self.best_time, best_error=self.best_error)
+        if self.metric == "error":
+            ax.set_ylabel("Error rate")
+        return ax
 
     def _heading(self) -> str:
         return (

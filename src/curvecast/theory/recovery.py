@@ -8,7 +8,7 @@ import numpy as np
 from curvecast.arrays import Floats, Mask
 from curvecast.theory.channels.base import Channel
 from curvecast.theory.levels import Levels
-from curvecast.theory.state import State
+from curvecast.theory.state import Hats, State
 
 
 def can_recover(channel: Channel, levels: Levels) -> bool:
@@ -17,8 +17,22 @@ def can_recover(channel: Channel, levels: Levels) -> bool:
 
 def recovers(channel: Channel, levels: Levels, n: Floats, lam: Floats) -> Mask:
     """Whether the fixed point V = error = 0 attracts."""
-    # V and √error vanish together. Their ratio is set by V·V̂ = rank, and found by bisection.
-    unit_error = recovered_state(levels, len(n))._replace(residual_variance=np.ones(len(n)))
+    ratio, q_hat = _vanishing_error(channel, levels, n)
+    bias = (lam / (levels.unit * levels.rank)) ** 2 * (levels.variances**-2 @ levels.powers)
+    return (n > levels.rank) & (ratio**2 * (bias + q_hat / levels.rank) < 1)
+
+
+def recovered_hats(channel: Channel, levels: Levels, n: Floats) -> Hats:
+    """Their limits as the label noise vanishes."""
+    _, q_hat = _vanishing_error(channel, levels, n)
+    return Hats(np.full(len(n), np.inf), q_hat, np.full(len(n), np.inf))
+
+
+def _vanishing_error(channel: Channel, levels: Levels, n: Floats) -> tuple[Floats, Floats]:
+    """V/√error, which V·V̂ = rank sets as both vanish, by bisection; and q̂ there."""
+    unit_error = recovered_state(levels, len(n))._replace(
+        residual_variance=np.ones(len(n)), offset=np.full(len(n), -channel.scenario.threshold)
+    )
     low = np.full(len(n), -50.0)
     high = np.full(len(n), 3.0)
     for _ in range(55):
@@ -28,8 +42,7 @@ def recovers(channel: Channel, levels: Levels, n: Floats, lam: Floats) -> Mask:
         short = ratio * hats.V < levels.rank
         low = np.where(short, middle, low)
         high = np.where(short, high, middle)
-    bias = (lam / (levels.unit * levels.rank)) ** 2 * (levels.variances**-2 @ levels.powers)
-    return (n > levels.rank) & (ratio**2 * (bias + hats.q / levels.rank) < 1)
+    return ratio, hats.q
 
 
 def recovered_state(levels: Levels, count: int) -> State:

@@ -9,13 +9,15 @@ from numpy.typing import ArrayLike
 from curvecast.arrays import Floats, Indices, slices
 from curvecast.checks import as_penalties, as_sizes
 from curvecast.errors import InputError
+from curvecast.gaussian.mixture import Mixture, as_mixture_scenario
 from curvecast.gaussian.random_features import RandomFeatureModel
-from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, ScenarioOptions, as_scenario
+from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, Scenario, ScenarioOptions, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
 from curvecast.numerics.search import minimise_on_log_scale
 from curvecast.options import with_options
 from curvecast.results.curve import Curve, warn_of_failures
 from curvecast.theory.columns import columns_of, test_errors
+from curvecast.theory.mixtures.curve import mixture_curve
 from curvecast.theory.regimes import Solver
 
 _FAILURE_REMEDY = (
@@ -27,7 +29,7 @@ _SEARCH_BATCH = 2048
 
 @with_options(SCENARIO_DEFAULTS)
 def solve(
-    model: Spectrum | RandomFeatureModel,
+    model: Spectrum | RandomFeatureModel | Mixture,
     sizes: ArrayLike,
     *,
     lam: ArrayLike | str,
@@ -36,7 +38,8 @@ def solve(
     """The learning curve of argmin Σ loss(y, w·v + b) + (lam/2)|w|² + l1·|w|₁, in high dimension.
 
     Args:
-        model: The second moments of the features and the teacher's field.
+        model: The second moments of the features and the teacher's field. A `Mixture` has
+            its own labels, and takes only `loss`, `intercept`, `metric` and `seed`.
         sizes: Numbers of training samples. They may be fractional.
         lam: A number, one number a size, or "best" for the lowest metric at each size. Zero is
             the limit of a vanishing penalty.
@@ -52,11 +55,16 @@ def solve(
         ensemble: How many learners, each with its own random features. It may be `math.inf`.
         combine: "average" their scores, or let them "vote".
         seed: For the Monte Carlo draws that `penalty`, or `l1` on correlated features, needs.
+        beta: The inverse temperature. If finite, the weights are a draw with the density
+            ∝ exp(−beta·objective), and `mean_error` is the test error of their mean.
+        test: Another `Spectrum` in the same features, which new samples come from.
     """
-    scenario = as_scenario(model, **options)
     n = as_sizes(sizes)
     penalties = as_penalties(lam, len(n))
-    scenario.require_limit(penalties)
+    if isinstance(model, Mixture):
+        return mixture_curve(as_mixture_scenario(model, options), n, penalties)
+    scenario = as_scenario(model, **options)
+    scenario.require_covered(n, penalties)
     if scenario.network:
         scenario.network.warn_past_equivalence(n.max())
     solver = Solver(scenario)
@@ -82,7 +90,9 @@ def solve(
 
 def _columns(solver: Solver, n: Floats, lam: Floats) -> dict[str, Any]:
     """By the names of `Curve`'s fields. Under Monte Carlo, each is a mean over the replicas."""
-    replicas = solver.student.replicas
+    if solver.scenario.needs_drawn_models:
+        return _over_drawn_models(solver.scenario, n, lam)
+    replicas = solver.replicas
     n = np.repeat(n, replicas)
     lam = np.repeat(lam, replicas)
     found: dict[str, Floats] = {}
@@ -90,16 +100,33 @@ def _columns(solver: Solver, n: Floats, lam: Floats) -> dict[str, Any]:
     for regime in solver.regimes(n, lam):
         at = regime.points
         regimes[at] = regime.name
-        for name, values in columns_of(solver.scenario, regime, n[at], lam[at]).items():
+        for name, values in columns_of(solver, regime, n[at], lam[at]).items():
             found.setdefault(name, np.empty(len(n)))[at] = values
+    columns = _means(found, replicas)
+    if not lam.all() and solver.scenario.learner.penalty is None:
+        columns["regime"] = regimes.astype(str)
+    return columns
+
+
+def _over_drawn_models(scenario: Scenario, n: Floats, lam: Floats) -> dict[str, Any]:
+    """Theorem 5 for a random teacher or random features: the mean over draws of them (B.7)."""
+    solved = []
+    for rng in np.random.default_rng(scenario.seed).spawn(scenario.replicas):
+        drawn = scenario.with_drawn_model(rng, stratified=True)
+        solved.append(_columns(Solver(replace(drawn, seed=int(rng.integers(2**31)))), n, lam))
+    names = [name for name in solved[0] if name != "converged"]
+    found = {name: np.column_stack([each[name] for each in solved]).ravel() for name in names}
+    return _means(found, len(solved))
+
+
+def _means(found: dict[str, Floats], replicas: int) -> dict[str, Any]:
+    """Each point's replicas lie side by side. If one of them failed, the point did."""
     failed = np.isnan(found["V"] + found["test_error"]).reshape(-1, replicas).any(axis=1)
     means = np.array(list(found.values())).reshape(len(found), -1, replicas).mean(axis=2)
     columns: dict[str, Any] = dict(zip(found, np.where(failed, np.nan, means), strict=True))
     if replicas > 1:
         deviation = found["test_error"].reshape(-1, replicas).std(axis=1, ddof=1)
         columns["standard_error"] = deviation / np.sqrt(replicas)
-    if not lam.all() and solver.scenario.learner.penalty is None:
-        columns["regime"] = regimes.astype(str)
     return columns | {"converged": ~failed}
 
 
@@ -115,10 +142,10 @@ def _with_sampling_error(solver: Solver, n: Floats, lam: Floats, whole: dict[str
 
 def best_penalties(solver: Solver, n: Floats) -> Floats:
     """For each size, the lam with the lowest metric."""
-    if solver.student.replicas > 1:
+    if solver.scenario.needs_drawn_models or solver.is_sampled:
         raise InputError(
-            'lam="best" is too slow where the penalty needs Monte Carlo. Give a few values of lam, '
-            "each with its size."
+            'lam="best" is too slow where the penalty or the loss needs Monte Carlo. Give a few '
+            "values of lam, each with its size."
         )
 
     def test_error(lam: Floats, points: Indices) -> Floats:

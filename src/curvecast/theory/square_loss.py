@@ -6,6 +6,7 @@ Here κ = λ/V̂, d₁ = Σ ω/(ω + κ) and d₂ = Σ ω²/(ω + κ)². λ and 
 import numpy as np
 
 from curvecast.arrays import Floats
+from curvecast.gaussian.teachers import LinearPart
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import State
 from curvecast.theory.students.ridge import shrunk_state
@@ -30,6 +31,13 @@ def square_loss_state(
     V = learnt @ levels.counts / n_less_d1
     missed = (1 - slope) + slope * shrunk
     return shrunk_state(levels, V, np.full(len(n), slope), learnt, missed, scatter)
+
+
+def squared_residual(state: State, label: LinearPart) -> Floats:
+    """E[(label − score)²] of a new sample."""
+    along_score = (label.slope * state.alignment - np.sqrt(state.q)) ** 2
+    unfitted = label.leftover + (label.mean - state.offset) ** 2
+    return unfitted + label.slope**2 * state.conditional_variance + along_score
 
 
 def effective_penalty(levels: Levels, n: Floats, lam: Floats) -> Floats:

@@ -7,8 +7,9 @@ import numpy as np
 
 from curvecast.arrays import Floats
 from curvecast.gaussian.scenario import Scenario
+from curvecast.gaussian.teachers import LinearPart
 from curvecast.theory.levels import Levels
-from curvecast.theory.square_loss import square_loss_state
+from curvecast.theory.square_loss import square_loss_state, squared_residual
 from curvecast.theory.state import Hats
 from curvecast.theory.unknowns import Points
 
@@ -36,8 +37,7 @@ class Starts:
             stiffness = _RIGID
         lam = (points.lam + self._ridge_equivalent) / (stiffness * self.levels.unit)
         ridge = square_loss_state(self.levels, slope, leftover, n, lam)
-        along_score = (slope * ridge.alignment - np.sqrt(ridge.q)) ** 2
-        squared_error = leftover + slope**2 * ridge.conditional_variance + along_score
+        squared_error = squared_residual(ridge, LinearPart(slope, leftover, 0.0))
         per_sample = stiffness / (1 + ridge.V)
         V_hat = n * per_sample
         hats = Hats(V_hat, V_hat * per_sample * squared_error, V_hat * slope)

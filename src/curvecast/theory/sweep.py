@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curvecast.errors import InputError
+from curvecast.gaussian.mixture import Mixture
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.spectrum import Spectrum
 from curvecast.results.curve import Curve
@@ -21,7 +22,7 @@ _OF_THE_MODEL = ("input_dim", "width", "activation", "teacher_activation", "teac
 
 
 def sweep(
-    model: Spectrum | RandomFeatureModel,
+    model: Spectrum | RandomFeatureModel | Mixture,
     sizes: ArrayLike,
     *,
     using: Callable[..., Curve] = solve,

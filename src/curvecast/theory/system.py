@@ -31,6 +31,8 @@ class _Precision(NamedTuple):
 
 _ANALYTIC = _Precision(1e-7, 1e9, difference=None, refinement=3, least_variance=0)
 _KNOWN_BENDS = _Precision(1e-7, 1e9, difference=1e-5)
+_TEMPERED = _Precision(1e-4, 1e6, difference=1e-4)
+_TEMPERED_SLOPES = _TEMPERED._replace(difference=None)
 _UNKNOWN_BENDS = _Precision(1e-5, 1e4, difference=1e-3)
 _MONTE_CARLO = _Precision(2e-3, 300, difference=1e-2)
 
@@ -74,7 +76,8 @@ class System:
                 eased, start, rows, distance, tolerance=tolerance
             )
         roots[sensitivity > self._precision.most_sensitivity] = np.nan
-        return self._state(roots, points)
+        state, hats, _ = self._state(roots, points)
+        return state, hats
 
     def start(self, points: Points) -> Floats:
         on_corner = self._unknowns.has_offset and self._channel.at_corner
@@ -82,16 +85,18 @@ class System:
 
     def residual(self, unknowns: Floats, points: Points, pieces: int) -> Floats:
         """How far a pass through the student and the channel moves the unknowns."""
-        state, _ = self._state(unknowns, points)
-        batches = (state.at(at) for at in slices(len(unknowns), self._channel.batch))
-        averages = Averages(*np.hstack([self._channel.averages(each, pieces) for each in batches]))
+        state, _, restraint = self._state(unknowns, points)
+        batches = [
+            self._channel.averages_at(state.at(at), points.n[at], points.number[at], pieces)
+            for at in slices(len(unknowns), self._channel.batch)
+        ]
+        averages = Averages(*np.hstack(batches))
         residual = self._unknowns.of(averages.hats(points.n), points) - unknowns
         if self._unknowns.has_offset:
             # The mean force over its deviation, which keeps growing as the offset strays.
             _, squared_force, _, force = averages
             deviation = np.sqrt(np.maximum(squared_force - force**2, 1e-12 * squared_force))
-            restraint = points.lam * state.offset / (points.n * self._channel.scenario.offset_gain)
-            residual[:, -1] = np.arcsinh((force - restraint) / deviation)
+            residual[:, -1] = np.arcsinh((force - restraint / points.n) / deviation)
         return residual
 
     def linearised(
@@ -108,8 +113,12 @@ class System:
         return self._by_differences(unknowns, points, pieces, step, central=careful)
 
     def _by_slopes(self, unknowns: Floats, points: Points, pieces: int) -> tuple[Floats, Floats]:
-        state, hats = self._state(unknowns, points)
+        state, hats, _ = self._state(unknowns, points)
         averages, channel_slopes = self._channel.averages_with_slopes(state, pieces)
+        if self._channel.scenario.beta < np.inf:  # The channel's slopes in V are those of a prox.
+            step = 1e-4 * state.V
+            moved, _ = self._channel.averages_with_slopes(state._replace(V=state.V + step), pieces)
+            channel_slopes[:, :, 0] = (moved - averages) / step[:, None]
         student_slopes = self._student.slopes(hats, points.lam, tied=self._channel.tied)
         V_hat, q_hat, *free = points.n * averages.T
         new_hats = Hats(V_hat, q_hat, free[0] if free else V_hat)
@@ -130,18 +139,24 @@ class System:
         behind = residuals[:, size + 1 :] if central else residuals[:, :1]
         return residuals[:, 0], (ahead - behind).mT / (step * len(sides))
 
-    def _state(self, unknowns: Floats, points: Points) -> tuple[State, Hats]:
+    def _state(self, unknowns: Floats, points: Points) -> tuple[State, Hats, Floats | float]:
+        """With the summed force that it takes to hold the offset."""
         hats = self._unknowns.hats(unknowns, points)
         least = self._precision.least_variance * self._channel.scenario.field_variance
         state = self._student.state(hats, points.lam, points.number).floored(least + LEAST_VARIANCE)
-        if self._unknowns.has_offset:
-            state = state._replace(offset=self._channel.offset(state, np.sinh(unknowns[:, -1])))
-        return state, hats
+        if not self._unknowns.has_offset:
+            return state, hats, 0.0
+        state = state._replace(offset=self._channel.offset(state, np.sinh(unknowns[:, -1])))
+        state, restraint = self._student.with_offset(state, hats, points.lam)
+        return state, hats, restraint
 
 
 def _precision_for(channel: Channel, student: Student) -> _Precision:
-    if student.replicas > 1:
+    if student.is_sampled or not channel.loss.separable:
         return _MONTE_CARLO
+    tempered = channel.scenario.beta < np.inf
     if channel.knows_slopes and student.knows_slopes:
-        return _ANALYTIC
-    return _KNOWN_BENDS if channel.knows_bends else _UNKNOWN_BENDS
+        return _TEMPERED_SLOPES if tempered else _ANALYTIC
+    if not channel.knows_bends:
+        return _UNKNOWN_BENDS
+    return _TEMPERED if tempered else _KNOWN_BENDS

@@ -1,6 +1,7 @@
 """One trial on real random features: real inputs, real layers, and real ensembles."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from curvecast.errors import InputError
 from curvecast.gaussian.activations import as_activation
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learner.learner import Learner
 from curvecast.resources import require_memory
-from curvecast.training.fits import train
+from curvecast.training.fits import Fit
+from curvecast.training.learning import judged, learn
 from curvecast.training.outcome import ScoredFit, draw_labels, summarised
+from curvecast.training.sampler import Posterior
 
 _TEST_SAMPLES = 4000
 _TEST_BATCH = 500
@@ -36,20 +38,20 @@ def network_trial(
     inputs: Floats = rng.standard_normal((n + _TEST_SAMPLES, int(network.input_dim)))
     field = _field(network, inputs, rng)
     labels = draw_labels(scenario, field, rng)
-    members = []
+    rows = []
+    members: list[ScoredFit] = []
     for _ in range(int(scenario.ensemble.size) if scenario.ensemble else 1):
-        member = _member(scenario.learner, _random_map(network, rng), inputs, labels, lam)
-        if member is None:
+        features = _random_map(network, rng)
+        X = features(inputs[:n])
+        posterior = learn(scenario, X, labels[:n], lam, rng)
+        if posterior is None:
             return None
-        members.append(member)
-    rows = [summarised(scenario, member, lam) for member in members]
+        scored = partial(_scored, features=features, X=X, inputs=inputs, labels=labels)
+        members.append(scored(posterior.mean))
+        rows.append(_summary(scenario, posterior, members[-1], scored, field[n:], lam))
     found = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
-    scores = np.array([member.test_scores for member in members])
-    centred = scores - scores.mean(axis=1, keepdims=True)
-    found["q"] = float(np.mean(centred**2))
-    found["m"] = float(np.mean(centred * field[n:]))
-    found["intercept"] = float(scores.mean())
     if scenario.ensemble:
+        scores = np.array([member.test_scores for member in members])
         signs = np.sign(scores)
         combined = np.sign(signs.sum(axis=0)) if scenario.ensemble.votes else scores.mean(axis=0)
         together = summarised(scenario, members[0]._replace(test_scores=combined), lam)
@@ -60,23 +62,32 @@ def network_trial(
     return found
 
 
-def _member(
-    learner: Learner,
-    features: Callable[[Floats], Floats],
-    inputs: Floats,
-    labels: Floats,
+def _summary(
+    scenario: Scenario,
+    posterior: Posterior,
+    of_mean: ScoredFit,
+    scored: Callable[[Fit], ScoredFit],
+    test_field: Floats,
     lam: float,
-) -> ScoredFit | None:
-    """The last of the `inputs`, (samples, input_dim), are the test samples."""
-    n = len(inputs) - _TEST_SAMPLES
-    X = features(inputs[:n])
-    y = labels[:n]
-    fit = train(learner.loss, X, y, lam, intercept=learner.intercept, penalty=learner.penalty)
-    if fit is None:
-        return None
+) -> dict[str, float]:
+    def judge(fit: Fit) -> dict[str, float]:
+        member = of_mean if fit is posterior.mean else scored(fit)
+        offset = float(member.test_scores.mean())
+        centred = member.test_scores - offset
+        overlaps = {"q": float(np.mean(centred**2)), "m": float(np.mean(centred * test_field))}
+        return summarised(scenario, member, lam) | overlaps | {"intercept": offset}
+
+    return judged(posterior, judge)
+
+
+def _scored(
+    fit: Fit, features: Callable[[Floats], Floats], X: Floats, inputs: Floats, labels: Floats
+) -> ScoredFit:
+    """The last of the `inputs`, (samples, input_dim), are the test samples. X holds the others."""
+    n = len(X)
     batches = np.split(inputs[n:], _TEST_SAMPLES // _TEST_BATCH)
     test_scores = np.hstack([features(batch) @ fit.weights for batch in batches]) + fit.offset
-    return ScoredFit(fit.weights, y, X @ fit.weights + fit.offset, labels[n:], test_scores)
+    return ScoredFit(fit.weights, labels[:n], X @ fit.weights + fit.offset, labels[n:], test_scores)
 
 
 def _random_map(

@@ -38,7 +38,7 @@ def summarised(scenario: Scenario, fit: ScoredFit, lam: float) -> dict[str, floa
     with np.errstate(invalid="ignore", divide="ignore"):  # A class may be absent.
         wrong = (1 - np.sign(test_labels) * np.sign(test_scores)) / 2
         return {
-            "test_error": float(with_true_limits(scenario.error(test_labels, test_scores))),
+            "test_error": float(with_true_limits(scenario.tested.error(test_labels, test_scores))),
             "train_error": float(scenario.error(train_labels, train_scores)),
             "train_loss": float(losses.mean()),
             "free_energy": float(losses.sum() + lam / 2 * weights @ weights + cost),

@@ -10,12 +10,15 @@ from curvecast.arrays import Floats, Progress
 from curvecast.checks import as_count, as_penalties, as_whole_sizes
 from curvecast.errors import InputError
 from curvecast.gaussian.coordinates import Coordinates
+from curvecast.gaussian.mixture import Mixture, MixtureScenario, as_mixture_scenario
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, Scenario, ScenarioOptions, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
 from curvecast.options import with_options
 from curvecast.results.curve import Curve
-from curvecast.training.fits import train
+from curvecast.training import mixtures
+from curvecast.training.fits import Fit
+from curvecast.training.learning import judged, learn
 from curvecast.training.networks import network_trial, require_buildable
 from curvecast.training.outcome import ScoredFit, draw_labels, summarised
 from curvecast.training.trials import Trial, run_trials, trained_curve
@@ -26,7 +29,7 @@ _MOST_VALUES = 250_000_000
 
 @with_options(SCENARIO_DEFAULTS)
 def simulate(
-    model: Spectrum | RandomFeatureModel,
+    model: Spectrum | RandomFeatureModel | Mixture,
     sizes: ArrayLike,
     *,
     lam: ArrayLike | str,
@@ -39,24 +42,30 @@ def simulate(
 
     It takes `solve`'s arguments, with whole sizes. `progress` is called with (fits done, in all).
     The trials run through joblib, on `n_jobs` processes or as `joblib.parallel_config` says.
+    At a finite `beta`, each trial samples the Gibbs measure of its training set.
     """
-    scenario = as_scenario(model, **options)
     n = as_whole_sizes(sizes)
     penalties = as_penalties(lam, len(n))
-    scenario.require_limit(penalties)
+    scenario: Scenario | MixtureScenario
     trial: Trial
-    variances: Floats
-    if network := scenario.network:
-        require_buildable(scenario, network, int(n.max()))
-        trial = partial(network_trial, scenario, network)
-        variances = np.ones(1)
+    fields: tuple[str, ...]
+    if isinstance(model, Mixture):
+        scenario = as_mixture_scenario(model, options)
+        scenario.require_covered(penalties)
+        _require_small(int(n.max()), len(model.eigenvalues))
+        trial = partial(mixtures.mixture_trial, scenario)
+        variances = model.eigenvalues
+        fields = mixtures.FIELDS
+        baseline = scenario.baseline
     else:
-        space = _space(scenario, int(n.max()))
-        trial = partial(_trial, scenario, space)
-        variances = space.variances
+        scenario = as_scenario(model, **options)
+        scenario.require_covered(n.astype(float), penalties)
+        trial, variances = _trial_for(scenario, int(n.max()))
+        fields = _fields(scenario)
+        baseline = _baseline(scenario.tested)
     arrays = run_trials(
         trial,
-        _fields(scenario),
+        fields,
         n,
         penalties,
         variances=variances,
@@ -65,12 +74,24 @@ def simulate(
         n_jobs=n_jobs,
         progress=progress,
     )
-    return trained_curve(scenario, _baseline(scenario), arrays)
+    return trained_curve(scenario, baseline, arrays)
+
+
+def _trial_for(scenario: Scenario, largest_n: int) -> tuple[Trial, Floats]:
+    """With the features' variances."""
+    if network := scenario.network:
+        require_buildable(scenario, network, largest_n)
+        return partial(network_trial, scenario, network), np.ones(1)
+    if scenario.needs_drawn_models:
+        return partial(_trial_with_drawn_teacher, scenario), scenario.spectrum.eigenvalues
+    space = _space(scenario, largest_n)
+    return partial(_trial, scenario, space), space.variances
 
 
 def _fields(scenario: Scenario) -> tuple[str, ...]:
     """Those of `Curve` that apply."""
-    fields = ["test_error", "train_error", "train_loss", "q", "m", "free_energy"]
+    fields = ["test_error", "train_error", "train_loss", "q", "m"]
+    fields.append("free_energy" if scenario.beta == np.inf else "mean_error")
     if scenario.task.is_classification:
         fields += ["positive_error", "negative_error"]
     if scenario.learner.intercept:
@@ -91,41 +112,70 @@ def _baseline(scenario: Scenario) -> float:
 
 
 def _space(scenario: Scenario, n: int) -> Coordinates:
-    if scenario.learner.penalty:
+    if scenario.learner.penalty or scenario.test:
         space = scenario.coordinates
     else:  # The ridge penalty is the same in any basis, and this is the cheapest.
         model = scenario.spectrum
         live = model.eigenvalues > 0
         counts = model.multiplicities[live]
         space = Coordinates(model.eigenvalues[live], model.cross[live] / np.sqrt(counts), counts)
-    if space.features * n > _MOST_VALUES:
+    _require_small(n, space.features)
+    return space.expanded()
+
+
+def _require_small(n: int, features: int) -> None:
+    if features * n > _MOST_VALUES:
         raise InputError(
-            f"A training set of {n:,} × {space.features:,} is past the limit of "
+            f"A training set of {n:,} × {features:,} is past the limit of "
             f"{_MOST_VALUES:,} values. Simulate smaller sizes or fewer features."
         )
-    return space.expanded()
+
+
+def _trial_with_drawn_teacher(
+    scenario: Scenario, n: int, lam: float, rng: np.random.Generator
+) -> dict[str, float] | None:
+    drawn = scenario.with_drawn_model(rng, stratified=False)
+    return _trial(drawn, _space(drawn, n), n, lam, rng)
 
 
 def _trial(
     scenario: Scenario, space: Coordinates, n: int, lam: float, rng: np.random.Generator
 ) -> dict[str, float] | None:
     """On Gaussian features. `teacher` and `student` are weights on their whitened axes."""
-    learner = scenario.learner
     unseen_spread = np.sqrt(scenario.spectrum.unseen)
     spread = np.sqrt(space.variances)
     white: Floats = rng.standard_normal((n, len(spread)))
     teacher = space.best_weights * spread
     X = space.to_features(white * spread)
     y = draw_labels(scenario, rng.normal(white @ teacher, unseen_spread), rng)
-    fit = train(learner.loss, X, y, lam, intercept=learner.intercept, penalty=learner.penalty)
-    if fit is None:
+    posterior = learn(scenario, X, y, lam, rng)
+    if posterior is None:
         return None
-    student = space.to_axes(fit.weights) * spread
+
+    def judge(fit: Fit) -> dict[str, float]:
+        student = space.to_axes(fit.weights) * spread
+        offset = float(np.sum(fit.offset))
+        tested = _new_samples(scenario, space, fit, rng)
+        scored = ScoredFit(fit.weights, y, white @ student + offset, *tested)
+        overlaps = {"q": float(student @ student), "m": float(student @ teacher)}  # (2.9)
+        return summarised(scenario, scored, lam) | overlaps | {"intercept": offset}
+
+    return judged(posterior, judge)
+
+
+def _new_samples(
+    scenario: Scenario, space: Coordinates, fit: Fit, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Their labels and scores."""
     offset = float(np.sum(fit.offset))
+    if scenario.test:
+        space = scenario.tested.coordinates.expanded()
+        if scenario.test.mean_shift is not None:
+            offset += float(fit.weights @ scenario.test.mean_shift)
+    spread = np.sqrt(space.variances)
     # A new sample matters only in the plane of the two weight vectors, so only that is drawn.
-    plane = np.linalg.qr(np.column_stack([teacher, student]), mode="r")
+    vectors = np.column_stack([space.best_weights * spread, space.to_axes(fit.weights) * spread])
+    plane = np.linalg.qr(vectors, mode="r")
     field, centred = (rng.standard_normal((_TEST_SAMPLES, len(plane))) @ plane).T
-    test_labels = draw_labels(scenario, rng.normal(field, unseen_spread), rng)
-    scored = ScoredFit(fit.weights, y, white @ student + offset, test_labels, centred + offset)
-    overlaps = {"q": float(student @ student), "m": float(student @ teacher)}  # (2.9)
-    return summarised(scenario, scored, lam) | overlaps | {"intercept": offset}
+    field = rng.normal(field, np.sqrt(scenario.tested.spectrum.unseen))
+    return draw_labels(scenario.tested, field, rng), centred + offset

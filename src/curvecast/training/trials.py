@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Progress
+from curvecast.gaussian.mixture import MixtureScenario
 from curvecast.gaussian.scenario import Scenario
 from curvecast.learner.problem import Problem
 from curvecast.progress import reporting
@@ -80,7 +81,9 @@ def run_trials(
     }
 
 
-def trained_curve(question: Problem | Scenario, baseline: float, arrays: dict[str, Any]) -> Curve:
+def trained_curve(
+    question: Problem | Scenario | MixtureScenario, baseline: float, arrays: dict[str, Any]
+) -> Curve:
     """From the arrays of `run_trials`. It warns of the sizes that failed."""
     curve = Curve(
         task=question.task.name,

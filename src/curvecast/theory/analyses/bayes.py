@@ -1,75 +1,107 @@
-"""The least error that any learner can reach, if the teacher's weights are Gaussian.
+"""The least error that any learner can reach, if the teacher's weights come from a known prior.
 
 The posterior mean's score has a variance q equal to its overlap with the field, which leaves the
-field the posterior variance V = ρ − q. A weight with the prior variance τ keeps τ/(1 + q̂τ) of it,
-where q̂ is n times the Fisher information that a label holds on its score.
+field the posterior variance V = ρ − q. A weight with the prior power τ is seen at the ratio q̂τ of
+signal to noise, where q̂ is n times the Fisher information that a label holds on its score.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.integrate import cumulative_trapezoid
+from scipy.interpolate import CubicSpline
 from scipy.optimize.elementwise import find_root
+from scipy.special import expit
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 from curvecast.checks import as_choice, as_sizes
+from curvecast.errors import InputError
+from curvecast.gaussian.prior import Prior, PriorArgument, as_prior
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import Scenario, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
-from curvecast.gaussian.teachers import LEAST_VARIANCE, TEACHERS, BinaryTeacher, Teacher
-from curvecast.numerics.compression import compress
-from curvecast.numerics.quadrature import normal_density, panels
+from curvecast.gaussian.teachers import (
+    LEAST_VARIANCE,
+    TEACHERS,
+    BinaryTeacher,
+    LinearTeacher,
+    Teacher,
+)
+from curvecast.numerics.compression import PANEL, compress
 from curvecast.results.curve import Curve, warn_of_failures
-from curvecast.theory.channels.classes import class_cuts
+from curvecast.theory.analyses import information
+from curvecast.theory.analyses.denoising import Denoiser
+from curvecast.theory.analyses.information import Information
+
+_LOG_ODDS = np.arange(-24, 40.1, 0.4)
+"""log(q/V), at which the information is tabulated."""
+_SCAN_STEP = 0.02
+_FIELDS = 1024
+_MOST_GRID_ERROR = 0.02
 
 
-class _Prior(NamedTuple):
+class _Weights(NamedTuple):
     variances: Floats
     """τ, of the shape (levels,)."""
     powers: Floats
     """Each level's whole power."""
     unseen: float
     """The variance of the field that is as good as noise."""
-    weights: float
-    """How many there are to learn."""
+    unknowns: float
+    """How many real numbers there are to learn."""
+    denoiser: Denoiser | None
+    """None for normal weights."""
+
+    def learnt(self, log_q_hat: Floats) -> tuple[Floats, Floats]:
+        """q, and the variance that more samples could yet explain. Each is (points,)."""
+        ratio = np.exp(log_q_hat)[:, None] * self.variances
+        found, left = (
+            self.denoiser(ratio) if self.denoiser else (ratio / (1 + ratio), 1 / (1 + ratio))
+        )
+        return found @ self.powers, np.maximum(left @ self.powers, 0)
 
     def posterior(self, log_q_hat: Floats) -> tuple[Floats, Floats]:
-        """q and V, each (points,)."""
-        gain = np.exp(log_q_hat)[:, None] * self.variances
-        q = gain / (1 + gain) @ self.powers
-        return q, self.unseen + 1 / (1 + gain) @ self.powers + LEAST_VARIANCE
+        """q and V."""
+        q, left = self.learnt(log_q_hat)
+        return q, self.unseen + left + LEAST_VARIANCE
 
 
 def bayes_error(
-    model: Spectrum | RandomFeatureModel, sizes: ArrayLike, *, teacher: str, noise: float = 0.0
+    model: Spectrum | RandomFeatureModel,
+    sizes: ArrayLike,
+    *,
+    teacher: str | Teacher,
+    noise: float = 0.0,
+    threshold: float = 0.0,
+    prior: PriorArgument | None = None,
 ) -> Curve:
     """The line that no learner beats: the squared error, or the error rate, of the posterior.
 
-    The teacher's weight on each of a `Spectrum`'s modes is taken as an independent normal, with the
-    power that the model gives that mode. With a `RandomFeatureModel` the learner sees the inputs
-    themselves. The curve's `lam` and `train_error` do not apply, and are NaN.
+    The teacher's weights on a `Spectrum`'s modes are taken as independent, each with the power that
+    the model gives its mode. With a `RandomFeatureModel` the learner sees the inputs themselves.
+    The curve's `lam` and `train_error` do not apply, and are NaN.
+
+    Args:
+        teacher: As for `solve`, as are `noise` and `threshold`.
+        prior: The shape of the weights' law, as for `Spectrum.random_teacher`. By default it is
+            that model's own, and otherwise normal.
     """
-    scenario = as_scenario(model, teacher=as_choice("teacher", teacher, TEACHERS), noise=noise)
+    if not (isinstance(teacher, Teacher) or callable(teacher)):
+        teacher = as_choice("teacher", teacher, TEACHERS)
+    scenario = as_scenario(model, teacher=teacher, noise=noise, threshold=threshold)
     n = as_sizes(sizes)
-    prior = _prior(scenario)
-    rho = scenario.field_variance
-    if scenario.network:
-        scenario.network.warn_of_learnable_teacher(n.max())
-
-    def mismatch(log_q_hat: Floats, n: Floats) -> Floats:
-        information, _ = _information_and_error(scenario.teacher, *prior.posterior(log_q_hat))
-        return np.log(n * information) - log_q_hat
-
     with np.errstate(all="ignore"):
-        # A random teacher's own noise has a variance of order one.
-        start = np.log(n / (rho + 1 if scenario.teacher.random else rho))
-        found = find_root(mismatch, (start - 10, start + 200), args=(n,))
-        q, V = prior.posterior(np.where(found.success, found.x, np.nan))
-        _, error = _information_and_error(scenario.teacher, q, V)
-    if prior.unseen == 0 and not scenario.task.is_classification:
-        known = n >= prior.weights  # Each exact label gives away one weight.
+        weights = _weights(scenario, _prior(scenario, prior))
+        if scenario.network:
+            scenario.network.warn_of_learnable_teacher(n.max())
+        q, error = _solved(scenario, weights, n)
+    if weights.unseen == 0 and isinstance(scenario.teacher, LinearTeacher):
+        known = n >= weights.unknowns  # Each exact label gives away one of them.
         error = np.where(known, 0, error)
-        q = np.where(known, rho, q)
+        q = np.where(known, scenario.field_variance, q)
     curve = Curve(
         task=scenario.task.name,
         loss="bayes",
@@ -87,7 +119,106 @@ def bayes_error(
     return warn_of_failures(curve, "Add a little noise.")
 
 
-def _prior(scenario: Scenario) -> _Prior:
+def _solved(scenario: Scenario, weights: _Weights, n: Floats) -> tuple[Floats, Floats]:
+    """q and the error."""
+    teacher = scenario.teacher
+
+    def by(of_label: Information) -> tuple[Floats, Floats]:
+        q, V = weights.posterior(_log_q_hat(scenario, weights, of_label, n))
+        return q, of_label(q, V)[1]
+
+    if isinstance(teacher, BinaryTeacher):
+        return by(partial(information.of_classes, teacher, scenario.threshold))
+    if isinstance(teacher, LinearTeacher):
+        return by(information.of_exact_field)
+    q, error = by(information.OfBinnedLabels(scenario, _FIELDS))
+    _, coarse = by(information.OfBinnedLabels(scenario, _FIELDS // 2))
+    resolved = np.abs(coarse - error) <= _MOST_GRID_ERROR * error
+    return np.where(resolved, q, np.nan), np.where(resolved, error, np.nan)
+
+
+def _log_q_hat(scenario: Scenario, weights: _Weights, of_label: Information, n: Floats) -> Floats:
+    rho = scenario.field_variance
+    # A random teacher's own noise has a variance of order one.
+    start = np.log(n / (rho + 1 if scenario.teacher.random else rho))
+    has_one_root = scenario.symmetric and weights.denoiser is None
+    log_information = _exact(of_label) if has_one_root or not rho else _tabulated(of_label, rho)
+
+    def mismatch(log_q_hat: Floats, n: Floats) -> Floats:
+        return np.log(n) + log_information(*weights.posterior(log_q_hat)) - log_q_hat
+
+    low = start - 10
+    high = start + 200
+    if not has_one_root:
+        grid = np.arange(start.min() - 25, start.max() + 50, _SCAN_STEP)
+        low, high = _best_brackets(weights, log_information, grid, n)
+    found = find_root(mismatch, (low, high), args=(n,))
+    return np.where(low == high, low, np.where(found.success, found.x, np.nan))
+
+
+def _exact(of_label: Information) -> Callable[[Floats, Floats], Floats]:
+    return lambda q, V: np.log(of_label(q, V)[0])
+
+
+def _tabulated(of_label: Information, rho: float) -> Callable[[Floats, Floats], Floats]:
+    """The information's logarithm. Beyond the table it goes on as a power of q or of V."""
+    table, _ = of_label(rho * expit(_LOG_ODDS), rho * expit(-_LOG_ODDS))
+    spline = CubicSpline(_LOG_ODDS, np.log(np.maximum(table, TINY)))
+
+    def log_information(q: Floats, V: Floats) -> Floats:
+        log_odds = np.log(q + TINY) - np.log(V)
+        inside = np.clip(log_odds, _LOG_ODDS[0], _LOG_ODDS[-1])
+        return spline(inside) + spline(inside, 1) * (log_odds - inside)
+
+    return log_information
+
+
+def _best_brackets(
+    weights: _Weights, log_information: Callable[[Floats, Floats], Floats], grid: Floats, n: Floats
+) -> tuple[Floats, Floats]:
+    """Of several roots, the posterior is at the one with the least free energy.
+
+    That is ∫ (n·information − q̂) dV/2, up to a constant. An end of the grid, where nothing or all
+    is learnt, has a bracket of no width.
+    """
+    _, left = weights.learnt(grid)
+    logs = log_information(*weights.posterior(grid))
+    by_sample = cumulative_trapezoid(np.exp(logs), left, initial=0)
+    by_weights = cumulative_trapezoid(np.exp(grid), left, initial=0)
+    brackets = []
+    for size in n:
+        rising = np.r_[True, np.log(size) + logs > grid, False]
+        stable = np.flatnonzero(rising[:-1] & ~rising[1:])
+        at = np.minimum(stable, len(grid) - 1)
+        best = stable[np.argmin(size * by_sample[at] - by_weights[at])]
+        brackets.append(grid[np.clip([best - 1, best], 0, len(grid) - 1)])
+    low, high = np.transpose(brackets)
+    return low, high
+
+
+def _prior(scenario: Scenario, given: PriorArgument | None) -> Prior | None:
+    spectrum = scenario.spectrum
+    teacher = spectrum.averaged_over
+    own = teacher.prior if teacher else None
+    prior = own if given is None else as_prior(given)
+    if prior is None:
+        return None
+    if scenario.network:
+        independent = scenario.network.teacher_activation is None
+    elif teacher:  # Each weight must act through one mode of its own.
+        acts = np.abs(teacher.joint) > 1e-12 * np.abs(teacher.joint).max()
+        independent = max(acts.sum(axis=0).max(), acts.sum(axis=1).max()) == 1
+    else:
+        independent = spectrum.basis is None or scenario.coordinates.basis is None
+    if not independent:
+        raise InputError(
+            "The Bayes error with a prior is covered only for a linear teacher on uncorrelated "
+            "features. Leave prior out, for normal weights."
+        )
+    return prior
+
+
+def _weights(scenario: Scenario, prior: Prior | None) -> _Weights:
     if network := scenario.network:
         linear, rho = network.linear_teacher
         powers = np.full(1, linear)
@@ -102,19 +233,8 @@ def _prior(scenario: Scenario) -> _Prior:
     counts = counts[powers > 0]
     powers = powers[powers > 0]
     variances = powers / counts
-    if len(powers):
-        variances, powers = compress(variances, powers)
-    return _Prior(variances, powers, unseen + scenario.noise, float(counts.sum()))
-
-
-def _information_and_error(teacher: Teacher, q: Floats, V: Floats) -> tuple[Floats, Floats]:
-    """A label's Fisher information, and the posterior's test error."""
-    if not isinstance(teacher, BinaryTeacher):
-        return 1 / V, V
-    # By symmetry, negative scores give half of each.
-    spread = np.sqrt(q)[:, None]
-    x, weight = panels(np.minimum(class_cuts(teacher, 0.0, spread, V[:, None]), 0), 2)
-    probability, slope = teacher.chance(1.0, spread * x, V[:, None])
-    information = np.where(probability > 0, slope / probability * slope / (1 - probability), 0)
-    weight = 2 * weight * normal_density(x)
-    return np.vecdot(weight, information), np.vecdot(weight, probability)
+    if len(powers):  # A prior's atoms are told apart within a narrow range of τ.
+        variances, powers = compress(variances, powers, panel=0.5 if prior else PANEL)
+    denoiser = Denoiser(prior) if prior else None
+    unknowns = float(counts.sum()) * (denoiser.continuous_share if denoiser else 1)
+    return _Weights(variances, powers, unseen + scenario.noise, unknowns, denoiser)

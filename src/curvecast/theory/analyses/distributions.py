@@ -113,11 +113,15 @@ def distributions(
     solver = Solver(scenario)
     if scenario.ensemble:
         raise InputError("The distributions are one learner's. Leave ensemble out.")
+    if scenario.beta < np.inf or scenario.test or not scenario.learner.loss.separable:
+        raise InputError(
+            "The distributions do not cover a finite beta, test, or a loss with separable=False."
+        )
     size = as_sizes(n)
     if len(size) > 1:
         raise InputError(f"n must be one size, but it has {len(size)}.")
     lams = as_penalties(lam, 1)
-    scenario.require_limit(lams)
+    scenario.require_covered(size, lams)
     with np.errstate(all="ignore"):
         if lams is None:
             lams = best_penalties(solver, size)

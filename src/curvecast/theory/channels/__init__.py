@@ -9,13 +9,16 @@ from curvecast.gaussian.teachers import LinearTeacher
 from curvecast.learner.losses import Loss
 from curvecast.theory.channels.base import Channel
 from curvecast.theory.channels.classes import Classes, Margins
+from curvecast.theory.channels.coupled import Coupled
 from curvecast.theory.channels.regression import CentredResiduals, RealLabels, Residuals
 
 
 def channel_for(scenario: Scenario, loss: Loss, *, labelled: bool = False) -> Channel:
     """The one with the fewest nodes. With `labelled`, its nodes must carry their true labels."""
-    if scenario.task.is_classification:
-        kind: type[Channel] = Margins if scenario.symmetric and not labelled else Classes
+    if not loss.separable:
+        kind: type[Channel] = Coupled
+    elif scenario.task.is_classification:
+        kind = Margins if scenario.symmetric and not labelled else Classes
     elif isinstance(scenario.teacher, LinearTeacher) and loss.on_residuals and not labelled:
         kind = CentredResiduals if scenario.symmetric else Residuals
     else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, Indices
 from curvecast.gaussian.scenario import Scenario
 from curvecast.learner.losses import Loss
 from curvecast.theory.channels.nodes import SampleNodes, ScoreNodes, normal_response
@@ -79,6 +79,10 @@ class Channel(ABC):
             force_by_field=stiffness if self.tied else np.vecdot(nodes.by_field, nodes.force),
             force=weighted_force.sum(axis=1),
         )
+
+    def averages_at(self, state: State, n: Floats, index: Indices, pieces: int) -> Averages:
+        """`averages`, for a channel that needs the points' sizes, or their numbers for draws."""
+        return self.averages(state, pieces)
 
     def averages_with_slopes(self, state: State, pieces: int) -> tuple[Floats, Floats]:
         """With `knows_slopes`: (V̂, q̂, m̂)/n, (points, 3), and its slopes in (V, q, m).

@@ -7,10 +7,13 @@ from curvecast.theory.students.base import Student
 from curvecast.theory.students.lasso import LassoStudent
 from curvecast.theory.students.ridge import RidgeStudent
 from curvecast.theory.students.sampled import SampledStudent
+from curvecast.theory.students.uncentred import UncentredStudent
 
 
 def student_for(scenario: Scenario, levels: Levels) -> Student:
     penalty = scenario.learner.penalty
+    if (means := scenario.feature_means) is not None:
+        return UncentredStudent(scenario, levels, means)
     if penalty is None:
         return RidgeStudent(scenario, levels)
     if isinstance(penalty, Lasso) and scenario.coordinates.basis is None:

@@ -5,11 +5,13 @@ pull = m̂c + √q̂·Ω^½ξ for a standard normal ξ. Then V = E[ξᵀΩ^½w]/
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
+from curvecast.gaussian.coordinates import Coordinates
 from curvecast.gaussian.scenario import Scenario
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import Hats, State
@@ -32,11 +34,22 @@ class WeightMoments(NamedTuple):
     squared_norm: Floats
 
 
+class WeightSpread(NamedTuple):
+    """The weights at one point: one of the centres, plus uncorrelated noise along Ω's axes."""
+
+    centres: Floats
+    """(centres, features)."""
+    variances: Floats
+    """(axes,)."""
+    off_axes: float = 0.0
+    """The variance in each direction that the training features do not reach."""
+
+
 class Student(ABC):
     """`lam`, `index` and each of the hats have the shape (points,)."""
 
-    replicas = 1
-    """How many independent solutions make a point. More than one means Monte Carlo."""
+    is_sampled = False
+    """Whether it works by Monte Carlo."""
     knows_slopes = False
 
     def __init__(self, scenario: Scenario, levels: Levels) -> None:
@@ -57,6 +70,14 @@ class Student(ABC):
     @abstractmethod
     def sparsity(self, hats: Hats, lam: Floats, index: Indices) -> Sparsity | None:
         """None if the ridge is the only penalty."""
+
+    def with_offset(self, state: State, hats: Hats, lam: Floats) -> tuple[State, Floats]:
+        """The state once the weights make its offset, and the n·E[f] that holds it there."""
+        return state, lam * state.offset / self.scenario.offset_gain
+
+    @abstractmethod
+    def spreads(self, space: Coordinates, hats: Hats, lam: Floats) -> Iterator[WeightSpread]:
+        """For each point. `space` is the scenario's, with its levels expanded or not."""
 
     def draw(self, hats: Hats, lam: float, count: int, rng: np.random.Generator) -> Floats:
         """Weights at one point, (count, features). Here they separate along the axes of Ω."""

@@ -1,5 +1,6 @@
 """The lasso on uncorrelated features: each weight is a normal pull, shrunk by l1, over λ + V̂ω."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from curvecast.learner.penalties import Lasso
 from curvecast.numerics.quadrature import normal_density
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import Hats, State
-from curvecast.theory.students.base import Sparsity, Student, WeightMoments
+from curvecast.theory.students.base import Sparsity, Student, WeightMoments, WeightSpread
 
 _VALUES_IN_CACHE = 20_000
 
@@ -47,6 +48,17 @@ class LassoStudent(Student):
     def sparsity(self, hats: Hats, lam: Floats, index: Indices) -> Sparsity:
         *_, l1_norm, nonzeros = self._sums(hats, lam)
         return Sparsity(self._l1 * l1_norm, nonzeros)
+
+    def spreads(self, space: Coordinates, hats: Hats, lam: Floats) -> Iterator[WeightSpread]:
+        live = space.variances > 0
+        for V_hat, q_hat, m_hat, penalty in zip(*hats, lam, strict=True):
+            spread = np.sqrt(q_hat * np.where(live, space.variances, 1))
+            up, down = (
+                _tail(sign * m_hat * space.cross - self._l1, spread, 0 * spread) for sign in (1, -1)
+            )
+            inverse = np.where(live, 1 / (penalty + V_hat * space.variances), 0)
+            mean = (up.first - down.first) * inverse
+            yield WeightSpread(mean[None], (up.second + down.second) * inverse**2 - mean**2)
 
     def _sums(self, hats: Hats, lam: Floats) -> Floats:
         """(7, points): the `WeightMoments`, |w|₁, and the number of non-zero weights."""

@@ -1,11 +1,14 @@
 """The weights under the ridge penalty alone: the left half of (2.8)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
+from curvecast.gaussian.coordinates import Coordinates
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import Hats, State
-from curvecast.theory.students.base import Student
+from curvecast.theory.students.base import Student, WeightSpread
 
 
 class RidgeStudent(Student):
@@ -39,6 +42,12 @@ class RidgeStudent(Student):
 
     def sparsity(self, hats: Hats, lam: Floats, index: Indices) -> None:
         return None
+
+    def spreads(self, space: Coordinates, hats: Hats, lam: Floats) -> Iterator[WeightSpread]:
+        for V_hat, q_hat, m_hat, penalty in zip(*hats, lam, strict=True):
+            curvature = np.where(space.variances > 0, penalty + V_hat * space.variances, 1)
+            mean = space.to_features(m_hat * space.cross / curvature)
+            yield WeightSpread(mean[None], q_hat * space.variances / curvature**2)
 
     def _filters(self, hats: Hats, lam: Floats) -> tuple[Floats, Floats]:
         """ω/(λ + V̂ω) and λ/(λ + V̂ω), each (points, levels)."""

@@ -8,11 +8,12 @@ from scipy.special import ndtri
 
 from curvecast.arrays import TINY, Floats, Indices
 from curvecast.errors import InputError
+from curvecast.gaussian.coordinates import Coordinates
 from curvecast.gaussian.scenario import Scenario
 from curvecast.learner.penalties import Penalty
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import Hats, State
-from curvecast.theory.students.base import Sparsity, Student, WeightMoments
+from curvecast.theory.students.base import Sparsity, Student, WeightMoments, WeightSpread
 
 _VALUES_A_REPLICA = 10_000
 _MOST_VALUES = 25_000_000
@@ -33,7 +34,7 @@ class _AdmmState(NamedTuple):
 class SampledStudent(Student):
     """The draws are frozen, so the equations that they give have a root like any other."""
 
-    replicas = 8
+    is_sampled = True
 
     def __init__(self, scenario: Scenario, levels: Levels, penalty: Penalty) -> None:
         super().__init__(scenario, levels)
@@ -48,7 +49,7 @@ class SampledStudent(Student):
         pairs = int(np.clip(_VALUES_A_REPLICA / 2 / rank, 4, 64))
         # Each coordinate takes one size from each stratum, with both signs.
         rng = np.random.default_rng(scenario.seed)
-        shape = (self.replicas, pairs, rank)
+        shape = (scenario.replicas, pairs, rank)
         strata = rng.random(shape).argsort(axis=1) + rng.random(shape)
         noise = ndtri((pairs - strata) / (2 * pairs)) * rng.choice([-1, 1], shape)
         self._noise = np.concatenate([noise, -noise], axis=1)
@@ -74,13 +75,17 @@ class SampledStudent(Student):
         ]
         return Sparsity(*np.transpose(rows))
 
+    def spreads(self, space: Coordinates, hats: Hats, lam: Floats) -> Iterator[WeightSpread]:
+        for _, weights in self._draws(hats, lam, np.arange(len(lam))):
+            yield WeightSpread(weights, np.zeros(len(space.variances)))
+
     def draw(self, hats: Hats, lam: float, count: int, rng: np.random.Generator) -> Floats:
         noise = rng.standard_normal((count, len(self._space.cross)))
         return self._minimise(hats, lam, noise, None).weights
 
     def _draws(self, hats: Hats, lam: Floats, index: Indices) -> Iterator[tuple[Floats, Floats]]:
         """For each point, its replica's ξ, (draws, rank), and the weights, (draws, features)."""
-        for row, replica in enumerate(index % self.replicas):
+        for row, replica in enumerate(index % len(self._noise)):
             noise = self._noise[replica]
             at_point = Hats(*(hat[row] for hat in hats))
             found = self._minimise(at_point, lam[row], noise, self._warm_starts.get(replica))

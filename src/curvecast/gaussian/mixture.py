@@ -1,0 +1,129 @@
+"""Gaussian classes that share a covariance, and a learner on them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_count, as_flag, as_floats, as_numeric, require_each
+from curvecast.data.matrices import semidefinite_eigenpairs
+from curvecast.data.task import Task
+from curvecast.errors import InputError
+from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, ScenarioOptions
+from curvecast.learner.learner import Learner
+from curvecast.learner.losses import LOSSES, as_loss
+from curvecast.learner.metrics import METRICS, Metric, as_metric
+
+_MOST_CLASSES = 50
+_OPTIONS = ("loss", "intercept", "metric", "seed")
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Mixture:
+    """Rows of class k are normal, with the mean means[k] and the shared covariance.
+
+    Args:
+        means: A row for each class.
+        covariance: A matrix, the variances of uncorrelated features, or one variance for all.
+        weights: The classes' shares, in any unit. Equal by default.
+    """
+
+    means: Floats
+    weights: Floats
+    """They sum to 1."""
+    eigenvalues: Floats
+    """Of the covariance, (features,)."""
+    centres: Floats
+    """The means along its eigenvectors, (classes, features)."""
+
+    def __init__(
+        self, means: ArrayLike, covariance: ArrayLike, weights: ArrayLike | None = None
+    ) -> None:
+        rows = as_floats("means", means, ndim=2)
+        classes, features = rows.shape
+        if not 2 <= classes <= _MOST_CLASSES:
+            raise InputError(
+                f"means must have a row for each of 2 to {_MOST_CLASSES} classes, but its shape is "
+                f"{rows.shape}."
+            )
+        shares = np.ones(classes) if weights is None else as_floats("weights", weights)
+        if len(shares) != classes:
+            raise InputError(f"weights has {len(shares)} entries, but means has {classes} rows.")
+        require_each("weights", shares, shares > 0, "positive")
+        shape = as_numeric("covariance", covariance).shape
+        if shape not in ((), (features,), (features, features)):
+            raise InputError(
+                f"covariance must be {features} × {features}, {features} variances or one, as "
+                f"means has {features} columns. Its shape is {shape}."
+            )
+        if len(shape) == 2:
+            eigenvalues, basis, _ = semidefinite_eigenpairs("covariance", covariance)
+            centres = rows @ basis
+        else:
+            eigenvalues = as_floats("covariance", np.broadcast_to(covariance, features))
+            require_each("covariance", eigenvalues, eigenvalues >= 0, "zero or positive")
+            centres = rows
+        if not eigenvalues.any():
+            raise InputError("covariance is zero throughout, so each class is a single point.")
+        arrays = {"means": rows, "weights": shares / shares.sum()}
+        arrays |= {"eigenvalues": eigenvalues, "centres": centres}
+        for array in arrays.values():
+            array.flags.writeable = False
+        vars(self).update(arrays)
+
+    def __repr__(self) -> str:
+        return f"Mixture({len(self.means)} classes, {len(self.eigenvalues)} features)"
+
+
+@dataclass(frozen=True)
+class MixtureScenario:
+    mixture: Mixture
+    task: Task
+    learner: Learner
+    metric: Metric
+    seed: int
+
+    @cached_property
+    def targets(self) -> Floats:
+        """A row of ±1 for each class, (classes, outputs)."""
+        return self.task.targets_of(np.arange(len(self.task.classes)))
+
+    @property
+    def baseline(self) -> float:
+        return self.metric.baseline(self.task, self.targets, self.mixture.weights)
+
+    def losses(self, targets: Floats, scores: Floats) -> Floats:
+        """Each sample's. Both arrays are (samples, outputs)."""
+        loss = self.learner.loss
+        if loss.quadratic or self.task.has_two_classes:
+            return loss.value(targets, scores).sum(axis=1)
+        return np.logaddexp.reduce(scores, axis=1) - scores[targets > 0]
+
+    def require_covered(self, lam: Floats | None) -> None:
+        if lam is not None and not lam.all():
+            raise InputError("The limit lam=0 is not covered for a Mixture. Use a small lam.")
+
+
+def as_mixture_scenario(mixture: Mixture, options: ScenarioOptions) -> MixtureScenario:
+    defaults = dict(SCENARIO_DEFAULTS)
+    for name, value in options.items():
+        if name not in _OPTIONS and not np.array_equal(np.asarray(value), np.array(defaults[name])):
+            raise InputError(f"{name} does not apply to a Mixture. It takes {', '.join(_OPTIONS)}.")
+    loss = as_loss(options["loss"])
+    if loss not in (LOSSES["square"], LOSSES["logistic"]):
+        raise InputError(
+            f'A Mixture takes loss="square" or "logistic" (softmax), not the {loss.name} loss.'
+        )
+    task = Task.of_classes(tuple(range(len(mixture.means))))
+    name = options["metric"]
+    if task.has_many_classes and name == "log_loss" and not METRICS[name].many_class_costs:
+        raise InputError("The metric log_loss covers two classes only. Use another, or a function.")
+    return MixtureScenario(
+        mixture=mixture,
+        task=task,
+        learner=Learner(loss, as_flag("intercept", options["intercept"])),
+        metric=as_metric(name, task, loss, 1.0),
+        seed=as_count("seed", options["seed"], minimum=0),
+    )
