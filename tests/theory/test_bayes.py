@@ -53,3 +53,39 @@ def test_the_logit_teacher_against_a_sampled_posterior(rng):
     errors = expit(-np.sign(new @ total.T) * (new @ theta.T)).mean(axis=0)
     theory = cc.bayes_error(cc.Spectrum([1], [3], 9, [d]), [n], teacher="logit").test_error
     assert abs(theory - errors.mean()) < 3 * errors.std() / np.sqrt(chains) + 0.02 * theory
+
+
+def test_a_threshold_against_a_sampled_posterior(rng):
+    d, n, chains = 40, 60, 100
+    X = rng.normal(0, 2 / np.sqrt(d), (chains, n, d))
+    theta = rng.standard_normal((chains, d))
+    positive = rng.random((chains, n)) < expit(np.matvec(X, theta) - 1.5)
+    w = theta.copy()
+    new = rng.normal(0, 2 / np.sqrt(d), (500, d))
+    belief = 0
+    for step in range(1200):
+        pull = np.vecmat(positive - expit(np.matvec(X, w) - 1.5), X) - w
+        w += 0.04 * pull + np.sqrt(0.08) * rng.standard_normal(w.shape)
+        if step >= 200 and step % 10 == 0:
+            belief += expit(w @ new.T - 1.5) - 0.5
+    errors = expit(-np.sign(belief) * (theta @ new.T - 1.5)).mean(axis=1)
+    model = cc.Spectrum([1], [2], 4, [d])
+    theory = cc.bayes_error(model, [n], teacher="logit", threshold=1.5).test_error
+    assert abs(theory - errors.mean()) < 3 * errors.std() / np.sqrt(chains) + 0.02 * theory
+
+
+@pytest.mark.parametrize(
+    ("channel", "built_in"),
+    [
+        (cc.ClassChannel(expit), {"teacher": "logit"}),
+        (
+            cc.LabelChannel(lambda field, noise: field + 0.5 * noise),
+            {"teacher": "linear", "noise": 0.25},
+        ),
+    ],
+    ids=["classes", "real labels"],
+)
+def test_a_users_channel_meets_the_built_in_one(channel, built_in):
+    expected = cc.bayes_error(ISOTROPIC, [500, 3000], **built_in).test_error
+    found = cc.bayes_error(ISOTROPIC, [500, 3000], teacher=channel).test_error
+    assert_allclose(found, expected, rtol=5e-3)

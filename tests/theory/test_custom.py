@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit, wrightomega
+from scipy.special import expit, ndtr, wrightomega
+from scipy.stats import poisson
 
 import curvecast as cc
 
@@ -189,3 +190,34 @@ def test_a_prox_that_ignores_its_step_is_refused(model):
     penalty = cc.CustomPenalty(lambda w, step: w - np.clip(w, -0.1, 0.1))
     with pytest.raises(cc.InputError, match="step"):
         cc.solve(model, [200], lam=0.1, penalty=penalty)
+
+
+def test_noise_inside_a_jump_is_seen():
+    model = cc.Spectrum([1 / 150], [150**-0.5], 1.0, [150])
+    channel = cc.LabelChannel(lambda field, noise: np.sign(field + noise))
+    # The same labels by a built-in teacher, whose squared error follows from q and m.
+    signs = cc.solve(model, [450], lam=1, teacher="sign", noise=1)
+    expected = 1 + signs.q - 2 * signs.m / np.sqrt(np.pi)
+    assert expected == pytest.approx(0.85, abs=0.005)
+    assert cc.solve(model, [450], lam=1, teacher=channel).test_error == pytest.approx(
+        expected, 1e-3
+    )
+
+
+def test_counts_have_their_exact_moments():
+    """For y ~ Poisson(exp ν), the labels are exp(ρ/2)·(1 + ν) plus noise, as ridge sees them."""
+    channel = cc.LabelChannel(lambda field, noise: poisson.ppf(ndtr(noise), np.exp(field)))
+    rho = 0.5
+    slope = np.exp(rho / 2)
+    variance = slope + np.exp(2 * rho) - np.exp(rho)
+    counts = cc.Spectrum([0.01], [0.1 * rho**0.5], rho, [100])
+    linear = cc.Spectrum([0.01], [0.1 * rho**0.5 * slope], variance, [100])
+    found = cc.solve(counts, [300], lam=1, teacher=channel, intercept=True)
+    assert found.q == pytest.approx(cc.solve(linear, [300], lam=1).q, rel=1e-3)
+
+
+@pytest.mark.parametrize("kind", [cc.ClassChannel, cc.LabelChannel])
+@pytest.mark.parametrize("junk", [None, 3, "sign", lambda: 0, lambda *_: "yes", lambda *_: None])
+def test_junk_is_no_channel(kind, junk):
+    with pytest.raises(cc.InputError, match=r"probability|label"):
+        kind(junk)

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from scipy.stats import ks_2samp
@@ -86,3 +88,13 @@ def test_an_interpolators_training_scores_have_the_labels_density(model):
     grid = np.linspace(-3, 3, 601)
     density = cc.distributions(model, 60, lam=0, noise=1).train_density(grid)
     assert density == pytest.approx(np.exp(-(grid**2) / 8) / np.sqrt(8 * np.pi), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"loss": "logistic", "l1": 0.1}, {"loss": "hinge", "metric": "auc_error"}],
+    ids=str,
+)
+def test_a_pickle_draws_the_same_weights(options):
+    law = cc.distributions(MODEL, 300, lam=0.1, **options)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(law)).weights(2), law.weights(2))

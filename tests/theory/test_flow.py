@@ -60,3 +60,25 @@ def test_another_loss_and_a_negative_time_are_refused():
         cc.gradient_flow(MODEL, 100, [1], loss="logistic")
     with pytest.raises(cc.InputError, match=r"times\[1\]"):
         cc.gradient_flow(MODEL, 100, [1, -1])
+
+
+def test_the_sign_teacher_against_exact_descent(model, rng):
+    n = 200
+    times = np.array([1, 100, 3000, np.inf])
+    spread = np.sqrt(model.eigenvalues)
+    teacher = model.cross / spread
+    errors = []
+    for _ in range(24):
+        white = rng.standard_normal((n, len(spread)))
+        y = np.sign(rng.normal(white @ teacher, np.sqrt(model.unseen)))
+        left, singular, right = np.linalg.svd(white * spread, full_matrices=False)
+        learnt = -np.expm1(-np.outer(times, singular**2 / n))
+        students = (learnt * (y @ left) / singular) @ right * spread
+        cosine = students @ teacher / np.linalg.norm(students, axis=1) / np.sqrt(model.rho)
+        errors.append([np.arccos(cosine) / np.pi, np.mean(y * (students @ white.T) < 0, axis=1)])
+    flow = cc.gradient_flow(model, n, times, teacher="sign")
+    real = np.mean(errors, axis=0)
+    # An error rate on n samples moves in steps of 1/n.
+    allowed = 3 * np.std(errors, axis=0) / np.sqrt(24) + 0.02 * real + 1 / (24 * n)
+    np.testing.assert_array_less(np.abs([flow.test_error, flow.train_error] - real), allowed)
+    assert flow.metric == "error"

@@ -142,3 +142,9 @@ def test_the_hidden_manifold(activation, function, rng):
 def test_a_kernel_that_is_not_one_is_refused():
     with pytest.raises(cc.InputError, match="degree 1 has"):
         cc.Spectrum.on_sphere(lambda t: 2 - t, 10, [1])
+
+
+@pytest.mark.parametrize("dimension", [3, 5])
+def test_a_small_sphere_warns(dimension):
+    with pytest.warns(cc.CurvecastWarning, match="far from Gaussian"):
+        cc.Spectrum.on_sphere(np.exp, dimension, [0, 1])

@@ -201,3 +201,37 @@ def test_an_ensemble_of_features_without_a_linear_part_guesses():
     model = cc.RandomFeatureModel(100, 300, np.abs)
     curve = cc.solve(model, [300], lam="best", ensemble=3, loss="logistic")
     assert curve.test_error == pytest.approx(0.5)
+
+
+def skewed_weights(rng):
+    weights = rng.standard_normal((150, 100)) / np.arange(1, 101)
+    return weights / np.linalg.norm(weights, axis=1, keepdims=True)
+
+
+def test_weights_far_from_orthogonal_have_the_exact_covariance(rng):
+    weights = skewed_weights(rng)
+    theta = rng.standard_normal(100) / np.arange(1, 101)
+    cosine = np.clip(weights @ weights.T, -1, 1)
+    arccos = (np.sqrt(1 - cosine**2) + cosine * (np.pi - np.arccos(cosine)) - 1) / (2 * np.pi)
+    exact = cc.Spectrum.from_covariances(
+        arccos / 150, weights @ theta / 2 / 150**0.5, theta @ theta
+    )
+    options = {"lam": 0.01, "noise": 0.1, "intercept": True}
+    expected = cc.solve(exact, [100, 400], **options).test_error
+    for model in (
+        cc.RandomFeatureModel(100, 150, "relu", weights=weights, theta=theta),
+        cc.Spectrum.hidden_manifold(weights, theta, "relu"),
+    ):
+        assert cc.solve(model, [100, 400], **options).test_error == pytest.approx(expected, 1e-3)
+
+
+@pytest.mark.parametrize("loss", ["square", "logistic"])
+def test_such_weights_without_an_intercept_against_training(loss, rng, agrees):
+    model = cc.RandomFeatureModel(100, 150, "relu", weights=skewed_weights(rng))
+    agrees(model, [300], trials=10, lam=0.1, noise=0.1, threshold=0.5, loss=loss)
+
+
+def test_a_swept_intercept_keeps_both_columns(model):
+    frame = cc.sweep(model, [100], lam=1, threshold=2, intercept=[False, True])
+    assert frame.intercept.tolist() == [False, True]
+    assert frame.fitted_intercept.tolist() == pytest.approx([np.nan, -2], nan_ok=True)

@@ -125,3 +125,24 @@ def test_a_metric_that_thresholds_a_real_label(threshold, summary):
 def test_the_warning_names_very_large_sizes_as_a_cause():
     with pytest.warns(ConvergenceWarning, match="10,000 samples a feature"):
         cc.solve(ISOTROPIC, [1e12], lam=1e-8, loss="hinge")
+
+
+@pytest.mark.parametrize("lam", [0.1, 0])
+def test_the_hats_give_back_V_q_and_m(model, pair, lam):
+    curve = cc.solve(model, [1000], lam=lam, noise=0.3, **pair)
+    omega = model.eigenvalues
+    inverse = 1 / (lam + curve.V_hat * omega)
+    mean = curve.m_hat * model.cross * inverse
+    expected = (
+        omega @ inverse,
+        omega @ mean**2 + curve.q_hat[0] * omega**2 @ inverse**2,
+        model.cross @ mean,
+    )
+    np.testing.assert_allclose(np.hstack([curve.V, curve.q, curve.m]), expected, rtol=1e-5)
+
+
+def test_q_hat_is_the_summed_squared_slope_of_real_fits(model):
+    real = cc.simulate(model, [600], lam=0.1, noise=0.3)
+    assert cc.solve(model, [600], lam=0.1, noise=0.3).q_hat == pytest.approx(
+        600 * real.train_error, rel=0.05
+    )

@@ -137,3 +137,16 @@ def test_pandas_na_is_reported_with_its_position():
     X = pd.DataFrame({"a": [1, 2, 3], "b": [0.5, None, 2]}).convert_dtypes()
     with pytest.raises(cc.InputError, match=r"1 NaN.*row 1, column 1"):
         cc.Spectrum.from_data(X, [1, 2, 4])
+
+
+def test_an_intercept_takes_up_the_means_of_rows(rng):
+    X = 3 + rng.standard_normal((4000, 60))
+    y = X @ np.full(60, 60**-0.5) + rng.normal(-10, 0.5, 4000)
+    theory = cc.solve(cc.Spectrum.from_data(X, y), [150], lam=10, intercept=True)
+    real = cc.measure(X, y, [150], lam=10, intercept=True)
+    assert (
+        abs(theory.test_error - real.test_error)
+        < 3 * real.standard_error + 3 / 60 * real.test_error
+    )
+    centred = cc.solve(cc.Spectrum.from_data(X - X.mean(axis=0), y - y.mean()), [150], lam=10)
+    assert theory.test_error == pytest.approx(centred.test_error)

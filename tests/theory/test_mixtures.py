@@ -1,0 +1,81 @@
+"""Gaussian classes that share a covariance, against scikit-learn."""
+
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import ndtr
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+
+import curvecast as cc
+
+D = 150
+VARIANCES = np.linspace(0.4, 1.6, D) / D
+MEANS = np.random.default_rng(1).normal(0, 2 / D, (4, D))
+SHARES = np.array([0.4, 0.3, 0.2, 0.1])
+FOUR = cc.Mixture(MEANS, VARIANCES, SHARES)
+TWO = cc.Mixture(MEANS[:2], VARIANCES, [3, 1])
+
+
+@pytest.mark.parametrize(
+    ("loss", "estimator"),
+    [("logistic", LogisticRegression(C=10, tol=1e-6)), ("square", RidgeClassifier(0.1))],
+)
+def test_against_scikit_learn_on_correlated_rows(loss, estimator, rng):
+    root = rng.standard_normal((2 * D, D)) / (2 * D**2) ** 0.5
+
+    def draw(n):
+        y = rng.choice(4, n, p=SHARES)
+        return MEANS[y] + rng.standard_normal((n, 2 * D)) @ root, y
+
+    test = draw(10_000)
+    errors = [1 - estimator.fit(*draw(400)).score(*test) for _ in range(12)]
+    mixture = cc.Mixture(MEANS, root.T @ root, SHARES)
+    theory = cc.solve(mixture, [400], lam=0.1, loss=loss, intercept=True).test_error[0]
+    standard_error = np.sqrt(np.var(errors) / 12 + theory * (1 - theory) / 10_000)
+    assert abs(theory - np.mean(errors)) < 3 * standard_error + 3 / D * theory
+
+
+@pytest.mark.parametrize("loss", ["square", "logistic"])
+@pytest.mark.parametrize(
+    ("mixture", "options"),
+    [(FOUR, {"metric": "balanced_error"}), (TWO, {"intercept": True})],
+    ids=["four", "two"],
+)
+def test_against_simulate(mixture, options, loss, agrees):
+    theory, real = agrees(mixture, [300], trials=8, lam=0.1, loss=loss, **options)
+    assert theory.train_loss == pytest.approx(real.train_loss, rel=0.08)
+    assert theory.free_energy == pytest.approx(real.free_energy, rel=0.08)
+
+
+@pytest.mark.parametrize("loss", ["square", "logistic"])
+def test_endless_samples_reach_the_bayes_error(loss):
+    distance = np.sqrt(np.sum((MEANS[0] - MEANS[1]) ** 2 / VARIANCES))
+    curve = cc.solve(cc.Mixture(MEANS[:2], VARIANCES), [1e8], lam=0.1, loss=loss, intercept=True)
+    assert curve.test_error[0] == pytest.approx(ndtr(-distance / 2), rel=1e-3)
+
+
+def test_a_sweep_and_a_pickle():
+    frame = cc.sweep(pickle.loads(pickle.dumps(FOUR)), [100, 400], lam=[0.1, 1], loss="square")
+    assert_allclose(frame.test_error[2:], cc.solve(FOUR, [100, 400], lam=1).test_error)
+    best = cc.solve(FOUR, [100, 400], lam="best").test_error
+    assert (best <= frame.groupby("n").test_error.min()).all()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: cc.Mixture(MEANS[:1], 1), "2 to 50 classes"),
+        (lambda: cc.Mixture(MEANS, np.eye(3)), "covariance must be 150"),
+        (lambda: cc.Mixture(MEANS, 1, [1, 1, 1, 0]), "positive"),
+        (lambda: cc.solve(FOUR, [50], lam=0), "lam=0"),
+        (lambda: cc.solve(FOUR, [50], lam=1, loss="hinge"), "not the hinge"),
+        (lambda: cc.solve(FOUR, [50], lam=1, noise=1), "noise does not apply"),
+        (lambda: cc.solve(FOUR, [50], lam=1, loss="logistic", metric="log_loss"), "two classes"),
+        (lambda: cc.bayes_error(FOUR, [50], teacher="sign"), "Mixture goes to solve"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(cc.InputError, match=message):
+        call()
