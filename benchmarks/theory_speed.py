@@ -1,5 +1,6 @@
-"""The limits, the lasso, long spectra, random features and the flow."""
+"""The limits, the lasso, long spectra, random features, the flow, temperature and mixtures."""
 
+import time
 from argparse import Namespace
 from functools import partial
 
@@ -39,10 +40,23 @@ def run(options: Namespace) -> None:
         cases[f"Logistic phase diagram, 100 × 100, lam={lam}"] = partial(
             cc.sweep, network, grid, width=grid, lam=lam, loss="logistic"
         )
+    for loss in ("logistic", "hinge"):
+        cases[f"Gibbs measure, {loss}, β = 2, d = 2000, 50 points"] = partial(
+            cc.solve, model, SIZES, lam=0.01, loss=loss, beta=2
+        )
+    cases["The same, logistic, with a threshold and an intercept"] = partial(
+        cc.solve, model, SIZES, lam=0.01, loss="logistic", beta=2, threshold=0.5, intercept=True
+    )
+    means = np.random.default_rng(0).normal(0, 2e-3, (10, 1000))
+    mixture = cc.Mixture(means, np.linspace(0.4, 1.6, 1000) / 1000)
+    for loss, name in (("logistic", "softmax"), ("square", "square loss")):
+        cases[f"Mixture of 10 classes, {name}, d = 1000, 50 points"] = partial(
+            cc.solve, mixture, SIZES, lam=0.01, loss=loss, intercept=True
+        )
     rows = []
     for name, work in cases.items():
-        seconds, curve = timed(work, repeats=3)
+        seconds, curve = timed(work, repeats=3, clock=time.process_time)
         rows.append(
             [name, f"{seconds:.2f} s", f"{curve.converged.sum()} of {len(curve.converged)}"]
         )
-    print_table("The rest of the theory", ["Work", "Time", "Converged"], rows)
+    print_table("The rest of the theory", ["Work", "CPU time", "Converged"], rows)

@@ -25,7 +25,10 @@ def perceptron_snapshots(
         nn.ReLU(),
         nn.Linear(width, 1, bias=False),
     )
-    optimiser, snapshots = torch.optim.Adam(network.parameters(), 1e-3), {0: deepcopy(network)}
+    optimiser, snapshots = (
+        torch.optim.Adam(network.parameters(), 1e-3, fused=True),
+        {0: deepcopy(network)},
+    )
     for epoch in range(1, max(epochs) + 1):
         for rows in torch.randperm(len(inputs)).split(256):
             _step(optimiser, mse_loss(network(inputs[rows])[:, 0], targets[rows]))

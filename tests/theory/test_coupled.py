@@ -42,7 +42,7 @@ def test_the_square_root_loss_is_ridge_with_lam_times_its_residual(model, n, tea
     expected = ridge(lam)
     gap = abs(coupled.test_error - expected.test_error)
     assert gap < 3 * coupled.standard_error + 0.02 * expected.test_error
-    assert coupled.train_error == pytest.approx(expected.train_error, rel=0.05)
+    assert 0.15 * n * coupled.train_loss == pytest.approx(lam, rel=0.02)
 
 
 @pytest.mark.parametrize(

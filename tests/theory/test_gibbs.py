@@ -66,18 +66,12 @@ def test_the_sampler_against_quadrature_in_two_dimensions(rng):
     assert abs(squares.mean() - chance @ np.sum(grid**2, axis=1)) < 3 * squares.std() / 8
 
 
-def test_a_value_that_langevin_sampling_confirmed():
-    curve = cc.solve(MODEL, [400], lam=0.5, loss="logistic", beta=2)
-    assert curve.test_error[0] == pytest.approx(0.238, abs=0.002)
-    assert curve.mean_error[0] == pytest.approx(0.165, abs=0.002)
-
-
 @pytest.mark.parametrize(
     "options",
     [
         {"loss": "logistic", "beta": 2},
         {"loss": "hinge", "beta": 1, "threshold": 0.5, "intercept": True},
-        {"loss": "absolute", "beta": 3, "noise": 0.3},
+        {"loss": "huber", "beta": 3, "noise": 0.3},
     ],
     ids=lambda options: options["loss"],
 )

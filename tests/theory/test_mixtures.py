@@ -44,7 +44,7 @@ def test_against_scikit_learn_on_correlated_rows(loss, estimator, rng):
     ids=["four", "two"],
 )
 def test_against_simulate(mixture, options, loss, agrees):
-    theory, real = agrees(mixture, [300], trials=8, lam=0.1, loss=loss, **options)
+    theory, real = agrees(mixture, [300], trials=32, lam=0.1, loss=loss, **options)
     assert theory.train_loss == pytest.approx(real.train_loss, rel=0.08)
     assert theory.free_energy == pytest.approx(real.free_energy, rel=0.08)
 

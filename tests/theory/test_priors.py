@@ -49,9 +49,9 @@ def test_a_normal_prior_is_the_default():
 
 
 def test_the_binary_perceptron_is_learnt_at_its_published_size():
-    """Györgyi 1990: 1.245 samples a weight, printed as 1.249 by Barbier and others 2019."""
+    """Weights of ±1 are known exactly from 1.245 samples a weight (Györgyi 1990)."""
     before, after = cc.bayes_error(
-        ISOTROPIC, [1240, 1255], teacher="sign", prior=[-1, 1]
+        ISOTROPIC, [1240, 1250], teacher="sign", prior=[-1, 1]
     ).test_error
     assert before > 0.15
     assert after < 1e-6

@@ -62,7 +62,7 @@ def test_the_training_distribution_changes_nothing(model, options):
 def test_against_training(options, agrees):
     uncorrelated = spectrum(np.diag(np.linspace(0.4, 1.6, D)) / D)
     options = {"lam": 0.3, "noise": 0.2, "test": spectrum(ELSEWHERE)} | options
-    agrees(uncorrelated, [100], trials=8, **options)
+    agrees(uncorrelated, [100], trials=8 if "beta" in options else 30, **options)
 
 
 def test_rows_whose_means_move(rng):

@@ -6,14 +6,18 @@ import pytest
 import curvecast as cc
 from curvecast.gaussian.scenario import as_scenario
 from curvecast.theory.channels import channel_for
+from curvecast.theory.channels.tempered import TemperedLoss
 from curvecast.theory.regimes import Solver
 from curvecast.theory.system import System
 from curvecast.theory.unknowns import Points
 
 
-def test_the_analytic_jacobians_match_differences(model, pair):
-    scenario = as_scenario(model, noise=0.2, **pair)
-    system = System(channel_for(scenario, scenario.learner.loss), Solver(scenario).student)
+@pytest.mark.parametrize("beta", [np.inf, 2.0])
+def test_the_analytic_jacobians_match_differences(model, pair, beta):
+    scenario = as_scenario(model, noise=0.2, beta=beta, **pair)
+    loss = scenario.learner.loss
+    channel = channel_for(scenario, TemperedLoss(loss, beta) if beta < np.inf else loss)
+    system = System(channel, Solver(scenario).student)
     lam = np.array([0.5, 3]) * model.eigenvalues.max()
     points = Points(np.arange(2), np.array([60.0, 700]), lam, lam)
     unknowns = system.start(points)

@@ -115,10 +115,6 @@ class System:
     def _by_slopes(self, unknowns: Floats, points: Points, pieces: int) -> tuple[Floats, Floats]:
         state, hats, _ = self._state(unknowns, points)
         averages, channel_slopes = self._channel.averages_with_slopes(state, pieces)
-        if self._channel.scenario.beta < np.inf:  # The channel's slopes in V are those of a prox.
-            step = 1e-4 * state.V
-            moved, _ = self._channel.averages_with_slopes(state._replace(V=state.V + step), pieces)
-            channel_slopes[:, :, 0] = (moved - averages) / step[:, None]
         student_slopes = self._student.slopes(hats, points.lam, tied=self._channel.tied)
         V_hat, q_hat, *free = points.n * averages.T
         new_hats = Hats(V_hat, q_hat, free[0] if free else V_hat)

@@ -91,6 +91,13 @@ class Channel(ABC):
         """
         raise NotImplementedError
 
+    def _add_thermal_slopes(self, slopes: Floats, stiffness: Floats, weight: Floats) -> None:
+        """At a finite β, ∂f/∂V gains f″/2β, which acts on an average as more variance in h does."""
+        beta = self.scenario.beta
+        if beta < np.inf:
+            slopes[:, :, 0] += slopes[:, :, 1] / beta
+            slopes[:, 1, 0] -= np.vecdot(weight, stiffness**2) / beta
+
     def scores(self, state: State, *, trained: bool) -> ScoreNodes:
         """Of a training sample, or of a new one."""
         pieces = 32 if self.scenario.metric.rough else self.scoring_pieces

@@ -97,6 +97,7 @@ class Margins(Classes):
         turning = integrated(by_alignment)
         slopes[:, :, 1] = (integrated(by_log_spread) - alignment * turning) / (2 * state.q[:, None])
         slopes[:, :, 2] = turning / spread[:, None]
+        self._add_thermal_slopes(slopes, stiffness, 2 * weight * Z[0])
         return integrated(Z), slopes
 
     def scores(self, state: State, *, trained: bool) -> ScoreNodes:

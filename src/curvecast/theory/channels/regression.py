@@ -79,6 +79,7 @@ class CentredResiduals(Residuals):
         slopes[:, 0, 0] = -np.vecdot(force_by_V, x) / np.sqrt(variance)
         slopes[:, 1, 0] = 2 * np.vecdot(force_by_V, force)
         slopes[:, :, 1] = np.vecdot(integrands, (x * x - 1)[:, None]) / (2 * variance[:, None])
+        self._add_thermal_slopes(slopes, stiffness, weight)
         return integrands.sum(axis=2), slopes
 
     def scores(self, state: State, *, trained: bool) -> ScoreNodes:
