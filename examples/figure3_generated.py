@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from gallery import Figure, between
 from images import load, normalised
+from matplotlib.axes import Axes
 from networks import LATENT, Normalised, dcgan, perceptron_snapshots
 from scipy.stats import kurtosis
 from sklearn.linear_model import LogisticRegression
@@ -81,7 +82,7 @@ def trial(source: Source, n: int, rng: np.random.Generator) -> tuple[float, floa
     return np.mean(margins[test] < 0), np.logaddexp(0, -margins[train]).mean(), if_normal
 
 
-def compare(ax, source: Source, name: str) -> tuple[cc.Curve, np.ndarray]:
+def compare(ax: Axes, source: Source, name: str) -> tuple[cc.Curve, np.ndarray]:
     """The theory, and the real training losses."""
     rng = np.random.default_rng(0)
     table = np.array([[trial(source, n, rng) for n in sizes] for _ in range(TRIALS)])

@@ -3,6 +3,7 @@
 import numpy as np
 from gallery import Figure, between
 from images import load, normalised
+from matplotlib.axes import Axes
 from networks import perceptron_snapshots
 
 import curvecast as cc
@@ -19,7 +20,9 @@ sizes = [10, 100, 200] if figure.quick else [25, 50, 100, 200, 400, 800, 1600, 3
 lam = 1e-5
 
 
-def compare(ax, features: np.ndarray, label: str, colour: str) -> tuple[cc.Curve, cc.Curve, float]:
+def compare(
+    ax: Axes, features: np.ndarray, label: str, colour: str
+) -> tuple[cc.Curve, cc.Curve, float]:
     """Theory, real training, and the features' rank."""
     X = normalised(features).astype(float)
     model = cc.Spectrum.from_data(X, y)
