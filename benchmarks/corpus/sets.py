@@ -111,7 +111,9 @@ def _patients(columns: int, rows_a_group: int, own_effect: float, is_sign: bool)
 
 
 def _gaussian(name: str, task: str, make: Callable[..., Rows], *shape: float) -> DataSet:
-    return DataSet(name, task, "Gaussian", cache(partial(make, *shape)), {}, name, make is _patients)
+    return DataSet(
+        name, task, "Gaussian", cache(partial(make, *shape)), {}, name, make is _patients
+    )
 
 
 GAUSSIAN = [

@@ -34,7 +34,7 @@ def trend_of(n: Floats, estimates: list[Estimate], largest: float, tuned: Calibr
     noise = min(noise, 1.0)
     with np.errstate(all="ignore"):
         falls = np.nan_to_num(np.abs(np.diff(np.log(np.abs(error)))), posinf=0)
-    # Inside the pilot a fall is measured, but on these rows. Beyond, the shape's doubt comes on top.
+    # Inside the pilot a fall is measured, but on these rows. Beyond, the shape's doubt is added.
     doubts = tuned.gain_noise_share * noise * np.abs(np.diff(np.sqrt(largest / n)))
     doubts += tuned.inside_fall_share * falls * (n[1:] <= largest)
     measured = np.r_[0, np.cumsum(doubts)]

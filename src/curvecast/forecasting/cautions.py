@@ -100,6 +100,6 @@ def warn_of_easy_goal(problem: Problem, goal: float) -> None:
         and goal > max(problem.baseline, 0.5)
     ):
         warn(
-            f"The goal is {problem.metric.phrase} of {goal:g}, which guessing already meets. For an "
-            f'accuracy of {goal:g}, add scoring="accuracy" (--scoring accuracy).'
+            f"The goal is {problem.metric.phrase} of {goal:g}, which guessing already meets. "
+            f'For an accuracy of {goal:g}, add scoring="accuracy" (--scoring accuracy).'
         )

@@ -28,8 +28,8 @@ _MOST_DISCRETE_COLUMNS = 200
 
 
 class Copies(NamedTuple):
-    count: int
-    """Of the rows that repeat an earlier one."""
+    repeats: int
+    """How many rows repeat an earlier one."""
     originals: Indices
     """The other rows."""
 
@@ -37,10 +37,7 @@ class Copies(NamedTuple):
 def find_copies(data: Dataset, X: Any, fingerprints: Floats | None) -> Copies | None:
     """`fingerprints` serve if X is too large for a search for near copies."""
     is_at_hand = sparse.issparse(X) or (type(X) is np.ndarray and X.size <= _MOST_SKETCHED)
-    if fingerprints is None or is_at_hand:
-        places = _places(_sketch(X))
-    else:
-        places = _numbered(fingerprints)
+    places = _places(_sketch(X)) if fingerprints is None or is_at_hand else _numbered(fingerprints)
     labels = data.task.plain_labels(data.targets).reshape(len(data), -1).sum(axis=1)
     if is_at_hand and not data.task.is_classification:
         # Real labels count as equal if they are close for their spread.
@@ -110,7 +107,7 @@ def _gaps(tree: KDTree, points: Floats) -> tuple[Floats, Indices]:
 
 
 def _chance_of_a_match(X: Any) -> float:
-    """That two rows are equal, if the columns are independent. Only a few discrete ones give any."""
+    """That two rows are equal, if the columns are independent. Few discrete ones give any."""
     if X.shape[1] > _MOST_DISCRETE_COLUMNS:
         return 0.0
     spaced = slice(None, None, max(X.shape[0] // 2000, 1))

@@ -26,7 +26,7 @@ def read_rows(problem: Problem) -> Study:
     checked_method(problem)  # Before the costly part.
     study = Study(problem)
     if study.copies:
-        cautions.warn_of_copies(study.copies.count, len(study))
+        cautions.warn_of_copies(study.copies.repeats, len(study))
     return study
 
 

@@ -48,7 +48,7 @@ def choose_heights(study: Study, n: Floats, lam: Floats | None) -> Heights:
     if pilot is None:
         return _of_estimator(study.problem)
     # The equations take one row to matter little to another, which a copy does not.
-    has_many_copies = study.copies and study.copies.count > _MANY_COPIES * len(study)
+    has_many_copies = study.copies and study.copies.repeats > _MANY_COPIES * len(study)
     if method == "resampled" or (has_many_copies and study.problem.method == "auto"):
         return _of_linear_fits(pilot)
     if method == "rowwise":

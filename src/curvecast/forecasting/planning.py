@@ -60,8 +60,8 @@ def checked_goal(problem: Problem, goal: float, lam: ArrayLike | str) -> float:
         )
     if metric.is_rate and goal >= 1 and not metric.score:
         raise InputError(
-            f"goal is {goal:g}, but an error rate is a share. Write 0.05 for 5%, or for an accuracy "
-            'add scoring="accuracy".'
+            f"goal is {goal:g}, but an error rate is a share. Write 0.05 for 5%, or for an "
+            'accuracy add scoring="accuracy".'
         )
     if not isinstance(lam, str) and np.size(lam) > 1:
         raise InputError(

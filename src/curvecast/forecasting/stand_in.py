@@ -1,4 +1,4 @@
-"""Ridge regression on an estimator's rows, plain or with a kernel: learners that the theory knows."""
+"""Ridge regression on an estimator's rows, plain or with a kernel, which the theory knows."""
 
 import warnings
 from collections.abc import Iterator

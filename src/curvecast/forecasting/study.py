@@ -46,7 +46,8 @@ class Study:
                 else find_copies(data, numbers, None)
             )
         X = data.given if sparse.issparse(data.given) else data.X
-        return find_copies(data, X, self.pilot.survey and self.pilot.survey.fingerprints)
+        survey = self.pilot.survey
+        return find_copies(data, X, None if survey is None else survey.fingerprints)
 
     def without_copies(self) -> "Study":
         if self.copies is None:

@@ -118,7 +118,7 @@ class Problem:
 
     @property
     def is_ridge(self) -> bool:
-        """Whether both the loss and the metric are the squared error, on rows that are all alike."""
+        """Whether the loss and the metric are both the squared error, and all rows are alike."""
         if self.task.is_classification or self.beyond_equations:
             return False
         if self.is_weighted or self.data.test is not None:

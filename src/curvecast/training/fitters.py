@@ -87,7 +87,7 @@ class LinearFitter(Fitter):
         parts = (split.scored[part] for part in blocks(len(split.scored), X.shape[1]))
         scores = np.concatenate([self._rows(part)[:, used] @ fit.weights for part in parts])
         scores = (scores + fit.offset).reshape(len(scores), -1)
-        return Fitted(with_absent_classes(scores, present, len(trained)))
+        return Fitted(with_absent_classes(scores, np.asarray(present), len(trained)))
 
     def _log_odds(self, X: Any, targets: Floats, weight: Floats, lam: float) -> Fit | None:
         learner = self.problem.learner

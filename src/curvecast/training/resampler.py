@@ -28,7 +28,9 @@ class Resampler:
     least_gain = 6e-3
     is_costly = True
 
-    def __init__(self, fitter: Fitter, curvature: float, *, most_draws: int, most_rows: float):
+    def __init__(
+        self, fitter: Fitter, curvature: float, *, most_draws: int, most_rows: float
+    ) -> None:
         """At one size, it makes at most `most_draws` fits, on about `most_rows` rows in all."""
         self._fitter = fitter
         self._problem: Problem = fitter.problem
@@ -42,7 +44,7 @@ class Resampler:
         """`quick` gives only a test error, from the same few draws at every penalty."""
         size = max(round(n), 1)
         tally = Tally.of(self._problem)
-        train_errors = []
+        train_errors: list[float] = []
         failures: Counter[str] = Counter()
         done = 0
         wanted = self._first_draws(size, quick)
