@@ -10,18 +10,22 @@ from sklearn.model_selection import RepeatedKFold
 from benchmarks.accuracy.truth import MEMORY
 
 NAMES = ("last value", "pow3", "mmf4")
-_PENALTIES = tuple(np.geomspace(30, 0.003, 9))
+PENALTIES = tuple(np.geomspace(30, 0.003, 9))
+_POWERS = np.linspace(0.05, 2, 40)
 
 
 def baseline_forecasts(
     X: np.ndarray, y: np.ndarray, kind: str, lam: float | str, n: int
 ) -> tuple[float, ...]:
-    sizes, errors = cross_validated(X, y, kind, _PENALTIES if lam == "best" else (lam,))
-    powers = np.linspace(0.05, 2, 40)
+    sizes, errors = cross_validated(X, y, kind, PENALTIES if lam == "best" else (lam,))
     grid = np.r_[sizes, n] / sizes[-1]
-    pow3 = (grid**-c for c in powers)
-    mmf4 = (1 / (1 + (grid / mid) ** c) for c in powers for mid in np.geomspace(0.003, 30, 25))
-    return errors[-1], _extend(pow3, sizes, errors), _extend(mmf4, sizes, errors)
+    mmf4 = (1 / (1 + (grid / mid) ** c) for c in _POWERS for mid in np.geomspace(0.003, 30, 25))
+    return errors[-1], extend_pow3(sizes, errors, n), _extend(mmf4, sizes, errors)
+
+
+def extend_pow3(sizes: np.ndarray, errors: np.ndarray, n: int) -> float:
+    grid = np.r_[sizes, n] / sizes[-1]
+    return _extend((grid**-c for c in _POWERS), sizes, errors)
 
 
 def _extend(shapes: Iterator[np.ndarray], sizes: np.ndarray, errors: np.ndarray) -> float:

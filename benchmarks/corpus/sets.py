@@ -14,7 +14,7 @@ WIDE = 100
 """From this many columns."""
 _GAUSSIAN_ROWS = 16_000
 _MOST_FURTHER_ROWS = 8000
-_CAPPED_GROUPS = {"parkinsons_voice": 12, "watch_exercises": 60}
+_CAPPED_GROUPS = {"parkinsons_voice": 20, "watch_exercises": 60}
 """These have few, large groups. A pilot of whole ones needs them cut down."""
 
 

@@ -42,7 +42,7 @@ def trials(folder: Path) -> Iterator[Trial]:
             yield Trial(Job(data_set, "softmax"), PILOT, 6, ahead)
     for data_set in real + GROUPED_GAUSSIAN:
         if data_set.has_groups:
-            yield Trial(Job(data_set, "groups"), PILOT, 8, (3000,))
+            yield Trial(Job(data_set, "groups"), PILOT, 8, (650, 3000))
     for data_set in further_wide_sets(folder):
         yield Trial(Job(data_set, "default"), PILOT, 4, (3000,))
     for learner in ESTIMATORS:

@@ -17,6 +17,8 @@ def band(
 ) -> tuple[float, float]:
     data = problem.data
     metric = problem.metric
+    if data.groups is not None:
+        estimate = estimate.widened(calibration.few_groups / np.sqrt(data.units))
     low, high = _limits(estimate, min(n, len(data)), calibration, skewed=not metric.is_rate)
     if not metric.is_rate:
         return low, high

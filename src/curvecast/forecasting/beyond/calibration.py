@@ -4,6 +4,24 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
+class Blend:
+    """How one kind of learner's fall in log error is made of the theory's and its own."""
+
+    theory_power: float
+    """What the fall in ridge's squared error is multiplied by."""
+    bend: float = 0.0
+    """How soon that fades. Late gains only bring scores nearer to ±1, and change few signs."""
+    own_share: float = 0.0
+    """What the fall along the learner's own course is multiplied by."""
+    exact_own_share: float = 0.0
+    """What is added to that where the training error is zero."""
+    hoped_own_share: float
+    """The band's lower edge reaches this multiple of that fall."""
+    misfit_share: float
+    """The deviation of the blend's miss, as a share of its fall."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Calibration:
     # The prior on the teacher, whose weight on an eigenvalue ω has the variance s·ωᵃ.
     exponent_mean: float = -0.25
@@ -14,7 +32,7 @@ class Calibration:
     """Real labels are never linear, so a noise below this share of the pilot's error is doubted."""
     noise_share_spread: float = 0.25
     """The doubt first grows as a normal's, with this deviation in the logarithm."""
-    regression_tail_power: float = 5.0
+    regression_tail_power: float = 3.0
     """It then grows as this power, for real labels."""
     classification_tail_power: float = 10.0
     """And as this one, for classes."""
@@ -37,19 +55,58 @@ class Calibration:
     overlap_smoothing: float = 0.15
     """The relative width over which a sample axis is spread among the population's."""
 
-    # From the fall in ridge's squared error to that in the user's metric.
-    two_class_power: float = 1.95
-    """The usual ratio of the two falls, in logarithms, for two classes."""
-    two_class_bend: float = 3.0
-    """How soon that ratio fades as the fall goes on."""
-    many_class_power: float = 2.2
-    """The same ratio for more classes."""
-    many_class_bend: float = 1.5
-    """And its fading."""
-    power_pull: float = 9.0
-    """The prior variance of the ratio, over that of a fall in log error inside the pilot."""
-    power_range: float = 2.0
-    """The most that the pilot may multiply or divide the usual ratio by."""
+    # The shape, for each kind of learner.
+    ridge: Blend = Blend(theory_power=1.0, hoped_own_share=0.8, misfit_share=0.25)
+    other_regression: Blend = Blend(
+        theory_power=0.7, own_share=0.3, hoped_own_share=1.0, misfit_share=0.3
+    )
+    two_classes: Blend = Blend(
+        theory_power=0.8,
+        bend=2.5,
+        own_share=0.36,
+        exact_own_share=0.3,
+        hoped_own_share=1.2,
+        misfit_share=0.3,
+    )
+    many_classes: Blend = Blend(
+        exact_own_share=0.05,
+        theory_power=0.8,
+        bend=2.5,
+        own_share=0.36,
+        hoped_own_share=1.0,
+        misfit_share=0.3,
+    )
+    softmax: Blend = Blend(
+        theory_power=0.5,
+        bend=2.5,
+        own_share=0.55,
+        exact_own_share=0.1,
+        hoped_own_share=1.0,
+        misfit_share=0.3,
+    )
+    classifier: Blend = Blend(
+        exact_own_share=0.05,
+        theory_power=0.8,
+        bend=2.5,
+        own_share=0.45,
+        hoped_own_share=1.0,
+        misfit_share=0.3,
+    )
+    regressor: Blend = Blend(
+        theory_power=0.5, own_share=0.45, hoped_own_share=1.0, misfit_share=0.3
+    )
+    grouped_own_share: float = 0.3
+    """What groups add to a blend's own share, since the theory takes the rows as independent."""
+    unaided_own_share: float = 0.8
+    """The own share where the rows cannot be turned into numbers, so that there is no theory."""
+    steepest_power: float = 1.2
+    """The most that the learner's own course may fall by, as a power of n."""
+    train_fall_steps: float = 2.0
+    """For how many more doublings a training error that falls is taken to go on."""
+    exact_fit_share: float = 0.02
+    """A training error below about this share of the test error counts as zero."""
+    rate_resolution: float = 0.5
+    """This many mistakes are added to both ends of the last step."""
 
     # The height beyond the pilot.
     model_level_share: float = 0.5
@@ -64,6 +121,8 @@ class Calibration:
     """The least share of the rows, nearest the boundary, that is taken to hold the mistakes."""
     model_lam_share: float = 0.5
     """How far the best penalty moves from the pilot's towards the model's."""
+    lam_leeway: float = 5.0
+    """The most by which it is then a multiple of the model's, or the model's of it."""
     least_harm: float = 0.05
     """The harm, in log error, below which a fixed penalty's misfit fades as 1/n."""
     most_predictable: float = 0.98
@@ -92,8 +151,10 @@ class Calibration:
     """up to this."""
     rate_peak_share: float = 0.3
     """An error rate levels off at chance, so it feels this share of a peak's noise."""
-    misfit_share: float = 0.25
-    """The deviation of the model's misfit, as a share of the forecast fall."""
+    penalty_misfit_share: float = 0.25
+    """The deviation of a fixed penalty's harm, as a share of it."""
+    few_groups: float = 0.3
+    """This over the root of the number of groups is a further deviation, for what few cannot show."""
     small_pilot_rows: float = 5.0
     """This over the pilot's size is a further deviation for each decade ahead."""
     noise_growth: float = 0.08

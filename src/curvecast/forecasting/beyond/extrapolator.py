@@ -1,5 +1,6 @@
 """The pilot's own last estimate, its anchor, carried forward along the model's curve."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,10 @@ from scipy.special import expit
 from curvecast.arrays import TINY, Floats, Indices
 from curvecast.errors import InputError
 from curvecast.forecasting.beyond.calibration import Calibration
-from curvecast.forecasting.beyond.link import Link
 from curvecast.forecasting.beyond.luck import luck, pilot_noise
 from curvecast.forecasting.beyond.penalty import PenaltyModel
 from curvecast.forecasting.beyond.posterior import Posterior
+from curvecast.forecasting.beyond.shape import Shape
 from curvecast.forecasting.study import Study
 from curvecast.results.estimate import BAND_DEVIATIONS, Estimate, Heights
 
@@ -31,7 +32,6 @@ class _Course(NamedTuple):
 class Extrapolator:
     def __init__(self, study: Study, heights: Heights, calibration: Calibration) -> None:
         self._problem = study.problem
-        pilot = study.hypotheses[0].pilot
         self._heights = heights
         self._calibration = calibration
         self._anchor = heights.estimate(heights.largest_size, None)
@@ -41,22 +41,21 @@ class Extrapolator:
                 "never negative can be carried beyond it. Use 1 − accuracy, say, not −accuracy."
             )
         self._noise = pilot_noise(self._anchor, calibration)
-        self._posterior = Posterior.of(study.hypotheses[0], calibration)
-        self._penalties = PenaltyModel(self._problem, self._posterior, calibration)
-        self._luck = luck(pilot, self._anchor, calibration)
-        self._link = Link.of(self._problem, self._posterior, heights, calibration)
+        self._posteriors = [Posterior.of(each, calibration) for each in study.hypotheses]
+        self._shape = Shape(self._problem, self._posteriors, heights, calibration)
+        self._luck = 0.0 if study.pilot is None else luck(study.pilot, self._anchor, calibration)
 
     def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
         """For sizes past the largest that has a height."""
         course = self._best_course(np.r_[self._heights.largest_size, n])
-        best = self._penalties.ridge(course.sizes, None)
+        if self._problem.has_estimator:
+            # Nothing tells how its training error moves, so that is held where it is.
+            train_share = np.minimum(self._anchor.train_error / (course.error + TINY), 1)
+            return self._assemble(course, np.nan * course.sizes, train_share, self._anchor)
+        best = self._posteriors[0].best_ridge(course.sizes)
         if lam is None:
-            # The pilot's own choice is noisy, so it gives way in part to the model's.
-            model_share = self._calibration.model_lam_share * _distance(course.sizes)
-            own_factor = self._anchor.lam / best.lam[0]
-            factor = own_factor ** (1 - model_share) * self._heights.curvature**model_share
-            train_share = best.train_error / best.test_error
-            return self._assemble(course, best.lam * factor, train_share, self._anchor)
+            best_lam = self._best_penalties(course.sizes, best.lam)
+            return self._assemble(course, best_lam, best.train_share, self._anchor)
         found: dict[int, Estimate] = {}
         for penalty in np.unique(lam):
             (chosen,) = np.nonzero(lam == penalty)
@@ -71,27 +70,32 @@ class Extrapolator:
         tuned = self._calibration
         # An anchor well below the baseline is evidence too, and needs no Gaussian model.
         lead = max(self._problem.baseline - self._anchor.test_error, 0) / (self._noise + 1e-100)
-        evidence = max(self._posterior.evidence, lead**2 / 2 - tuned.lead_discount)
+        evidence = max([lead**2 / 2 - tuned.lead_discount, *(p.evidence for p in self._posteriors)])
         return float(expit(tuned.evidence_sharpness * (evidence - tuned.enough_evidence)))
+
+    @cached_property
+    def _penalties(self) -> PenaltyModel:
+        return PenaltyModel(self._problem, self._posteriors[0], self._calibration)
+
+    def _best_penalties(self, sizes: Floats, of_ridge: Floats) -> Floats:
+        """The pilot's own choice is noisy, so it gives way gradually to the model's."""
+        tuned = self._calibration
+        modelled = self._heights.curvature * of_ridge
+        own = np.log(max(self._anchor.lam, TINY))
+        leeway = np.log(tuned.lam_leeway)
+        kept = np.clip((1 - tuned.model_lam_share) * (own - np.log(modelled)), -leeway, leeway)
+        nearness = (sizes[0] / sizes) ** 2
+        return np.exp(nearness * own + (1 - nearness) * (np.log(modelled) + kept))
 
     def _best_course(self, sizes: Floats) -> _Course:
         tuned = self._calibration
         height = self._anchor.test_error
-        weights = self._posterior.weights.ravel()
-        log_risks = np.log(self._posterior.least_risks(sizes)).reshape(-1, len(sizes))
-        falls = self._link.fall(log_risks[:, :1] - log_risks)
-        fall = weights @ falls
-
-        variance = weights @ (falls - fall) ** 2 + (tuned.misfit_share * fall) ** 2
+        fall, variance, hoped = self._shape.falls(sizes)
         decades = np.log10(sizes / sizes[0])
-        variance += (tuned.small_pilot_rows / len(self._problem.data)) ** 2 * decades
-        open_weights = self._posterior.open_weights.ravel()
-        quiet_fall = -np.quantile(
-            -falls, tuned.quiet_quantile, axis=0, weights=open_weights, method="inverted_cdf"
-        )
+        variance = variance + (tuned.small_pilot_rows / len(self._problem.data)) ** 2 * decades
 
         # The level is corrected gradually, and never so far that the curve would rise.
-        level = self._luck + self._model_level(float(weights @ log_risks[:, 0]))
+        level = self._luck + self._model_level(sizes)
         fall = fall - np.minimum(_distance(sizes) * level, tuned.largest_level_share * fall)
 
         # Labels that may well be noise are forecast to stay at the baseline.
@@ -100,13 +104,15 @@ class Extrapolator:
         error = if_noise + self.belief * (if_learnable - if_noise)
         withheld_fall = np.log(np.maximum(error, TINY) / np.maximum(if_learnable, TINY))
         below = np.sqrt(variance + withheld_fall**2 / 4)
-        below = np.maximum(below, (quiet_fall - fall) / BAND_DEVIATIONS)
+        below = np.maximum(below, (hoped - fall + withheld_fall) / BAND_DEVIATIONS)
         return _Course(sizes, error, below, np.sqrt(variance * self.belief))
 
-    def _model_level(self, log_risk: float) -> float:
+    def _model_level(self, sizes: Floats) -> float:
         """Rows of high leverage make ridge's held-out error noisy, and matter less as n grows."""
         if not (self._problem.is_ridge and self._anchor.test_error > 0):
             return 0.0
+        (posterior,) = self._posteriors
+        log_risk = float(np.sum(posterior.weights * np.log(posterior.least_risks(sizes)[..., 0])))
         mismatch = log_risk + np.log(
             self._problem.metric.of_unit_residual / self._anchor.test_error
         )
@@ -118,7 +124,9 @@ class Extrapolator:
         is_rate = self._problem.metric.is_rate
         anchor = self._heights.estimate(sizes[0], lam)
         penalties = np.full(len(sizes), lam)
-        error = self._penalties.worsened(best.error, sizes, penalties)
+        if self._problem.learner.l1:
+            return self._with_fading_harm(best, penalties, anchor)
+        error = self._penalties.worsened(best.error, sizes, penalties / self._problem.mean_weight)
         ridge = self._penalties.ridge(sizes, penalties / self._heights.curvature)
 
         # The model's miss at the pilot's size fades as the penalty's own harm does.
@@ -132,13 +140,30 @@ class Extrapolator:
         error = np.clip(error, 0, 1 if is_rate else np.inf)
 
         excess = np.clip(np.nan_to_num(np.log(error / best.error)), 0, 3)
-        log_sd = self._calibration.misfit_share * np.maximum(excess, abs(miss)) * _distance(sizes)
+        log_sd = (
+            self._calibration.penalty_misfit_share
+            * np.maximum(excess, abs(miss))
+            * _distance(sizes)
+        )
         below = np.hypot(best.log_sd_below, log_sd)
         above = np.hypot(best.log_sd_above, log_sd)
         if not np.isfinite(anchor.test_error):
             anchor = self._anchor
         train_share = ridge.train_error / ridge.test_error
         return self._assemble(_Course(sizes, error, below, above), penalties, train_share, anchor)
+
+    def _with_fading_harm(self, best: _Course, lam: Floats, anchor: Estimate) -> list[Estimate]:
+        """The model of a penalty knows no l1, which keeps away the peak of a small lam."""
+        distance = _distance(best.sizes)
+        harm = np.log((anchor.test_error + TINY) / (best.error[0] + TINY))
+        log_sd = self._calibration.penalty_misfit_share * abs(harm) * distance
+        course = _Course(
+            best.sizes,
+            best.error * np.exp(harm * (1 - distance)),
+            np.hypot(best.log_sd_below, log_sd),
+            np.hypot(best.log_sd_above, log_sd),
+        )
+        return self._assemble(course, lam, distance, anchor)
 
     def _assemble(
         self, course: _Course, lam: Floats, train_share: Floats, anchor: Estimate

@@ -11,6 +11,7 @@ import numpy as np
 
 from curvecast.arrays import Floats
 from curvecast.empirical.pilot import Pilot
+from curvecast.forecasting.beyond.best_ridge import best_ridge
 from curvecast.forecasting.beyond.population import Population, estimate_population
 from curvecast.numerics.principal import Principal, principal_axes
 
@@ -62,7 +63,9 @@ class Hypotheses:
         """(exponents, noises, sizes): the mean squared error at the best penalty, over `scales`."""
         if n.tobytes() not in self._risks:
             intercept = self.pilot.problem.learner.intercept
-            self._risks[n.tobytes()] = _least_risks(self.population, self.signals, n, intercept)
+            free = np.maximum(n - intercept, 1)
+            risks = best_ridge(self.population, self.signals, NOISES, free, 30).test_error
+            self._risks[n.tobytes()] = risks * (1 + intercept / n)
         return self._risks[n.tobytes()]
 
 
@@ -75,19 +78,3 @@ def _likelihood(weighted: Principal, targets: Floats, free: int) -> tuple[Floats
     scale = ((powers / variances).sum(axis=1) + leftover / NOISES) / free
     volume = np.log(variances).sum(axis=1) + unspanned * np.log(NOISES)
     return -0.5 * (free * np.log(scale) + volume), scale
-
-
-def _least_risks(population: Population, signals: Floats, n: Floats, intercept: bool) -> Floats:
-    """The least over κ of (σ² + Σ signal·κ²/(ω + κ)²)/(1 − d₂/n), for a signal of variance 1."""
-    levels, counts, _ = population
-    low = 1e-7 * levels.min()
-    high = 1e3 * levels.max()
-    kappa = np.geomspace(low, high, int(30 * np.log10(high / low)))[:, None]
-    kept = levels / (levels + kappa)
-    d1 = kept @ counts
-    d2 = kept**2 @ counts
-    bias = (signals @ ((kappa / (levels + kappa)) ** 2).T)[:, None] + NOISES[:, None]
-    risks = np.empty((*bias.shape[:2], len(n)))
-    for index, free in enumerate(np.maximum(n - intercept, 1)):
-        risks[..., index] = (bias[..., d1 < free] / (1 - d2[d1 < free] / free)).min(axis=-1)
-    return risks * (1 + 1 / n) if intercept else risks

@@ -26,6 +26,7 @@ def luck(pilot: Pilot, anchor: Estimate, calibration: Calibration) -> float:
     count = len(pilot)
     by_row = problem.metric.separable and len(anchor.deviations) == count
     pooled = problem.data.pooled
+    by_row &= problem.data.test is None and problem.data.groups is None
     if pooled is None or not by_row or problem.task.outputs > 1 or not anchor.test_error > 0:
         return 0.0
     scores = _held_out_scores(pilot, pooled)

@@ -26,7 +26,7 @@ class PenaltyModel:
         self._calibration = calibration
         self._model, self._noise = posterior.mean_model()
 
-    def ridge(self, n: Floats, lam: Floats | None) -> Curve:
+    def ridge(self, n: Floats, lam: Floats) -> Curve:
         return self._solved(n, lam, noise=self._noise)
 
     def worsened(self, least: Floats, n: Floats, lam: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import huber, logsumexp, softmax
 
 from curvecast.arrays import Floats
+from curvecast.forecasting.beyond.best_ridge import BestRidge, best_ridge
 from curvecast.forecasting.beyond.calibration import Calibration
 from curvecast.forecasting.beyond.hypotheses import EXPONENTS, NOISES, Hypotheses
 from curvecast.gaussian.spectrum import Spectrum
@@ -52,10 +53,25 @@ class Posterior:
         """(exponents, noises, sizes): the mean squared error at the best penalty."""
         return self.hypotheses.scales[..., None] * self.hypotheses.unit_risks(n)
 
+    def risk_falls(self, n: Floats) -> Floats:
+        """(hypotheses, sizes): the fall in that error's logarithm, from the first size."""
+        log_risks = np.log(self.hypotheses.unit_risks(n)).reshape(-1, len(n))
+        return log_risks[:, :1] - log_risks
+
+    def best_ridge(self, n: Floats) -> BestRidge:
+        """On the mean model, with an entry for each size."""
+        free = np.maximum(n - self.hypotheses.pilot.problem.learner.intercept, 1)
+        signal, noise = self._means()
+        best = best_ridge(self.hypotheses.population, signal[None], np.array([noise]), free, 200)
+        return BestRidge(*(part[0, 0] for part in best))
+
     def mean_model(self) -> tuple[Spectrum, float]:
         """The learnable part of the labels, and the variance of the rest."""
         levels, counts, _ = self.hypotheses.population
+        signal, noise = self._means()
+        return Spectrum(levels, np.sqrt(levels * signal), float(signal.sum()), counts), noise
+
+    def _means(self) -> tuple[Floats, float]:
+        """The signal in each level, and the noise."""
         scaled = self.weights * self.hypotheses.scales
-        signal = scaled.sum(axis=1) @ self.hypotheses.signals
-        model = Spectrum(levels, np.sqrt(levels * signal), float(signal.sum()), counts)
-        return model, float(scaled.sum(axis=0) @ NOISES)
+        return scaled.sum(axis=1) @ self.hypotheses.signals, float(scaled.sum(axis=0) @ NOISES)
