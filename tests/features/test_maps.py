@@ -137,4 +137,4 @@ def test_scripted_and_hooked_modules(wrap, rng):
 
 def test_an_activation_of_the_wrong_library_is_refused(rng):
     with pytest.raises(cc.InputError, match="must take a NumPy array"):
-        cc.features.RandomFeatures(3, torch.nn.GELU()).fit(rng.random((4, 2)))
+        cc.features.RandomFeatures(3, torch.tanh).fit(rng.random((4, 2)))

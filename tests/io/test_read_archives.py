@@ -94,6 +94,7 @@ def test_a_cut_archive_is_refused(save, kept, message):
         ("", "is a directory"),
         ("rows.MAT", "Export it as CSV"),
         ("table.csv.7z", "Unpack it"),
+        ("table.csv.gz.gz", "Unpack it"),
         ("model.pkl", "can run code"),
     ],
 )

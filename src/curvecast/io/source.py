@@ -22,17 +22,11 @@ from curvecast.io.limits import require_bytes
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _CHUNK = 2**25
 _COPIES_OF_TEXT = 5
-# With more code pages to choose from, short files in these are misread.
-_ENCODINGS = [
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "cp1252",
-    "cp932",
-    "gb18030",
+_UNICODE = [
+    f"utf-{form}" for form in ("8", "8-sig", "16", "16-le", "16-be", "32", "32-le", "32-be")
 ]
+# With more code pages to choose from, short files in these are misread.
+_ENCODINGS = [*_UNICODE, "cp1252", "cp932", "gb18030"]
 
 
 class Decoded(NamedTuple):

@@ -33,7 +33,7 @@ FORMATS: dict[str, tuple[str, Callable[[Source], Any]]] = {
 """By the name for --format: a pattern for the suffix, and the reader."""
 _REMEDY_FOR_UNREAD = {
     r"\.(numbers|mat|h5|hdf5|rds)": "Export it as CSV or .npz.",
-    r"\.(zip|tar|tgz|bz2|xz|zst|7z)": "Unpack it first.",
+    r"\.(zip|gz|tar|tgz|bz2|xz|zst|7z)": "Unpack it first.",
     r"\.(pkl|pickle|joblib|pt|pth)": "Loading a pickle can run code. Save it as CSV or .npz.",
 }
 

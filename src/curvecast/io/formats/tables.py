@@ -40,10 +40,7 @@ def read_excel(source: Source) -> "Table":
         name, sheet = _chosen_sheet(source, workbook, calamine.SheetVisibleEnum.Visible)
         require_table(source, 3 * sheet.total_height, sheet.total_width)
         rows = sheet.to_python()
-    skipped = max(source.skip - sheet.start[0], 0)
-    if skipped >= len(rows):
-        raise InputError(f"--skip {source.skip} leaves no rows of {source}. Skip fewer.")
-    table = table_from_sheet(source, rows[skipped:], first_line=sheet.start[0] + skipped + 1)
+    table = table_from_sheet(source, rows, first_line=sheet.start[0] + 1)
     if len(workbook.sheet_names) == 1:
         return table
     return replace(table, notes=(f"Read the sheet {name!r} (see --sheet).", *table.notes))

@@ -21,6 +21,8 @@ _LARGEST_EXACT_INTEGER = 2**53
 
 def table_from_sheet(source: Source, rows: Sequence[Sequence[Any]], first_line: int) -> Table:
     skipped = max(source.skip - first_line + 1, 0)
+    if skipped >= len(rows):
+        raise InputError(f"--skip {source.skip} leaves no rows of {source}. Skip fewer.")
     grid = _Sheet(rows[skipped:], first_line + skipped)
     if not grid.rows:
         raise InputError(f"{source} is empty. Save or export it again.")
