@@ -73,3 +73,40 @@ def test_an_arrays_labels_take_missing_too(tmp_path):
     data = read_dataset(Source(tmp_path / "a.npz", missing=("-1",)))
     assert data.y.tolist() == [0, 1, 1]
     assert_array_equal(data.unlabelled, [[0, -1, 0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("header", "key"), [(["Case no", "y"], "patient=Case no"), (False, "patient=1")]
+)
+def test_a_key_under_another_name_is_warned_of_and_can_be_named(header, key, tmp_path):
+    FEATURES.to_csv(tmp_path / "x.csv", index=False)
+    LABELS.iloc[ORDER].to_csv(tmp_path / "y.csv", index=False, header=header)
+    source = Source(tmp_path / "x.csv")
+    with pytest.warns(CurvecastWarning, match=f"different orders.*--key '{key}'"):
+        read_dataset(source, labels=tmp_path / "y.csv", target="y" if header else "2")
+    assert_array_equal(read_dataset(source, labels=tmp_path / "y.csv", key=key).y, Y)
+
+
+def test_a_key_of_two_columns_in_another_order_is_warned_of(read):
+    visits = pd.DataFrame({"subject": [1, 1, 2, 2, 3, 3, 4, 4], "visit": [1, 2] * 4})
+    features = visits.assign(x=FEATURES.x)
+    assert_array_equal(read(visits.assign(y=Y), features, target="y").y, Y)
+    with pytest.warns(CurvecastWarning, match="'subject' in different orders.*Sort both alike"):
+        read(visits.assign(y=Y).iloc[ORDER], features, target="y")
+
+
+@pytest.mark.parametrize("order", [ORDER, slice(None, None, -1)])
+@pytest.mark.parametrize(
+    ("suffix", "options"), [("parquet", {}), ("json", {}), ("json", {"orient": "index"})]
+)
+def test_an_index_that_pandas_stored_in_another_order_is_warned_of(
+    suffix, options, order, tmp_path
+):
+    def read(labels):
+        for name, frame in (("x", FEATURES[["x"]]), ("y", labels)):
+            getattr(frame, f"to_{suffix}")(tmp_path / f"{name}.{suffix}", **options)
+        return read_dataset(Source(tmp_path / f"x.{suffix}"), labels=tmp_path / f"y.{suffix}")
+
+    assert_array_equal(read(LABELS[["y"]]).y, Y)
+    with pytest.warns(CurvecastWarning, match="the same index in different orders"):
+        read(LABELS[["y"]].iloc[order])

@@ -39,7 +39,7 @@ def read_label_file(
         if found := find_key(features, content, key, name):
             labels = _labels_of_table(content, target, found.in_labels)
             return joined(labels, content, features, found)
-        warn_of_other_order(features, content)
+        warn_of_other_order(features, content, name)
     if text is not None and _is_header_misjudged(content, text.text, rows):
         content = _table_of_text(replace(source, header=not content.has_header), text)
     return _labels_of_table(content, target, None)

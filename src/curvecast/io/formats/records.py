@@ -35,7 +35,9 @@ def read_json(source: Source) -> "Table":
     has_header = all(isinstance(name, str) for name in frame.columns)
     if not has_header:
         frame.columns = [str(number + 1) for number in range(frame.shape[1])]
-    return replace(table_from_frame(source, frame), has_header=has_header, encoding=encoding)
+    table = table_from_frame(source, frame)
+    keys = None if frame.index.dtype.kind == "i" else frame.index
+    return replace(table, has_header=has_header, encoding=encoding, stored_index=keys)
 
 
 def _values(source: Source, text: str) -> Iterator[Any]:
@@ -73,7 +75,7 @@ def _frame_of_object(source: Source, content: dict[str, Any]) -> "pd.DataFrame":
         rows = {key: None for part in parts for key in part}
         # The inner keys are pandas' row numbers, or else the names of the columns.
         if not all(key.isdigit() for key in rows):
-            return _frame_of_rows(source, parts)
+            return _frame_of_rows(source, parts).set_axis(list(content))
         require_table(source, len(rows), len(parts))
         return pd.DataFrame(content, index=list(rows))
     elif len(lists := [part for part in parts if isinstance(part, list)]) == 1:

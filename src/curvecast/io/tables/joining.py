@@ -1,7 +1,9 @@
 """A table of labels, matched to the rows of the features' table by an identifier."""
 
+from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import product, starmap
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,8 @@ from curvecast.io.labelled import LabelColumn
 from curvecast.io.tables.table import Table
 
 _NAMELESS_INDEX = "unnamed 1"
+_MOST_TRIED = 5
+"""Columns of each table, in the search for signs of another order."""
 
 
 class Key(NamedTuple):
@@ -26,14 +30,10 @@ class Key(NamedTuple):
 def find_key(features: Table, labels: Table, wanted: str | None, target: str | None) -> Key | None:
     """The column that --key names, or else one of identifiers that both tables have."""
     if wanted is not None:
-        return Key(
-            features.find(wanted, f"{features.source}: --key"),
-            labels.find(wanted, f"{labels.source}: --key"),
-        )
-    if not (features.has_header and labels.has_header) or len(labels.names) < 2:
+        return _named_key(features, labels, wanted)
+    if len(labels.names) < 2:
         return None
-    own = {fold(name): name for name in features.names}
-    shared = [Key(own[fold(name)], name) for name in labels.names if fold(name) in own]
+    shared = _shared_columns(features, labels)
     # A name such as id is better evidence than values that happen to be distinct.
     for key in sorted(shared, key=lambda key: not names_identifier(key.in_labels)):
         if key.in_labels == target or key.in_labels in labels.entries:
@@ -43,6 +43,25 @@ def find_key(features: Table, labels: Table, wanted: str | None, target: str | N
         if _identifies(features, labels, key, is_only_one=len(shared) == 1):
             return key
     return None
+
+
+def _named_key(features: Table, labels: Table, wanted: str) -> Key:
+    """One name for both tables, or the features' and the labels', as in id=patient."""
+    if "=" in wanted and wanted not in features.names:
+        in_features, in_labels = wanted.split("=", 1)
+    else:
+        in_features = in_labels = wanted
+    return Key(
+        features.find(in_features, f"{features.source}: --key"),
+        labels.find(in_labels, f"{labels.source}: --key"),
+    )
+
+
+def _shared_columns(features: Table, labels: Table) -> list[Key]:
+    if not (features.has_header and labels.has_header):
+        return []
+    own = {fold(name): name for name in features.names}
+    return [Key(own[fold(name)], name) for name in labels.names if fold(name) in own]
 
 
 def _identifies(features: Table, labels: Table, key: Key, *, is_only_one: bool) -> bool:
@@ -57,18 +76,59 @@ def _identifies(features: Table, labels: Table, key: Key, *, is_only_one: bool) 
     return is_named_so or 2 * keys.nunique() > len(keys)
 
 
-def warn_of_other_order(features: Table, labels: Table) -> None:
-    """A nameless index may have been reset in just one of the files, so it is never joined on."""
-    for name in set(features.names) & set(labels.names):
-        if name == _NAMELESS_INDEX or is_stored_index(name):
-            own = _keys(features, name)
-            theirs = _keys(labels, name)
-            if not own.equals(theirs) and set(own) == set(theirs):
-                warn(
-                    f"{features.source} and {labels.source} have the same index in different "
-                    "orders, but their rows are paired by position. To pair them by index, add "
-                    f"--key '{name}'."
-                )
+def warn_of_other_order(features: Table, labels: Table, target: str | None) -> None:
+    """For rows that are paired by position, although the tables hint at another order.
+
+    Such hints are never joined on: a nameless index may have been reset in just one of the files.
+    """
+    if evidence := _evidence_of_other_order(features, labels, target):
+        finding, remedy = evidence
+        warn(
+            f"{features.source} and {labels.source} have {finding} in different orders, but their "
+            f"rows are paired by position. {remedy}"
+        )
+
+
+def _evidence_of_other_order(
+    features: Table, labels: Table, target: str | None
+) -> tuple[str, str] | None:
+    """What the two tables hold in different orders, and how to pair them."""
+    if features.rows != labels.rows:
+        return None
+    if _is_reordered(features.stored_index, labels.stored_index):
+        return "the same index", "To pair them by it, save it as a column named id in both."
+    shared = _shared_columns(features, labels)
+    crossed = product(_possible_keys(features), _possible_keys(labels))
+    for key in [*shared[:_MOST_TRIED], *starmap(Key, crossed)]:
+        if key.in_labels == target or len(labels.names) < 2:
+            continue
+        theirs = _keys(labels, key.in_labels)
+        if not (theirs.is_unique or key in shared):
+            continue
+        if not _is_reordered(_keys(features, key.in_features), theirs):
+            continue
+        finding = f"the same values of {key.in_features!r}"
+        if not theirs.is_unique:
+            return finding, "Sort both alike, or give both one column that identifies each row."
+        flag = "=".join(dict.fromkeys(key))
+        return finding, f"To pair them by those, add --key '{flag}'."
+    return None
+
+
+def _possible_keys(table: Table) -> list[str]:
+    """The first column, those of text, and those named like an identifier."""
+    names = [
+        str(name)
+        for place, (name, dtype) in enumerate(table.frame.dtypes.items())
+        if place == 0 or dtype.kind not in "iuf" or names_identifier(str(name))
+    ]
+    return names[:_MOST_TRIED]
+
+
+def _is_reordered(first: "pd.Index[Any] | None", second: "pd.Index[Any] | None") -> bool:
+    if first is None or second is None or first.equals(second):
+        return False
+    return Counter(first.tolist()) == Counter(second.tolist())
 
 
 def joined(labels: LabelColumn, table: Table, features: Table, key: Key) -> LabelColumn:

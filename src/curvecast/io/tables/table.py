@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -51,6 +51,8 @@ class Table:
     """For each column that is an entry of a column of lists, that column's name."""
     unused_lists: Mapping[str, str] = field(default_factory=dict)
     """For each column of lists that stayed text, the reason."""
+    stored_index: "pd.Index[Any] | None" = None
+    """The nameless index that pandas saved beside the columns."""
     parts: "Parts | None" = None
     """Where all the rows are, if they do not fit in memory. `frame` is then a sample of them."""
 

@@ -14,7 +14,17 @@ from curvecast.io.tables.table import Table, distinct_names
 
 
 def table_from_arrow(source: Source, stored: Any) -> Table:
-    return table_from_frame(source, frame_from_arrow(stored))
+    table = table_from_frame(source, frame_from_arrow(stored))
+    return replace(table, stored_index=_stored_index(stored))
+
+
+def _stored_index(stored: Any) -> "pd.Index[Any] | None":
+    match (stored.schema.pandas_metadata or {}).get("index_columns"):
+        case [{"kind": "range", "start": start, "stop": stop, "step": step}]:
+            return pd.RangeIndex(start, stop, step)
+        case [str(name)] if is_stored_index(name) and name in stored.column_names:
+            return pd.Index(stored[name].to_pandas())
+    return None
 
 
 def frame_from_arrow(stored: Any) -> pd.DataFrame:
