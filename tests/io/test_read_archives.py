@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from curvecast.errors import InputError
+from curvecast.errors import CurvecastWarning, InputError
 from curvecast.io.dataset import read_dataset
 from curvecast.io.duplicates import without_duplicates
 from curvecast.io.source import Source
@@ -110,3 +110,13 @@ def test_an_archive_loads_no_table_libraries(save):
         "assert not {'pandas', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, save(X=X, y=Y)], check=True)
+
+
+def test_codes_for_missing_values_are_warned_of(save, rng):
+    clean = rng.normal(size=(30, 2))
+    coded = clean.copy()
+    coded[:3, 1] = -999
+    with pytest.warns(CurvecastWarning, match=r"-999 recurs .* X\[:, 1\]\. .* as a table"):
+        read(save(X=coded, y=clean[:, 0]))
+    with pytest.warns(CurvecastWarning, match=r"range of y\. .* add --missing -999\."):
+        read(save(X=clean, y=coded[:, 1]))

@@ -14,8 +14,12 @@ from curvecast.data.tables.names import counted, find_name, fold, listed
 from curvecast.errors import InputError
 from curvecast.io.labelled import LabelColumn, LabelledFile
 from curvecast.io.limits import require_shape
-from curvecast.io.missing import missing_by_column
+from curvecast.io.missing import missing_by_column, warn_of_codes
 from curvecast.io.source import Source
+
+_SCREENED_ROWS = 2000
+_MOST_SCREENED_COLUMNS = 300
+"""Wider arrays hold pixels or embeddings, which have no codes."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,8 @@ def as_labels(source: Source, y: Any) -> LabelColumn:
     present = _present(y, source)
     if not present.any():
         raise InputError(f"{source}: every label in y is missing. Label some rows.")
+    if y.dtype.kind in "iuf":
+        warn_of_codes({"y": y[present].astype(float)}, "add --missing {code}")
     return LabelColumn("y", y[present], present)
 
 
@@ -108,8 +114,18 @@ def prepare_arrays(
         X = X[:, kept]
         unlabelled = [rows[:, kept] for rows in unlabelled]
         notes.append(f"Left out on request: {listed(dropped)}.")
+    _warn_of_coded_features(X)
     image = arrays.X.shape[1:] if arrays.X.ndim > 2 else None
     return LabelledFile(X, labels.values, labels.name, tuple(notes), _stacked(unlabelled), image)
+
+
+def _warn_of_coded_features(X: Any) -> None:
+    if sparse.issparse(X) or X.shape[1] > _MOST_SCREENED_COLUMNS:
+        return
+    sample = np.array(X[:: max(len(X) // _SCREENED_ROWS, 1)], float)
+    if np.isfinite(sample).all():  # Otherwise it is about to be refused.
+        columns = {f"X[:, {place}]": column for place, column in enumerate(sample.T)}
+        warn_of_codes(columns, "replace it, or save the data as a table and add --missing {code}")
 
 
 def _stacked(matrices: Sequence[Any]) -> Any:

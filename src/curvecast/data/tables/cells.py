@@ -12,6 +12,7 @@ MISSING = frozenset(
 )
 # Among words these can be real levels ("none", or the classes + and -).
 MISSING_NUMBER = MISSING | {"none", "missing", "sysmis", "-", "--", "–", "—", "."}
+INFINITE = frozenset({"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"})
 
 _DIGITS = r"[.,]?\d(?:[\d.,'’]|\ (?=\d{3}))*(?:e[-+]?\d+)?"
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")

@@ -11,6 +11,7 @@ import pandas as pd
 
 from curvecast.arrays import Floats, Indices
 from curvecast.data.tables.cells import (
+    INFINITE,
     MISSING_NUMBER,
     Numeral,
     is_open_ended,
@@ -25,7 +26,6 @@ from curvecast.data.tables.levels import RowLevels, read_levels
 from curvecast.data.tables.missing import Markers, markers_by_column
 from curvecast.data.tables.names import fold
 
-_INFINITE = frozenset({"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"})
 # A table's notation shows in its first cells, if it shows at all.
 _ROWS_FOR_NOTATION = 200
 _MOST_COUNTS_AS_LEVELS = 30
@@ -207,7 +207,7 @@ class _WrittenColumn:
 def _as_numeral(cell: Cell, folded: str) -> Numeral:
     if not isinstance(cell, str):
         return Numeral(dict.fromkeys(".,", float(cell)))
-    if folded in _INFINITE:
+    if folded in INFINITE:
         return Numeral(dict.fromkeys(".,", np.inf))
     return with_cased_unit(read_numeral(folded), cell)
 

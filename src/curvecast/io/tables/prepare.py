@@ -16,11 +16,10 @@ from curvecast.data.tables.names import counted, find_name, fold
 from curvecast.data.tables.schema import FeatureColumns, Schema, infer_schema, notes_on_merged
 from curvecast.errors import InputError, warn
 from curvecast.io.labelled import LabelColumn, LabelledFile
-from curvecast.io.missing import require_named_columns
+from curvecast.io.missing import require_named_columns, warn_of_codes
 from curvecast.io.tables.remarks import (
     notes_on_kinds,
     notes_on_markers,
-    warn_of_codes,
     warn_of_unused_lists,
 )
 from curvecast.io.tables.streaming import with_all_rows

@@ -1,12 +1,10 @@
 """What the user is told about a table's columns: their kinds, and what may be misread."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from curvecast.arrays import Floats
 from curvecast.data.tables.frames import Name
 from curvecast.data.tables.kinds import Kind
 from curvecast.data.tables.levels import marker_counts
-from curvecast.data.tables.missing import likely_codes
 from curvecast.data.tables.names import counted, fold, listed
 from curvecast.data.tables.numerals import NumberReader
 from curvecast.data.tables.schema import Schema
@@ -14,7 +12,6 @@ from curvecast.errors import warn
 from curvecast.io.tables.table import Table
 
 _MOST_NAMED = 30
-_MOST_CODES = 3
 
 
 def notes_on_kinds(table: Table, schema: Schema, *, in_full: bool) -> list[str]:
@@ -63,18 +60,6 @@ def notes_on_markers(reader: NumberReader, names: Iterable[Name]) -> list[str]:
             for spelling, where in kept.items()
         ),
     ]
-
-
-def warn_of_codes(columns: Mapping[Name, Floats]) -> None:
-    found: dict[float, list[Name]] = {}
-    for name, numbers in columns.items():
-        for code in likely_codes(numbers):
-            found.setdefault(code, []).append(name)
-    for code in sorted(found, key=lambda code: -len(found[code]))[:_MOST_CODES]:
-        warn(
-            f"The value {code:.15g} recurs far outside the range of {listed(found[code])}. If it "
-            f"means missing, add --missing {code:.15g}, or --missing COLUMN={code:.15g}."
-        )
 
 
 def warn_of_unused_lists(table: Table, schema: Schema) -> None:

@@ -11,7 +11,8 @@ from curvecast.data.tables.names import counted
 from curvecast.data.tables.numerals import NumberReader
 from curvecast.errors import InputError
 from curvecast.io.labelled import LabelColumn
-from curvecast.io.tables.remarks import notes_on_markers, warn_of_codes
+from curvecast.io.missing import warn_of_codes
+from curvecast.io.tables.remarks import notes_on_markers
 from curvecast.io.tables.table import Table
 
 _MOST_MIXED_CLASSES = 30
