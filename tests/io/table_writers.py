@@ -1,6 +1,7 @@
 """A frame, saved in each format of tables. A new format joins by a row in `writers`."""
 
 import arff
+import pyarrow as pa
 import pyreadstat
 
 
@@ -11,6 +12,12 @@ def write_arff(frame, path):
     ]
     content = {"relation": "t", "attributes": attributes, "data": frame.to_numpy().tolist()}
     path.write_text(arff.dumps(content), encoding="utf-8")
+
+
+def write_arrow_stream(frame, path):
+    table = pa.Table.from_pandas(frame)
+    with pa.ipc.new_stream(path, table.schema) as stream:
+        stream.write_table(table)
 
 
 def write_parts(frame, path, parts=12):
@@ -28,6 +35,7 @@ def writers(frame):
         "t.xlsx": lambda path: frame.to_excel(path, startrow=2, startcol=1),
         "t.parquet": frame.to_parquet,
         "t.feather": frame.to_feather,
+        "t.arrow": lambda path: write_arrow_stream(frame, path),
         "t.jsonl": lambda path: frame.to_json(path, orient="records", lines=True),
         "t.json": lambda path: frame.to_json(path, orient="records", indent=1),
         "t.arff": lambda path: write_arff(frame, path),

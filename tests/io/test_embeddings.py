@@ -25,6 +25,11 @@ PRINTERS = {
     "list of scalars": lambda v: str(list(v)),
     "batch of one": lambda v: str([v.tolist()]),
     "torch": lambda v: f"tensor({v.tolist()}, device='cuda:0')",
+    "tuple": lambda v: str(tuple(v.tolist())),
+    "R": lambda v: f"c{tuple(v.tolist())}",
+    "joined by spaces": lambda v: " ".join(map(str, v)),
+    "joined by commas": lambda v: ",".join(map(str, v)),
+    "joined by semicolons": lambda v: ";".join(map(str, v)),
     "postgresql": lambda v: "{" + ",".join(map(str, v)) + "}",
 }
 
@@ -47,6 +52,28 @@ def test_a_printed_list_makes_a_feature_an_entry_and_is_no_target(read, printer,
     data = read(list(map(PRINTERS[printer], VECTORS)), separator)
     assert_array_equal(data.X, VECTORS)
     assert_array_equal(data.y, Y)
+
+
+@pytest.mark.parametrize("written", ["+47 22 33 44 {}", "1,5;2,5;3,5;4,5;{}", "(a, {})"])
+def test_other_text_with_numbers_makes_no_list(read, written):
+    assert read([written.format(row) for row in range(12)], x=VECTORS[:, 0]).X.shape == (12, 1)
+
+
+def test_sparks_vectors_may_be_dense_or_sparse(tmp_path):
+    dense = [{"type": 1, "size": None, "indices": None, "values": each} for each in VECTORS[1:]]
+    sparse = {"type": 0, "size": 40, "indices": [3], "values": np.array([2.5])}
+    pd.DataFrame({"features": [sparse, *dense], "y": Y}).to_parquet(path := tmp_path / "t.parquet")
+    expected = np.vstack([2.5 * np.eye(40)[3], VECTORS[1:]])
+    assert_array_equal(read_dataset(Source(path), scale=False).X, expected)
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "feather"])
+def test_the_fields_of_records_are_columns_as_in_json(suffix, tmp_path):
+    users = [{"age": each[0], "taste": {"vector": each[1:]}} for each in VECTORS]
+    getattr(pd.DataFrame({"user": users, "y": Y}), f"to_{suffix}")(path := tmp_path / f"t.{suffix}")
+    data = read_dataset(Source(path), scale=False)
+    assert_array_equal(data.X, VECTORS)
+    assert data.frame.columns[:2].tolist() == ["user.age", "user.taste.vector[0]"]
 
 
 def test_a_list_may_be_longer_than_the_sniffed_text(read):

@@ -1,7 +1,7 @@
 """Columns that hold a list of numbers in each cell, such as embeddings, as a column an entry."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +16,15 @@ from curvecast.resources import require_memory
 
 # As JSON, Python, NumPy, torch and PostgreSQL print a list.
 _WRITTEN = re.compile(r"(?:(?:array|tensor)\()?\[(.*)\](?:,[^()]*\)|\))?|\{(.*)\}", re.DOTALL)
+# With a comma and a space, since (3) is an accountant's −3, and (3,5) may be one too.
+_TUPLE = re.compile(r"c?\((.*, .*)\)", re.DOTALL)
+_FEWEST_BARE = 8
+"""Fewer numbers without brackets may be a date, a telephone number or groups of thousands."""
+_BARE = re.compile(rf"(?:[-+\d.eE]++[,;\s]++){{{_FEWEST_BARE - 1},}}+[-+\d.eE]++")
+_SPARK_FIELDS = {"type", "size", "indices", "values"}
 _WRAPPED_ENTRY = re.compile(r"np\.\w+\(([^()]*)\)")
 _ABSENT_ENTRY = re.compile(r"null|NULL|None")
-_PUNCTUATION = str.maketrans("[],", "   ")
+_PUNCTUATION = str.maketrans("[],;", "    ")
 _NO_VECTOR = np.empty(0)
 
 
@@ -81,6 +87,11 @@ def expand_as_fitted(frame: pd.DataFrame, widths: Mapping[Name, int]) -> pd.Data
     return pd.concat(parts, axis=1)
 
 
+def is_spark_vector(fields: Iterable[str]) -> bool:
+    """Whether a record has the fields in which Spark's MLlib stores a vector."""
+    return set(fields) == _SPARK_FIELDS
+
+
 def _entry_names(name: Name, width: int) -> list[str]:
     return [f"{name}[{entry}]" for entry in range(width)]
 
@@ -119,6 +130,8 @@ def _as_vector(cell: Any) -> Floats | None:
     """Empty where the cell is missing, and None if it is no list of numbers."""
     if isinstance(cell, str):
         return _NO_VECTOR if len(cell) < 10 and is_missing(cell) else _parsed(cell)
+    if isinstance(cell, dict) and is_spark_vector(cell):
+        return _from_spark(cell)
     if hasattr(cell, "detach"):
         cell = as_array("X", cell)
     if not isinstance(cell, list | tuple | np.ndarray):
@@ -134,15 +147,38 @@ def _as_vector(cell: Any) -> Floats | None:
         return None
 
 
-def _parsed(cell: str) -> Floats | None:
-    found = _WRITTEN.fullmatch(cell.strip())
-    if found is None:
+def _from_spark(cell: Mapping[str, Any]) -> Floats | None:
+    """A sparse vector lists only the entries that are not zero."""
+    values = _as_vector(cell["values"])
+    if values is None or cell["indices"] is None:
+        return values
+    try:
+        vector = np.zeros(int(cell["size"]))
+        vector[np.asarray(cell["indices"], int)] = values
+    except (IndexError, TypeError, ValueError):
         return None
-    inside = _WRAPPED_ENTRY.sub(r"\1", found[1] or found[2] or "")
+    return vector
+
+
+def _parsed(cell: str) -> Floats | None:
+    entries = _written_entries(cell.strip())
+    if entries is None:
+        return None
+    inside = _WRAPPED_ENTRY.sub(r"\1", entries)
     try:
         return np.array(_ABSENT_ENTRY.sub("nan", inside).translate(_PUNCTUATION).split(), float)
     except ValueError:
         return None
+
+
+def _written_entries(cell: str) -> str | None:
+    if found := _WRITTEN.fullmatch(cell):
+        return found[1] or found[2] or ""
+    if found := _TUPLE.fullmatch(cell):
+        return found[1]
+    # Between semicolons, a comma is a decimal mark.
+    is_plain = not ("," in cell and ";" in cell)
+    return cell if is_plain and _BARE.fullmatch(cell) else None
 
 
 def _is_shortened(cell: str) -> bool:

@@ -1,6 +1,7 @@
 """Parquet and Feather, by pyarrow."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from curvecast.io.limits import require_bytes, require_table
 from curvecast.io.source import Source
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from curvecast.io.tables.table import Table
 
 _COPIES = 3
+_STREAM_START = b"\xff" * 4
 
 
 def read_parquet(source: Source) -> "Table":
@@ -31,19 +33,33 @@ def read_parquet(source: Source) -> "Table":
 
 def read_feather(source: Source) -> "Table":
     arrow = optional("pyarrow", "parquet")
-    dataset = optional("pyarrow.dataset", "parquet")
     from curvecast.io.tables.typed import table_from_arrow
 
     with source.binary("a Feather file", Exception) as stream:
-        file = arrow.ipc.open_file(stream)
-        # This counts from the batches' headers, and decompresses nothing.
-        rows = dataset.IpcFileFormat().make_fragment(stream).count_rows()
-        require_table(source, rows, len(file.schema))
+        schema, unread = _open_batches(source, stream)
         # How long its lists and texts are shows only as the batches are read.
         batches = []
         size = 0
-        for number in range(file.num_record_batches):
-            batches.append(file.get_batch(number))
-            size += batches[-1].nbytes
+        rows = 0
+        for batch in unread:
+            batches.append(batch)
+            size += batch.nbytes
+            rows += batch.num_rows
             require_bytes(source, size, 2 * _COPIES * size, at_least=True)
-        return table_from_arrow(source, arrow.Table.from_batches(batches, file.schema))
+            require_table(source, rows, len(schema))
+        return table_from_arrow(source, arrow.Table.from_batches(batches, schema))
+
+
+def _open_batches(source: Source, stream: BinaryIO) -> tuple[Any, Iterable[Any]]:
+    """The schema and the batches of Arrow's file format, or of its format for streams."""
+    arrow = optional("pyarrow", "parquet")
+    is_stream = stream.read(len(_STREAM_START)) == _STREAM_START
+    stream.seek(0)
+    if is_stream:  # Hugging Face's datasets save these.
+        reader = arrow.ipc.open_stream(stream)
+        return reader.schema, reader
+    file = arrow.ipc.open_file(stream)
+    # This counts from the batches' headers, and decompresses nothing.
+    fragment = optional("pyarrow.dataset", "parquet").IpcFileFormat().make_fragment(stream)
+    require_table(source, fragment.count_rows(), len(file.schema))
+    return file.schema, map(file.get_batch, range(file.num_record_batches))

@@ -8,9 +8,11 @@ import pandas as pd
 
 from curvecast.data.tables.cells import is_date, is_figure
 from curvecast.data.tables.kinds import is_stored_index
+from curvecast.data.tables.vectors import is_spark_vector
 from curvecast.errors import InputError
 from curvecast.io.source import Source
 from curvecast.io.tables.table import Table, distinct_names
+from curvecast.resources import optional
 
 
 def table_from_arrow(source: Source, stored: Any) -> Table:
@@ -30,7 +32,7 @@ def _stored_index(stored: Any) -> "pd.Index[Any] | None":
 def frame_from_arrow(stored: Any) -> pd.DataFrame:
     """With the categories that pandas noted in the file, a named index first, and no other."""
     # pandas cannot rebuild all the types that it records, such as Arrow's lists.
-    frame = stored.to_pandas(ignore_metadata=True)
+    frame = _flattened(stored).to_pandas(ignore_metadata=True)
     metadata = stored.schema.pandas_metadata or {}
     for column in metadata.get("columns", []):
         if column["pandas_type"] == "categorical" and column["field_name"] in frame:
@@ -38,6 +40,19 @@ def frame_from_arrow(stored: Any) -> pd.DataFrame:
     index = [name for name in frame if name in metadata.get("index_columns", [])]
     named = [name for name in index if not is_stored_index(str(name))]
     return frame[[*named, *(name for name in frame if name not in index)]]
+
+
+def _flattened(stored: Any) -> Any:
+    """The fields of a column of records become columns, named as in user.age."""
+    is_struct = optional("pyarrow", "parquet").types.is_struct
+    for place, field in enumerate(stored.schema):
+        if is_struct(field.type) and not is_spark_vector(each.name for each in field.type):
+            inner = stored.select([place]).flatten()
+            stored = stored.remove_column(place)
+            for offset, column in enumerate(inner.columns):
+                stored = stored.add_column(place + offset, inner.field(offset), column)
+            return _flattened(stored)
+    return stored
 
 
 def table_from_frame(source: Source, frame: pd.DataFrame, first_row: int = 1) -> Table:
