@@ -28,8 +28,6 @@ PRINTERS = {
     "tuple": lambda v: str(tuple(v.tolist())),
     "R": lambda v: f"c{tuple(v.tolist())}",
     "joined by spaces": lambda v: " ".join(map(str, v)),
-    "joined by commas": lambda v: ",".join(map(str, v)),
-    "joined by semicolons": lambda v: ";".join(map(str, v)),
     "postgresql": lambda v: "{" + ",".join(map(str, v)) + "}",
 }
 
@@ -52,6 +50,16 @@ def test_a_printed_list_makes_a_feature_an_entry_and_is_no_target(read, printer,
     data = read(list(map(PRINTERS[printer], VECTORS)), separator)
     assert_array_equal(data.X, VECTORS)
     assert_array_equal(data.y, Y)
+
+
+@pytest.mark.parametrize("mark", ",;")
+def test_a_list_without_brackets_needs_quotes_or_the_separator(read, mark, tmp_path):
+    cells = [mark.join(map(str, vector)) for vector in VECTORS]
+    assert_array_equal(read(cells, mark).X, VECTORS)
+    with pytest.warns(CurvecastWarning, match="add --separator tab"):
+        read(cells, "\t")
+    named = Source(tmp_path / "t.csv", separator="\t")
+    assert_array_equal(read_dataset(named, scale=False).X, VECTORS)
 
 
 @pytest.mark.parametrize("written", ["+47 22 33 44 {}", "1,5;2,5;3,5;4,5;{}", "(a, {})"])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from clevercsv import Sniffer
 
-from curvecast.errors import InputError
+from curvecast.errors import InputError, warn
 from curvecast.io.limits import require_table
 from curvecast.io.source import Source
 from curvecast.io.tables.grid import Row
@@ -23,9 +23,13 @@ _SNIFFED_LINES = 60
 _SNIFFED_CHARACTERS = 30_000
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
 # The commas and spaces in a list would outvote the table's own separator.
-_LIST_OF_NUMBERS = re.compile(r"[\[{](?:np\.\w+\(|[-+\d\s.,eE)]++|nan|NaN|null|NULL|None)++[\]}]")
+_LIST_OF_NUMBERS = re.compile(
+    r"[\[{](?:np\.\w+\(|[-+\d\s.,eE)]++|nan|NaN|null|NULL|None)++[\]}]"
+    r"|\([-+\d.eE]++(?:, [-+\d.eE]++)++\)"
+)
 _CHARACTERS_FOR_LISTS = 2_000_000
 _LONG_LINE = 1000
+_SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", "|": "'|'", ",": "comma"}
 
 
 def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Table:
@@ -47,7 +51,10 @@ def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Ta
     if dialect["escapechar"]:
         lines = _with_literal_escapes(lines, dialect)
     rows = _locate_rows(source, lines, dialect)
-    return table_from_grid(source, _DelimitedText(source, rows, dialect["delimiter"], dialect))
+    table = table_from_grid(source, _DelimitedText(source, rows, dialect["delimiter"], dialect))
+    if separator is None and not table.has_header:
+        _warn_of_other_separator(table, rows[:_SNIFFED_LINES])
+    return table
 
 
 @dataclass
@@ -100,10 +107,24 @@ def _dialect(
     return {**marks, "skipinitialspace": True}
 
 
+def _warn_of_other_separator(table: Table, rows: Sequence[Row]) -> None:
+    """Lists without brackets or quotes outvote it, and the header then passes for a title."""
+    if rows[0].width > 1:
+        return
+    for mark, name in _SEPARATOR_NAMES.items():
+        counts = {row.text.count(mark) for row in rows}
+        if mark != table.decimal and len(counts) == 1 and counts != {0}:
+            warn(
+                f"{table.source} was split at {table.separator!r}, but its first line has none. If "
+                f"that line is the header, add --separator {name}."
+            )
+            return
+
+
 def _head(lines: Sequence[str]) -> str:
     filled = (line for line in lines if line.strip())
     head = "\n".join(islice(filled, _SNIFFED_LINES))
-    if "[" in head or "{" in head:
+    if any(bracket in head for bracket in "[{("):
         # NumPy wraps a long list over many lines.
         more = takewhile(lambda size: size < _CHARACTERS_FOR_LISTS, accumulate(map(len, lines)))
         text = "\n".join(lines[: max(len(list(more)), _SNIFFED_LINES)])
