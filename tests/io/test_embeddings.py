@@ -25,6 +25,7 @@ PRINTERS = {
     "list of scalars": lambda v: str(list(v)),
     "batch of one": lambda v: str([v.tolist()]),
     "torch": lambda v: f"tensor({v.tolist()}, device='cuda:0')",
+    "quoted entries": lambda v: str(list(map(str, v))),
     "tuple": lambda v: str(tuple(v.tolist())),
     "R": lambda v: f"c{tuple(v.tolist())}",
     "joined by spaces": lambda v: " ".join(map(str, v)),
@@ -65,6 +66,15 @@ def test_a_list_without_brackets_needs_quotes_or_the_separator(read, mark, tmp_p
 @pytest.mark.parametrize("written", ["+47 22 33 44 {}", "1,5;2,5;3,5;4,5;{}", "(a, {})"])
 def test_other_text_with_numbers_makes_no_list(read, written):
     assert read([written.format(row) for row in range(12)], x=VECTORS[:, 0]).X.shape == (12, 1)
+
+
+def test_a_json_list_may_hold_its_numbers_as_text(tmp_path):
+    frame = pd.DataFrame(
+        {"vector": VECTORS.astype(str).tolist(), "tags": [["a"], ["b"]] * 6, "y": Y}
+    )
+    frame.to_json(path := tmp_path / "t.json", orient="records")
+    expected = np.c_[VECTORS, np.tile(np.eye(2), (6, 1))]
+    assert_array_equal(read_dataset(Source(path), scale=False).X, expected)
 
 
 def test_sparks_vectors_may_be_dense_or_sparse(tmp_path):

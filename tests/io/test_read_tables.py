@@ -121,6 +121,7 @@ REFUSED = {
     "no features beside the target 'y'. Left out as row numbers: id": "id,y\n1,5\n2,3\n3,9\n",
     "no features": "y\n5\n3\n9\n",
     "'y' has no values": "x,y\n4,\n2,?\n",
+    "'note' has a single class, 'ok'. Add rows of another, or": "x,note\n4,ok\n2,ok\n9,ok\n",
     "holds identifiers or free text": "x,name\n4,Ann\n2,Bob\n9,Cy\n",
 }
 

@@ -24,7 +24,7 @@ _BARE = re.compile(rf"(?:[-+\d.eE]++[,;\s]++){{{_FEWEST_BARE - 1},}}+[-+\d.eE]++
 _SPARK_FIELDS = {"type", "size", "indices", "values"}
 _WRAPPED_ENTRY = re.compile(r"np\.\w+\(([^()]*)\)")
 _ABSENT_ENTRY = re.compile(r"null|NULL|None")
-_PUNCTUATION = str.maketrans("[],;", "    ")
+_PUNCTUATION = str.maketrans(dict.fromkeys("[],;'\"", " "))
 _NO_VECTOR = np.empty(0)
 
 
@@ -136,13 +136,11 @@ def _as_vector(cell: Any) -> Floats | None:
         cell = as_array("X", cell)
     if not isinstance(cell, list | tuple | np.ndarray):
         return _NO_VECTOR if pd.api.types.is_scalar(cell) and pd.isna(cell) else None
-    if len(cell) and isinstance(cell[0], str):
-        return None
     try:
         # Arrow gives a list of lists as an array of arrays.
         is_nested = isinstance(cell, np.ndarray) and cell.dtype.kind == "O"
         vector = np.asarray(list(cell) if is_nested else cell)
-        return vector.astype(float).ravel() if vector.dtype.kind in "biufO" else None
+        return vector.astype(float).ravel() if vector.dtype.kind in "biufOU" else None
     except (TypeError, ValueError, OverflowError):
         return None
 

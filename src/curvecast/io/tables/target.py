@@ -61,6 +61,11 @@ def _classes(table: Table, reader: NumberReader, name: str) -> LabelColumn:
             f"{describe_cell(column, first)} is no number or class: the column holds {kind.value}",
             "Name the column to predict with --target.",
         )
+    if kind is Kind.CONSTANT and len(table.names) > 1 and present.all():
+        raise InputError(
+            f"{table.source}: the target {name!r} has a single class, {levels[0]!r}. Add rows "
+            "of another, or name another column with --target."
+        )
     spelling = usual_spellings(column)
     return LabelColumn(name, np.array([spelling[level] for level in levels[present]]), present)
 
