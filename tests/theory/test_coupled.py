@@ -71,6 +71,15 @@ def test_refusals(model):
         cc.solve(model, [50], lam=1, loss=RANKING, intercept=True)
 
 
+def test_measure_trains_it_without_row_weights(regression):
+    options = {"lam": 1, "trials": 3, "intercept": False}
+    X, y = (part - part.mean(axis=0) for part in regression)
+    ranked = cc.measure(X, y, [200], loss=RANKING, **options)
+    assert ranked.test_error == pytest.approx(cc.measure(X, y, [200], **options).test_error, 0.02)
+    with pytest.raises(cc.InputError, match="takes no class_weight or sample_weight"):
+        cc.measure(X, y, [200], loss=RANKING, sample_weight=1 + np.arange(600) % 2, **options)
+
+
 def test_a_forecast_refuses_it(regression):
     with pytest.raises(cc.InputError, match="couples samples"):
         cc.forecast(*regression, [100], lam=1, loss=SQUARE_ROOT)

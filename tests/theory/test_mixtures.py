@@ -56,6 +56,10 @@ def test_endless_samples_reach_the_bayes_error(loss):
     assert curve.test_error[0] == pytest.approx(ndtr(-distance / 2), rel=1e-3)
 
 
+def test_softmaxs_log_loss_against_simulate(agrees):
+    agrees(FOUR, [300], trials=12, lam=0.3, loss="logistic", metric="log_loss")
+
+
 def test_a_sweep_and_a_pickle():
     frame = cc.sweep(pickle.loads(pickle.dumps(FOUR)), [100, 400], lam=[0.1, 1], loss="square")
     assert_allclose(frame.test_error[2:], cc.solve(FOUR, [100, 400], lam=1).test_error)
@@ -72,7 +76,7 @@ def test_a_sweep_and_a_pickle():
         (lambda: cc.solve(FOUR, [50], lam=0), "lam=0"),
         (lambda: cc.solve(FOUR, [50], lam=1, loss="hinge"), "not the hinge"),
         (lambda: cc.solve(FOUR, [50], lam=1, noise=1), "noise does not apply"),
-        (lambda: cc.solve(FOUR, [50], lam=1, loss="logistic", metric="log_loss"), "two classes"),
+        (lambda: cc.solve(FOUR, [50], lam=1, metric="log_loss"), "log-odds"),
         (lambda: cc.bayes_error(FOUR, [50], teacher="sign"), "Mixture goes to solve"),
     ],
 )

@@ -28,6 +28,9 @@ class _Jumps(NamedTuple):
     position: Floats
     height: Floats
 
+    def at(self, kept: Indices) -> "_Jumps":
+        return _Jumps(self.line[kept], self.position[kept], self.height[kept])
+
 
 def jumping_labels(
     label: Callable[[Floats, Floats], Floats], spread: float, threshold: float, *, random: bool
@@ -37,7 +40,7 @@ def jumping_labels(
     # Under noise each field takes many nodes, so only the weightiest jumps get a cut.
     importance = field_jumps.height * normal_density(field_jumps.position)
     kept = np.argsort(-importance)[: _MOST_NOISY_FIELD_CUTS if random else _MOST_FIELD_CUTS]
-    _, x, field_weight = _normal_rules(_Jumps(*(part[kept] for part in field_jumps)), 1)
+    _, x, field_weight = _normal_rules(field_jumps.at(kept), 1)
     field = spread * x
     if not random:
         nodes = LabelNodes(field, label(field - threshold, 0 * field), field_weight)

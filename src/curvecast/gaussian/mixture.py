@@ -14,7 +14,7 @@ from curvecast.errors import InputError
 from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, ScenarioOptions
 from curvecast.learner.learner import Learner
 from curvecast.learner.losses import LOSSES, as_loss
-from curvecast.learner.metrics import METRICS, Metric, as_metric
+from curvecast.learner.metrics import Metric, as_metric
 
 _MOST_CLASSES = 50
 _OPTIONS = ("loss", "intercept", "metric", "seed")
@@ -58,6 +58,7 @@ class Mixture:
                 f"covariance must be {features} × {features}, {features} variances or one, as "
                 f"means has {features} columns. Its shape is {shape}."
             )
+        centres: Floats
         if len(shape) == 2:
             eigenvalues, basis, _ = semidefinite_eigenpairs("covariance", covariance)
             centres = rows @ basis
@@ -117,13 +118,10 @@ def as_mixture_scenario(mixture: Mixture, options: ScenarioOptions) -> MixtureSc
             f'A Mixture takes loss="square" or "logistic" (softmax), not the {loss.name} loss.'
         )
     task = Task.of_classes(tuple(range(len(mixture.means))))
-    name = options["metric"]
-    if task.has_many_classes and name == "log_loss" and not METRICS[name].many_class_costs:
-        raise InputError("The metric log_loss covers two classes only. Use another, or a function.")
     return MixtureScenario(
         mixture=mixture,
         task=task,
         learner=Learner(loss, as_flag("intercept", options["intercept"])),
-        metric=as_metric(name, task, loss, 1.0),
+        metric=as_metric(options["metric"], task, loss, 1.0),
         seed=as_count("seed", options["seed"], minimum=0),
     )

@@ -273,6 +273,7 @@ class Spectrum:
         if (psi is None) != (phi is None):
             raise InputError("Give psi and phi together, or neither.")
         eigenvalues, basis, _ = semidefinite_eigenpairs("omega", omega)
+        joint: Floats
         if psi is None or phi is None:
             covariance, _ = as_symmetric("omega", omega)
             joint = basis * eigenvalues

@@ -143,9 +143,10 @@ class Solver:
         if only_ridge and loss.quadratic:  # At any temperature, the mean is the ridge fit.
             solution = self._square_loss_solution(n, lam)
             if regime == "exact recovery" and scenario.learner.loss.sharp:
-                channel = CentredResiduals(scenario, scenario.learner.loss)
+                residuals = CentredResiduals(scenario, scenario.learner.loss)
+                hats = recovered_hats(residuals, self.levels, n)
                 state = solution.state._replace(V=np.zeros(len(n)))
-                return solution._replace(state=state, hats=recovered_hats(channel, self.levels, n))
+                return solution._replace(state=state, hats=hats)
             return solution
         if regime == "max-margin":
             system = System(channel_for(scenario, loss), self.student, hard=True)

@@ -26,8 +26,8 @@ class Shift:
             self._test = self._test.expanded()
         self._mean_shift = scenario.test.mean_shift
         self._variances = _variances_along(self._train, self._test)
-        trace = self._test.variances @ self._test.counts
-        self._unreached = max(trace - self._variances @ self._train.counts, 0.0)
+        trace = float(self._test.variances @ self._test.counts)
+        self._unreached = max(trace - float(self._variances @ self._train.counts), 0.0)
 
     @property
     def space(self) -> Coordinates:
@@ -56,9 +56,9 @@ class Shift:
         train = self._train
         test = self._test
         along = test.to_axes(weights.centres)
-        q = np.mean(along**2 @ (test.variances * test.counts))
+        q = float(np.mean(along**2 @ (test.variances * test.counts)))
         if np.isfinite(weights.variances).all():
-            q += weights.variances @ (self._variances * train.counts)
+            q += float(weights.variances @ (self._variances * train.counts))
         else:  # At a peak.
             q += np.inf
         q += weights.off_axes * self._unreached
@@ -67,7 +67,7 @@ class Shift:
             return float(q), float(m), 0.0
         moves = weights.centres @ self._mean_shift
         shift_along = train.to_axes(self._mean_shift)
-        unreached = max(self._mean_shift @ self._mean_shift - shift_along @ shift_along, 0)
+        unreached = max(float(self._mean_shift @ self._mean_shift - shift_along @ shift_along), 0)
         # The move differs between training sets, which on average acts as noise.
         q += moves.var() + weights.variances @ shift_along**2 + weights.off_axes * unreached
         return float(q), float(m), float(moves.mean())

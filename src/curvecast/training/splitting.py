@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
-from curvecast.errors import NotConvergedError
+from curvecast.errors import InputError, NotConvergedError
 from curvecast.learner.losses import Loss
 from curvecast.learner.penalties import Penalty
 
@@ -52,6 +52,10 @@ def minimise_split(
     scale: float,
 ) -> tuple[Floats, Floats | float]:
     """The weights and the offset. X is centred if need be, and was divided by `scale`."""
+    if not loss.separable:  # Its prox takes one step for all the rows.
+        if np.ptp(weight) > 0:
+            raise InputError("A loss with separable=False takes no class_weight or sample_weight.")
+        weight = weight[:1]
 
     def loss_prox(scores: Floats, step: float) -> Floats:
         return loss.respond(y, scores, step * weight).fitted

@@ -24,6 +24,7 @@ def mixture_curve(scenario: MixtureScenario, n: Floats, lam: Floats | None) -> C
     scenario.require_covered(lam)
     eigenvalues = scenario.mixture.eigenvalues
     levels = Levels.of(Spectrum(eigenvalues, 0 * eigenvalues, 1.0), 0.0)
+    columns: dict[str, Any]
     with np.errstate(all="ignore"):
         if lam is None:
             lam = _best_penalties(scenario, levels, n)
