@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from curvecast.gaussian.mixture import Mixture
     from curvecast.gaussian.random_features import RandomFeatureModel
     from curvecast.gaussian.spectrum import Spectrum
+    from curvecast.io.read import read
     from curvecast.learner.custom_loss import CustomLoss
     from curvecast.learner.penalties import CustomPenalty
     from curvecast.results.comparison import Comparison
     from curvecast.results.curve import Curve
     from curvecast.results.flow import Flow
+    from curvecast.results.loading import load
     from curvecast.results.plan import Plan
     from curvecast.sampling.estimate import estimate_spectrum
     from curvecast.sampling.generated import GeneratedData
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from curvecast.theory.solve import solve
     from curvecast.theory.sweep import sweep
     from curvecast.training.measure import measure
+    from curvecast.training.models import LinearClassifier, LinearRegressor
     from curvecast.training.simulate import simulate
 
 __version__ = "0.1.0"
@@ -49,6 +52,8 @@ __all__ = [
     "GeneratedData",
     "InputError",
     "LabelChannel",
+    "LinearClassifier",
+    "LinearRegressor",
     "Mixture",
     "Plan",
     "RandomFeatureModel",
@@ -65,7 +70,9 @@ __all__ = [
     "kernel_drift",
     "kernel_matrix",
     "laziness",
+    "load",
     "measure",
+    "read",
     "samples_needed",
     "separability_threshold",
     "simulate",
@@ -85,6 +92,8 @@ _HOMES = {
     "Flow": "results.flow",
     "GeneratedData": "sampling.generated",
     "LabelChannel": "gaussian.custom_teacher",
+    "LinearClassifier": "training.models",
+    "LinearRegressor": "training.models",
     "Mixture": "gaussian.mixture",
     "Plan": "results.plan",
     "RandomFeatureModel": "gaussian.random_features",
@@ -100,7 +109,9 @@ _HOMES = {
     "kernel_drift": "features.laziness",
     "kernel_matrix": "data.kernels",
     "laziness": "features.laziness",
+    "load": "results.loading",
     "measure": "training.measure",
+    "read": "io.read",
     "samples_needed": "forecasting.planning",
     "separability_threshold": "theory.analyses.separability",
     "simulate": "training.simulate",

@@ -2,6 +2,9 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class InputError(ValueError):
@@ -24,11 +27,43 @@ class ConvergenceWarning(CurvecastWarning):
     """Some points of a curve did not converge. They are NaN, and marked in `converged`."""
 
 
-def warn(message: str, category: type[CurvecastWarning] = CurvecastWarning) -> None:
+class FlatteryWarning(CurvecastWarning):
+    """The rows make a model look better than it will be on new ones. Answers lead with it."""
+
+    def __init__(self, finding: str, remedy: str = "") -> None:
+        super().__init__(finding, remedy)  # Both, so that it pickles.
+        self.finding = finding
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.finding} {self.remedy}".strip()
+
+
+_HELD: ContextVar[list[CurvecastWarning] | None] = ContextVar("held", default=None)
+
+
+@contextmanager
+def holding_warnings() -> Iterator[list[CurvecastWarning]]:
+    """Collect the package's own warnings instead. Unlike a filter, this touches no other thread."""
+    held: list[CurvecastWarning] = []
+    token = _HELD.set(held)
+    try:
+        yield held
+    finally:
+        _HELD.reset(token)
+
+
+def warn(
+    message: str | CurvecastWarning, category: type[CurvecastWarning] = CurvecastWarning
+) -> None:
     """Warn at the caller's own line, however deep in the package the cause was found."""
+    warning = category(message) if isinstance(message, str) else message
+    if (held := _HELD.get()) is not None:
+        held.append(warning)
+        return
     frame = sys._getframe()
     level = 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("curvecast."):
         frame = frame.f_back
         level = level + 1
-    warnings.warn(message, category, stacklevel=level)
+    warnings.warn(warning, stacklevel=level)

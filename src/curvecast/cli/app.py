@@ -37,7 +37,7 @@ def _overview(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Predict the learning curve of a linear model without training it."""
+    """Predict a model's learning curve, and how many labels it needs."""
 
 
 def main() -> None:

@@ -1,23 +1,22 @@
 """curvecast compare"""
 
-from functools import cache, partial
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-import curvecast as cc
 from curvecast.cli import feature_maps, options
-from curvecast.cli.checking import train_along
-from curvecast.cli.flags import Outputs, Question, Reading, with_groups
-from curvecast.cli.reporting import section, write_report
-from curvecast.cli.terminal import plain_messages, print_json, say, show
-from curvecast.errors import InputError
+from curvecast.cli.flags import Outputs, Reading, with_groups
+from curvecast.cli.question import Question
+from curvecast.cli.terminal import plain_messages, print_json, say
 from curvecast.io.output import check_outputs, write_csv, write_plot
 from curvecast.progress import progress_bar
 
 if TYPE_CHECKING:
-    from curvecast.io.labelled import LabelledFile
+    from curvecast.cli.feature_set import FeatureSet
+    from curvecast.cli.finding import Finding
+    from curvecast.results.comparison import Comparison
 
 
 @with_groups
@@ -25,6 +24,9 @@ def compare(
     files: Annotated[list[Path], Argument(help="Files with the same rows and labels.")],
     *,
     question: Question,
+    test: Annotated[
+        list[Path] | None, Option(help="Labelled rows to score on: once for each file, in order.")
+    ] = None,
     unlabelled: Annotated[
         list[Path] | None, Option(help="More rows without labels: once for each file, in order.")
     ] = None,
@@ -33,46 +35,42 @@ def compare(
     reading: Reading,
 ) -> None:
     """Compare feature sets: which wins at which number of labels."""
-    from curvecast.report.advice import heading
-    from curvecast.report.records import comparison_points, comparison_record
-    from curvecast.report.tables import comparison_table
+    from curvecast.cli.compared_sets import read_sets
+    from curvecast.cli.finding import answer_record
+    from curvecast.cli.printing import print_answer, print_sheet
+    from curvecast.report.sheets import comparison_sheet
+    from curvecast.results.comparison_words import comparison_answer
+    from curvecast.results.records import comparison_points, comparison_record
 
     with plain_messages() as warnings:
-        inputs = [*files, reading.labels, *(unlabelled or ())]
+        inputs = [*files, reading.labels, *(unlabelled or ()), *(test or ())]
         check_outputs(inputs, outputs.plot, outputs.csv, outputs.report)
-        arguments = question.arguments()
-        goal = options.parse_goal(question.goal)
+        question.refuse_what_cannot_work(
+            has_group=reading.group is not None, has_unlabelled=bool(unlabelled)
+        )
         seed = question.seed
         maps = {text: feature_maps.MapChoice.parse(text, seed) for text in features or ["raw"]}
         with progress_bar("Reading"):
-            sets = _read_sets(reading, files, unlabelled, maps)
-        for name, data in sets.items():
-            for note in data.notes:
+            sets = read_sets(reading, files, unlabelled, test, maps)
+        for name, rows in sets.items():
+            for note in rows.data.notes:
                 say(f"{name}: {note}", aside=outputs.as_json)
-        # The sets share their labels, so the last speaks for all.
-        *_, last = sets
-        y = sets[last].y
-        title = sets[last].title
-        with progress_bar("Forecasting") as progress:
-            result = cc.compare(
-                {name: each.X for name, each in sets.items()},
-                y,
-                goal=goal,
-                unlabelled={name: each.unlabelled for name, each in sets.items()},
-                progress=progress,
-                **arguments,
-            )
-        measured = {
-            name: train_along(curve, sets[name].X, y, seed) if question.check else None
-            for name, curve in result.curves.items()
-        }
+
+        result, findings = _find(sets, question)
+        measured = {name: each.measured for name, each in findings.items()}
+        advice = [f"For {name}: {line}" for name in sets for line in findings[name].advice()]
+        answer = comparison_answer(result, question.price).followed_by(advice)
         if outputs.as_json:
-            shapes = {name: each.X.shape for name, each in sets.items()}
-            print_json(comparison_record(result, measured, shapes))
+            record = comparison_record(result, measured)
+            for name, each in findings.items():
+                record["curves"][name] = each.added_to(record["curves"][name], question.price)
+            print_json(record | answer_record(answer))
         else:
-            say(heading(result.curves[last]))
-            show(comparison_table(result, measured))
-            say("\n".join(result.verdicts()))
+            print_answer(answer)
+            print_sheet(comparison_sheet(result, measured))
+
+        *_, last = sets.values()
+        title = last.data.title
         if outputs.csv:
             write_csv(outputs.csv, comparison_points(result, measured))
         if outputs.plot:
@@ -80,70 +78,51 @@ def compare(
 
             write_plot(outputs.plot, comparison_figure(result, measured, title))
         if outputs.report:
-            sections = [
-                section(name, sets[name], curve, measured[name], result.plans.get(name), seed)
-                for name, curve in result.curves.items()
-            ]
-            write_report(outputs.report, title, sections, result, warnings)
+            from curvecast.cli.reporting import write_report
 
-
-def _read_sets(
-    reading: Reading,
-    files: list[Path],
-    unlabelled: list[Path] | None,
-    maps: dict[str, feature_maps.MapChoice],
-) -> "dict[str, LabelledFile]":
-    """Each file under each map."""
-    from curvecast.io.duplicates import without_duplicates
-
-    extras: list[Path | None] = [*unlabelled] if unlabelled else [None] * len(files)
-    if len(extras) != len(files):
-        raise InputError(f"Give --unlabelled once for each of the {len(files)} files, or never.")
-    sets = {}
-    # Each file is read once for all maps. Its flags hold lists, which cannot be a key.
-    read = cache(partial(Reading.read, reading))
-    for stem, file, extra in zip(_names(files), files, extras, strict=True):
-        for text, mapping in maps.items():
-            if len(maps) == 1:
-                name = stem
-            elif len(files) == 1:
-                name = text
-            else:
-                name = f"{stem}, {text}"
-            sets[name] = mapping.applied(read(file, extra, scale=not mapping.takes_pixels))
-    _require_same_labels(sets)
-    if reading.drop_duplicates:
-        return dict(zip(sets, without_duplicates(list(sets.values())), strict=True))
-    return sets
-
-
-def _names(files: list[Path]) -> list[str]:
-    """The shortest that tell the files apart."""
-    for names in ([f.stem for f in files], [f.name for f in files], [str(f) for f in files]):
-        if len(set(names)) == len(files):
-            return names
-    raise InputError("A file is named twice. Give each once.")
-
-
-def _require_same_labels(sets: "dict[str, LabelledFile]") -> None:
-    (first, reference), *others = sets.items()
-    remedy = "The files must hold the same samples, in the same order."
-    for name, data in others:
-        if len(data.y) != len(reference.y):
-            raise InputError(
-                f"{first} has {len(reference.y):,} labelled rows, but {name} has "
-                f"{len(data.y):,}. {remedy}"
+            write_report(
+                outputs.report,
+                title,
+                answer,
+                findings,
+                question,
+                comparison=result,
+                warnings=warnings,
             )
-        pairs = zip(reference.y.tolist(), data.y.tolist(), strict=True)
-        for number, (one, other) in enumerate(pairs, start=1):
-            if not _is_same_label(one, other):
-                raise InputError(
-                    f"Label {number:,} is {one!r} in {first}, but {other!r} in {name}. {remedy}"
-                )
 
 
-def _is_same_label(one: object, other: object) -> bool:
-    if isinstance(one, float) and isinstance(other, float):
-        # One file may hold the labels in single precision.
-        return abs(one - other) <= 1e-6 * abs(one)
-    return one == other
+def _find(
+    sets: "dict[str, FeatureSet]", question: Question
+) -> "tuple[Comparison, dict[str, Finding]]":
+    from curvecast.cli.finding import Finding
+    from curvecast.forecasting.comparing import comparison_of
+    from curvecast.forecasting.named_warnings import named_warnings
+
+    own = {name: question.row_options(rows.data) for name, rows in sets.items()}
+    # The sets share their labels, weights and groups, so the last speaks for all.
+    *_, last = sets
+    shared = own[last].copy()
+    if question.model is None:
+        shared["unlabelled"] = {name: each["unlabelled"] for name, each in own.items()}
+    if shared["test"] is not None:
+        shared["test"] = ({name: each["test"][0] for name, each in own.items()}, shared["test"][1])
+    with progress_bar("Forecasting") as progress:
+        result, forecasters, planners = comparison_of(
+            {name: rows.data.X for name, rows in sets.items()},
+            sets[last].data.y,
+            options.parse_sizes(question.sizes),
+            options.parse_goal(question.goal),
+            question.penalty,
+            shared,
+            progress,
+        )
+    findings = {}
+    with named_warnings() as about:
+        for name, curve in result.curves.items():
+            plan = result.plans.get(name)
+            bare = Finding(sets[name], curve, plan, forecasters[name], planners.get(name))
+            with about(name):
+                findings[name] = bare.completed(question)
+    curves = {name: each.curve for name, each in findings.items()}
+    plans = {name: each.plan for name, each in findings.items() if each.plan}
+    return replace(result, curves=curves, plans=plans), findings

@@ -2,46 +2,50 @@
 
 import curvecast as cc
 from curvecast.cli import options
-from curvecast.cli.terminal import plain_messages, say, show
+from curvecast.cli.terminal import plain_messages, say
 from curvecast.io.output import check_outputs, write_plot
 from curvecast.progress import progress_bar
 
-_PILOT = 300
-_GOAL = 0.07
-_SIZES = [150, 300, 500, 1000, 1500]
+_CHECKED_SIZES = [100, 200, 400, 800]
+_GOAL = 0.97
 
 
 def demo(plot: options.Plot = None) -> None:
-    """Forecast from a few hundred labels, then train on more to see what really happens."""
-    import numpy as np
+    """Check a forecast against real training, then plan beyond the labels in hand."""
     from sklearn.datasets import load_digits
 
-    from curvecast.report.advice import heading, recommendation
-    from curvecast.report.tables import forecast_table
+    from curvecast.cli.printing import print_answer, print_sheet
+    from curvecast.report.sheets import forecast_sheet, gains_sheet
+    from curvecast.results.plan_words import plan_answer
 
     with plain_messages():
         check_outputs([], plot)
-        X, y = load_digits(return_X_y=True)
-        pilot, others = np.split(np.random.default_rng(0).permutation(len(y)), [_PILOT])
-        say(f"Of {len(y):,} images of handwritten digits, suppose that {_PILOT} are labelled.")
-        say(f"How many labels does an error of {_GOAL:.0%} take?\n")
-        plan = cc.samples_needed(
-            X[pilot], y[pilot], _GOAL, sizes=_SIZES, task="classification", unlabelled=X[others]
-        )
-        say(f"{plan}\n\nThe forecast saw only those labels. Now we train on the real ones too.")
-        curve = plan.curve
+        X, digits = load_digits(return_X_y=True)
+        y = digits.astype(str)
+        say(f"We have {len(y):,} labelled images of handwritten digits, and use them all.\n")
+        say("1. Can the forecast be trusted? Inside the data, we can train and see.", stressed=True)
+        with progress_bar("Forecasting") as progress:
+            curve = cc.forecast(X, y, _CHECKED_SIZES, scoring="accuracy", progress=progress)
         with progress_bar("Training") as progress:
-            measured = cc.measure(X, y, curve.n, lam=curve.lam, task=curve.task, progress=progress)
-        say(heading(curve))
-        show(forecast_table(curve, measured))
-        assert curve.low is not None
-        assert curve.high is not None
-        held = np.sum((curve.low <= measured.test_error) & (measured.test_error <= curve.high))
-        say(f"The band holds the trained error at {held} of {len(curve)} sizes.")
-        say("Its width is mostly luck: an easy or a hard pilot shifts the whole curve.")
-        say(recommendation(curve, _PILOT))
-        say("On your own data: curvecast forecast FILE --target COLUMN --goal 0.05")
+            measured = cc.measure(
+                X, y, curve.n, lam=curve.lam, scoring="accuracy", progress=progress
+            )
+        print_sheet(forecast_sheet(curve, measured))
+        worst = curve.gauge.difference(float(abs(curve.test_error - measured.test_error).max()))
+        say(f"The forecast for least squares trained nothing, and is at most {worst} off.\n")
+
+        say(f"2. How many labels would {_GOAL:.0%} accuracy take, with softmax?", stressed=True)
+        with progress_bar("Planning") as progress:
+            plan = cc.samples_needed(
+                X, y, _GOAL, loss="logistic", scoring="accuracy", progress=progress
+            )
+        print_answer(plan_answer(plan))
+        if gains := gains_sheet(plan.curve, None):
+            print_sheet(gains)
+        say("\nOn your own data:")
+        say("curvecast forecast FILE --target COL --scoring accuracy --goal 90% --report page.html")
         if plot:
             from curvecast.report.figures import curve_figure
 
-            write_plot(plot, curve_figure(curve, measured, f"Digits, from {_PILOT} labels", plan))
+            title = f"Softmax on {len(y):,} handwritten digits"
+            write_plot(plot, curve_figure(plan.curve, None, title, plan))

@@ -45,26 +45,34 @@ class MapChoice:
         """Scaling each column by itself would distort an image."""
         return self.kind == "scattering"
 
-    def applied(self, data: "LabelledFile") -> "LabelledFile":
+    def applied(self, data: "LabelledFile") -> "tuple[LabelledFile, list[Any]]":
+        """The mapped rows, and the transformers that made them."""
         if self.kind == "raw":
-            return data
+            return data, []
         from scipy.sparse import issparse
+        from sklearn.preprocessing import StandardScaler
 
         data.require_in_memory("--features")
         if self.takes_pixels:
             transformer = cc.features.Scattering(shape=data.image_shape)
         else:
             transformer = getattr(cc.features, _RANDOM[self.kind])(**self.settings)
-        X = data.X
-        unlabelled = data.unlabelled
         # Centring would fill a sparse matrix.
-        is_centred = not self.takes_pixels and not issparse(X)
-        if is_centred:
-            centre = X.mean(axis=0, dtype=float)
-            X = X - centre
-            unlabelled = None if unlabelled is None else unlabelled - centre
-        X = transformer.fit_transform(X)
-        unlabelled = None if unlabelled is None else transformer.transform(unlabelled)
+        is_centred = not self.takes_pixels and not issparse(data.X)
+        centre = data.X.mean(axis=0, dtype=float) if is_centred else None
+
+        def centred(rows: Any) -> Any:
+            return rows if centre is None else rows - centre
+
+        X = transformer.fit_transform(centred(data.X))
         rows = "centred rows" if is_centred else "rows"
         note = f"Mapped the {rows} to {X.shape[1]:,} features, by {transformer!r}."
-        return replace(data, X=X, unlabelled=unlabelled, notes=(*data.notes, note))
+        mapped = replace(data, X=X, notes=(*data.notes, note))
+        if data.unlabelled is not None:
+            mapped = replace(mapped, unlabelled=transformer.transform(centred(data.unlabelled)))
+        if data.test is not None:
+            test_X, test_y = data.test
+            mapped = replace(mapped, test=(transformer.transform(centred(test_X)), test_y))
+        return mapped, [StandardScaler(with_std=False), transformer] if is_centred else [
+            transformer
+        ]

@@ -31,6 +31,10 @@ class Reading:
     target: Annotated[str | None, Option(help="The column to predict; else the last.")] = None
     labels: Annotated[Path | None, Option(help="A file of labels, one for each row.")] = None
     key: Annotated[str | None, Option(help="The column that matches --labels to rows.")] = None
+    group: Annotated[
+        str | None, Option(help="A column such as patient_id, whose rows are held out together.")
+    ] = None
+    weight: Annotated[str | None, Option(help="A column of weights for training.")] = None
     drop: Annotated[list[str] | None, Option(help="A column to leave out. Repeatable.")] = None
     categorical: Annotated[
         list[str] | None, Option(help="A column whose numbers are categories. Repeatable.")
@@ -57,7 +61,9 @@ class Reading:
         bool | None, Option(help="If misread: whether the first row holds names.")
     ] = None
 
-    def read(self, file: Path, unlabelled: Path | None, *, scale: bool) -> "LabelledFile":
+    def read(
+        self, file: Path, unlabelled: Path | None, test: Path | None, *, scale: bool
+    ) -> "LabelledFile":
         from curvecast.io.dataset import read_dataset
 
         return read_dataset(
@@ -68,9 +74,23 @@ class Reading:
             drop=self.drop or (),
             categorical=self.categorical or (),
             unlabelled=unlabelled,
+            weight=self.weight,
+            group=self.group,
+            test=test,
             scale=scale,
             list_columns=self.columns,
         )
+
+    def read_arguments(self) -> dict[str, Any]:
+        """Those of `cc.read`, where they are not the defaults."""
+        source = self._source(Path())
+        arguments = {}
+        for field in fields(self):
+            # The source has a character where the flag may have its name.
+            value = getattr(source, field.name, getattr(self, field.name))
+            if field.name != "columns" and getattr(self, field.name) not in (field.default, []):
+                arguments[field.name] = str(value) if isinstance(value, Path) else value
+        return arguments
 
     def _source(self, file: Path) -> Source:
         decimal = {"point": ".", "comma": ","}.get(str(self.decimal).lower(), self.decimal)
@@ -98,27 +118,6 @@ def _as_character(flag: str, text: str | None) -> str | None:
     if len(character) != 1 or not character.isascii() or character in "\r\n":
         raise InputError(f"{flag} takes one ASCII character or tab, not {text!r}.")
     return character
-
-
-@dataclass(frozen=True)
-class Question:
-    sizes: Annotated[str | None, Option(help=options.SIZES_HELP)] = None
-    goal: Annotated[str | None, Option(help="Say how many labels this error takes.")] = None
-    task: Annotated[str, Option(help="regression, classification or auto.")] = "auto"
-    loss: Annotated[str, Option(help=options.LOSSES_HELP)] = "auto"
-    lam: Annotated[str, Option(help=options.LAM_HELP)] = "best"
-    metric: options.MetricName = "auto"
-    method: Annotated[str, Option(help="rowwise, spectral or auto.")] = "auto"
-    seed: Annotated[int, Option(help="For the random draws.")] = 0
-    check: Annotated[bool, Option("--check", help="Also train, below the file's size.")] = False
-
-    def arguments(self) -> dict[str, Any]:
-        """Those of `forecast`."""
-        plain = {name: getattr(self, name) for name in ("task", "loss", "metric", "method", "seed")}
-        return plain | {
-            "sizes": options.parse_sizes(self.sizes),
-            "lam": options.parse_lam(self.lam),
-        }
 
 
 @dataclass(frozen=True)

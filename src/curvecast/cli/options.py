@@ -2,11 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from curvecast.errors import InputError
+
+if TYPE_CHECKING:
+    from curvecast.results.words import Price
 
 MetricName = Annotated[
     str,
@@ -40,6 +43,19 @@ def parse_goal(text: str | None) -> float | None:
         return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
     except ValueError:
         raise InputError(f"--goal takes a number such as 0.05 or 5%, but it is {text!r}.") from None
+
+
+def parse_price(text: str | None) -> "Price | None":
+    from curvecast.results.words import Price
+
+    if text is None:
+        return None
+    found = re.fullmatch(r"([$€£¥₹]?) ?(\d{1,9}\.?\d*|\.\d+)", text.strip())
+    if not found or not float(found[2]):
+        raise InputError(
+            f"--cost takes the price of one label, such as 0.40 or €2, but it is {text!r}."
+        )
+    return Price(float(found[2]), found[1])
 
 
 def parse_sizes(text: str | None) -> list[float] | None:

@@ -1,44 +1,94 @@
 """--report: what a page needs beyond the forecast itself."""
 
-import shlex
+import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import curvecast as cc
-from curvecast.io.output import write_text
+from curvecast.cli.finding import Finding
+from curvecast.cli.question import Question
+from curvecast.cli.shell import quoted
+from curvecast.errors import holding_warnings
+from curvecast.forecasting import overview
+from curvecast.forecasting.planning import Planner
 from curvecast.progress import progress_bar
+from curvecast.replacing import write_text
+from curvecast.report.code import training_script, training_size
+from curvecast.report.page import page
+from curvecast.report.section import Section
+from curvecast.report.sheets import has_gains
+from curvecast.results.answer import Answer
 
-if TYPE_CHECKING:
-    from curvecast.io.labelled import LabelledFile
-    from curvecast.report.page import Section
-
-
-def section(
-    name: str,
-    data: "LabelledFile",
-    curve: "cc.Curve",
-    measured: "cc.Curve | None",
-    plan: "cc.Plan | None",
-    seed: int,
-) -> "Section":
-    from curvecast.forecasting.overview import overview
-    from curvecast.report.page import Section
-
-    with progress_bar("Trying other penalties") as progress:
-        found = overview(data.X, data.y, curve, data.unlabelled, seed, progress)
-    return Section(name, len(data.y), data.notes, curve, measured, plan, found)
+_STAND_IN_FOR_A_PIPE = "data.csv"
 
 
 def write_report(
     path: Path,
     title: str,
-    sections: "Sequence[Section]",
-    comparison: "cc.Comparison | None",
+    answer: Answer,
+    findings: Mapping[str, Finding],
+    question: Question,
+    *,
+    comparison: cc.Comparison | None,
     warnings: Sequence[str],
 ) -> None:
-    from curvecast.report.page import page
+    # Whatever these further forecasts warn of has been said of the first.
+    with holding_warnings():
+        with progress_bar("Trying other goals"):
+            planners = {
+                name: each.planner
+                or Planner(each.forecaster.study, question.penalty, each.forecaster)
+                for name, each in findings.items()
+            }
+            goals = _goals(next(iter(findings.values())), list(planners.values()))
+        sections = [_section(name, each, planners[name], goals) for name, each in findings.items()]
+    text = page(
+        title,
+        answer,
+        sections,
+        comparison=comparison,
+        price=question.price,
+        warnings=warnings,
+        command=" ".join(map(quoted, ["curvecast", *sys.argv[1:]])),
+        version=cc.__version__,
+    )
+    write_text(path, text)
 
-    command = shlex.join(["curvecast", *sys.argv[1:]])
-    write_text(path, page(title, sections, comparison, warnings, command, cc.__version__))
+
+def _goals(finding: Finding, planners: list[Planner]) -> list[float]:
+    """The easiest first."""
+    learning = [planner for planner in planners if planner.shows_learning]
+    if not learning:
+        return []
+    gauge = finding.curve.gauge
+    goals = overview.round_goals(learning, gauge)
+    if plan := finding.plan:
+        goals = [plan.goal, *(goal for goal in goals if not math.isclose(goal, plan.goal))]
+    return sorted(goals, key=gauge.error_of_goal, reverse=True)
+
+
+def _section(name: str, finding: Finding, planner: Planner, goals: list[float]) -> Section:
+    curve = finding.curve
+    if not has_gains(curve) and not finding.forecaster.study.copies:
+        curve = planner.with_whole_trend(curve)
+    rows = finding.rows
+    file = _STAND_IN_FOR_A_PIPE if str(rows.file) == "-" else str(rows.file)
+    trained = finding.plan.curve if finding.plan else curve
+    n = training_size(trained, finding.plan)
+    is_trainable = math.isfinite(trained.between_sizes.error_at(n))
+    with progress_bar("Trying other penalties") as progress:
+        penalties = overview.penalty_grid(finding.forecaster, curve, progress)
+    return Section(
+        name=name,
+        curve=curve,
+        plan=finding.plan,
+        measured=finding.measured,
+        goals=[planner.answer(goal, curve) for goal in goals],
+        penalties=penalties,
+        variances=overview.variances(finding.forecaster),
+        code=training_script(trained, n, file, rows.read_arguments()) if is_trainable else "",
+        # Those notes cut their lists short.
+        notes=[note for note in rows.data.notes if not note.startswith("Left out ")],
+        left_out=rows.left_out(),
+    )

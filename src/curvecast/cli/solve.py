@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import curvecast as cc
 from curvecast.cli import options
-from curvecast.cli.terminal import plain_messages, print_json, say, show
+from curvecast.cli.terminal import plain_messages, print_json, say
 from curvecast.io.output import check_outputs, write_csv, write_plot
 
 
@@ -27,9 +27,10 @@ def solve(
     plot: options.Plot = None,
 ) -> None:
     """Solve for the exact learning curve of a Gaussian model of the data."""
+    from curvecast.cli.printing import print_sheet
     from curvecast.io.spectrum_file import read_spectrum_file
-    from curvecast.report.records import curve_record, points
-    from curvecast.report.tables import solved_table
+    from curvecast.report.sheets import solved_sheet
+    from curvecast.results.records import curve_record, points
 
     with plain_messages():
         check_outputs([file], plot, csv)
@@ -51,12 +52,12 @@ def solve(
             metric=metric,
         )
         if as_json:
-            print_json(curve_record(curve, features=round(model.multiplicities.sum())))
+            print_json(curve_record(curve) | {"features": round(model.multiplicities.sum())})
         else:
             say(
                 f"{model}\n{curve.task.capitalize()}, {curve.loss} loss. Errors are {curve.metric}."
             )
-            show(solved_table(curve))
+            print_sheet(solved_sheet(curve))
         if csv:
             write_csv(csv, points(curve))
         if plot:

@@ -1,6 +1,5 @@
 """What every command prints: results to standard output, and all else to standard error."""
 
-import json
 import os
 import sys
 import warnings
@@ -11,12 +10,13 @@ from typing import Any, TextIO
 import typer
 from rich.console import Console, RenderableType
 
+from curvecast.data.tables.names import inert
 from curvecast.errors import CurvecastWarning, InputError
-from curvecast.report.text import inert
 
 
-def say(text: str = "", *, aside: bool = False) -> None:
-    _print(inert(text), aside=aside)
+def say(text: str = "", *, aside: bool = False, stressed: bool = False) -> None:
+    is_bold = stressed and sys.stdout.isatty() and "NO_COLOR" not in os.environ
+    _print(typer.style(inert(text), bold=True) if is_bold else inert(text), aside=aside)
 
 
 def show(table: RenderableType) -> None:
@@ -28,9 +28,9 @@ def show(table: RenderableType) -> None:
 
 
 def print_json(record: dict[str, Any]) -> None:
-    from curvecast.report.records import with_nulls
+    from curvecast.results.records import as_json
 
-    _print(json.dumps(with_nulls(record), allow_nan=False))
+    _print(as_json(record))
 
 
 def _print(text: str, *, aside: bool = False) -> None:

@@ -5,11 +5,13 @@ from numpy.typing import NDArray
 
 from curvecast.arrays import Floats
 from curvecast.data.dataset import Dataset
-from curvecast.errors import warn
+from curvecast.errors import FlatteryWarning, warn
 from curvecast.forecasting.beyond.calibration import CALIBRATION
 from curvecast.forecasting.study import Study
 from curvecast.learner.problem import Problem
+from curvecast.results.curve import Alarm
 from curvecast.results.estimate import Estimate
+from curvecast.results.gauge import Gauge
 
 _LISTED_CLASSES = 4
 _PEAK_REACH = 1.5
@@ -45,33 +47,45 @@ def warn_of_scarce_classes(problem: Problem, n: NDArray[np.int64]) -> None:
     where = "At any size" if fewest > len(data) else f"Below n = {np.ceil(fewest):,.0f}"
     warn(
         f"{where}, the forecast rests on fewer than {CALIBRATION.rows_a_class} rows of some class, "
-        f"and is rough (rows by class: {counts}). The majority baseline's {problem.metric.name} "
-        f"is {problem.baseline:.3g}."
+        f"and is rough (rows by class: {counts}). The majority baseline is "
+        f"{Gauge.of(problem.metric.name, problem.metric.score).phrase(problem.baseline)}."
     )
 
 
 def warn_of_long_reach(data: Dataset, n: NDArray[np.int64]) -> None:
     if n.max() > farthest_trusted(data):
         warn(
-            f"This pilot of {len(data):,} rows cannot tell what happens beyond n = "
-            f"{farthest_trusted(data):,}. Read the band there, not the forecast."
+            f"From {len(data):,} rows, a forecast cannot tell what happens beyond n = "
+            f"{farthest_trusted(data):,}. Read the range there, from low to high, not the figure."
         )
 
 
+def shows_learning(belief: float) -> bool:
+    return belief >= 0.5
+
+
 def warn_of_no_signal(belief: float) -> None:
-    if belief < 0.5:
+    if not shows_learning(belief):
         warn(
-            "The pilot shows no clear sign that the labels can be learnt from these features, "
-            "so beyond it even the best lam is forecast to stay near the baseline."
+            "These rows show no clear sign that the labels can be learnt from these features, so "
+            "even with more of them the model is forecast to stay near the baseline of guessing."
         )
 
 
 def warn_of_copies(count: int, rows: int) -> None:
-    warn(
-        f"{count:,} of {rows:,} rows are duplicates of another row, or nearly, label included: too "
-        "many to be chance. A held-out row whose copy is trained on flatters a forecast, so a plan "
+    warn(FlatteryWarning(*_alarm_of_copies(count, rows)))
+
+
+def alarms(study: Study) -> tuple[Alarm, ...]:
+    return (_alarm_of_copies(study.copies.repeats, len(study)),) if study.copies else ()
+
+
+def _alarm_of_copies(count: int, rows: int) -> Alarm:
+    return Alarm(
+        f"{count:,} of {rows:,} rows are duplicates of another row, or nearly, label included.",
+        "A model that is tested on a copy of what it learnt looks better than it is, so a plan "
         "counts each only once. Drop them (--drop-duplicates on the command line), or name the "
-        "rows that belong together in groups (--group)."
+        "rows that belong together in groups (--group).",
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,13 +16,14 @@ from curvecast.forecasting.bands import differ
 from curvecast.forecasting.beyond.calibration import CALIBRATION
 from curvecast.forecasting.forecaster import Forecaster, read_rows
 from curvecast.forecasting.methods import choose_heights
-from curvecast.forecasting.planning import checked_goal, plan, planner_of
+from curvecast.forecasting.named_warnings import About, named_warnings
+from curvecast.forecasting.planning import Planner, checked_goal
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
 from curvecast.forecasting.study import Study
 from curvecast.learner.problem import ROW_DEFAULTS, RowOptions, problems_for
 from curvecast.options import with_options
 from curvecast.progress import reporting
-from curvecast.results.comparison import Comparison, Crossing
+from curvecast.results.comparison import Comparison, Crossing, Standing
 from curvecast.results.estimate import Estimate
 
 
@@ -49,53 +50,95 @@ def compare(
     The other arguments are `forecast`'s.
     """
     with reporting(progress, "Forecasting") as advance:
-        return _compare(_read_sets(features, y, options), sizes, goal, lam, advance)
+        return comparison_of(features, y, sizes, goal, lam, options, advance).result
 
 
-def _compare(
-    studies: dict[str, Study],
+class Compared(NamedTuple):
+    """A comparison, and what can answer further questions about each of its sets."""
+
+    result: Comparison
+    forecasters: dict[str, Forecaster]
+    planners: dict[str, Planner]
+
+
+def comparison_of(
+    features: Mapping[str, Any],
+    y: ArrayLike,
     sizes: ArrayLike | None,
     goal: float | None,
     lam: ArrayLike | str,
+    options: RowOptions,
     advance: Progress,
-) -> Comparison:
-    problem = next(iter(studies.values())).problem
-    if goal is not None:
-        goal = checked_goal(problem, goal, lam)
-    if sizes is None:
-        peaks = [peak for study in studies.values() for peak in peak_sizes(study, lam)]
-        sizes = default_sizes(problem, peaks)
-    n = as_whole_sizes(sizes, minimum=2)
-    penalties = problem.penalties(lam, len(n))
-
-    estimates = {}
-    curves = {}
-    plans = {}
-    for name, study in studies.items():
-        forecaster = Forecaster(study, choose_heights(study, n * 1.0, penalties))
-        estimates[name] = forecaster.estimates(n * 1.0, penalties)
-        curves[name] = forecaster.curve(n, penalties, estimates[name])
+) -> Compared:
+    with named_warnings() as about:
+        studies = _read_sets(features, y, options, about)
+        problem = next(iter(studies.values())).problem
         if goal is not None:
-            planner = planner_of(study, lam) if study.copies else forecaster
-            plans[name] = plan(planner, goal, lam, n, None)
-        advance(len(curves), len(studies))
+            goal = checked_goal(problem, goal, lam)
+        if sizes is None:
+            peaks = [peak for study in studies.values() for peak in peak_sizes(study, lam)]
+            sizes = default_sizes(problem, peaks)
+        n = as_whole_sizes(sizes, minimum=2)
+        penalties = problem.penalties(lam, len(n))
 
-    leaders = [
-        _leader({name: each[k] for name, each in estimates.items()}, n[k]) for k in range(len(n))
+        forecasters = {}
+        estimates = {}
+        curves = {}
+        planners = {}
+        plans = {}
+        for name, study in studies.items():
+            with about(name):
+                forecaster = Forecaster(study, choose_heights(study, n * 1.0, penalties))
+                forecasters[name] = forecaster
+                estimates[name] = forecaster.estimates(n * 1.0, penalties)
+                curves[name] = forecaster.curve(n, penalties, estimates[name])
+                if goal is not None:
+                    planners[name] = Planner(study, lam, forecaster)
+                    plans[name] = planners[name].plan(goal, n)
+                    if not study.copies:  # It is the same curve, and knows more sizes.
+                        curves[name] = plans[name].curve
+            advance(len(curves), len(studies))
+
+    standings = [
+        _standing({name: each[k] for name, each in estimates.items()}, n[k]) for k in range(len(n))
     ]
-    best = tuple(name for name, _ in leaders)
-    clear = np.array([is_clear for _, is_clear in leaders])
+    best = tuple(each.leader for each in standings)
+    clear = np.array([each.leader is not None and not each.rivals for each in standings])
     clear.flags.writeable = False
-    return Comparison(
+    result = Comparison(
         curves=curves,
         plans=plans,
         best=best,
         clear=clear,
         crossings=tuple(_crossings(n, best, estimates)),
+        rivals=tuple(each.rivals for each in standings),
+        finish=None if goal is None else _finish(forecasters, planners, goal, lam),
+    )
+    return Compared(result, forecasters, planners)
+
+
+def _finish(
+    forecasters: dict[str, Forecaster],
+    planners: dict[str, Planner],
+    goal: float,
+    lam: ArrayLike | str,
+) -> Standing | None:
+    """Labels that are in hand cost nothing more, so a set gains nothing by needing fewer."""
+    first = min(planner.crossing(goal) for planner in planners.values())
+    if first == np.inf:
+        return None
+    problem = next(iter(forecasters.values())).problem
+    n = max(int(first), len(problem.data))
+    size = np.array([n * 1.0])
+    penalty = problem.penalties(lam, 1)
+    return _standing(
+        {name: each.estimates(size, penalty)[0] for name, each in forecasters.items()}, n
     )
 
 
-def _read_sets(features: Mapping[str, Any], y: ArrayLike, options: RowOptions) -> dict[str, Study]:
+def _read_sets(
+    features: Mapping[str, Any], y: ArrayLike, options: RowOptions, about: About
+) -> dict[str, Study]:
     unlabelled = {} if options["unlabelled"] is None else options["unlabelled"]
     tested = {} if options["test"] is None else as_test_pair(options["test"])[0]
     for name, value in (("features", features), ("unlabelled", unlabelled), ("test's X", tested)):
@@ -112,25 +155,25 @@ def _read_sets(features: Mapping[str, Any], y: ArrayLike, options: RowOptions) -
     problem_of = problems_for(y, options)
     studies = {}
     for name, X in features.items():
-        try:
+        with about(name):
             problem = problem_of(X, unlabelled.get(name), tested.get(name))
             if problem.method == "auto" and not problem.beyond_equations:
                 # One method for all, so that their noises pair up row by row.
                 problem = replace(problem, method="rowwise")
             studies[name] = read_rows(problem)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
     return studies
 
 
-def _leader(estimates: dict[str, Estimate], n: int) -> tuple[str | None, bool]:
-    """The name with the least error, and whether it is clear of all the others."""
-    known = {name: each for name, each in estimates.items() if np.isfinite(each.test_error)}
+def _standing(estimates: dict[str, Estimate], n: int) -> Standing:
+    known = [name for name, each in estimates.items() if np.isfinite(each.test_error)]
     if not known:
-        return None, False
-    leader = min(known, key=lambda name: known[name].test_error)
-    others = (each for name, each in estimates.items() if name != leader)
-    return leader, all(differ(known[leader], other, n, CALIBRATION) for other in others)
+        return Standing(int(n), None, ())
+    leader, *others = sorted(known, key=lambda name: estimates[name].test_error)
+    others += [name for name in estimates if name not in known]
+    rivals = (
+        name for name in others if not differ(estimates[leader], estimates[name], n, CALIBRATION)
+    )
+    return Standing(int(n), leader, tuple(rivals))
 
 
 def _crossings(

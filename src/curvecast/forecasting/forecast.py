@@ -9,7 +9,7 @@ from curvecast.checks import as_whole_sizes
 from curvecast.forecasting.forecaster import Forecaster, read_rows
 from curvecast.forecasting.methods import choose_heights
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
-from curvecast.learner.problem import ROW_DEFAULTS, RowOptions, as_problem
+from curvecast.learner.problem import ROW_DEFAULTS, Problem, RowOptions, as_problem
 from curvecast.options import with_options
 from curvecast.progress import reporting
 from curvecast.results.curve import Curve
@@ -59,13 +59,21 @@ def forecast(
             (sizes done, in all).
     """
     with reporting(progress, "Forecasting") as advance:
-        problem = as_problem(X, y, options)
-        if sizes is not None:
-            problem.penalties(lam, len(as_whole_sizes(sizes, minimum=2)))  # Before the costly part.
-        study = read_rows(problem)
-        if sizes is None:
-            sizes = default_sizes(problem, peak_sizes(study, lam))
-        n = as_whole_sizes(sizes, minimum=2)
-        penalties = problem.penalties(lam, len(n))
-        forecaster = Forecaster(study, choose_heights(study, n * 1.0, penalties))
-        return forecaster.curve(n, penalties, forecaster.estimates(n * 1.0, penalties, advance))
+        curve, _ = forecast_of(as_problem(X, y, options), sizes, lam, advance)
+        return curve
+
+
+def forecast_of(
+    problem: Problem, sizes: ArrayLike | None, lam: ArrayLike | str, advance: Progress
+) -> tuple[Curve, Forecaster]:
+    """The forecaster can answer further questions without reading the rows again."""
+    if sizes is not None:
+        problem.penalties(lam, len(as_whole_sizes(sizes, minimum=2)))  # Before the costly part.
+    study = read_rows(problem)
+    if sizes is None:
+        sizes = default_sizes(problem, peak_sizes(study, lam))
+    n = as_whole_sizes(sizes, minimum=2)
+    penalties = problem.penalties(lam, len(n))
+    forecaster = Forecaster(study, choose_heights(study, n * 1.0, penalties))
+    estimates = forecaster.estimates(n * 1.0, penalties, advance)
+    return forecaster.curve(n, penalties, estimates), forecaster

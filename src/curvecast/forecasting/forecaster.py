@@ -89,8 +89,10 @@ class Forecaster:
         cautions.warn_of_lost_fits(estimates)
         if lam is not None:
             cautions.warn_of_peak(self.study, n, test_error)
+        shows_learning = None
         if n.max() > len(problem.data):
             cautions.warn_of_no_signal(self.belief)
+            shows_learning = cautions.shows_learning(self.belief)
         curve = curve_of(
             problem,
             self._heights.name,
@@ -103,6 +105,8 @@ class Forecaster:
             extrapolated=n > len(problem.data),
             converged=~np.isnan(test_error),
             trend=self.trend(n * 1.0, lam, estimates),
+            alarms=cautions.alarms(self.study),
+            shows_learning=shows_learning,
         )
         remedy = (
             ""

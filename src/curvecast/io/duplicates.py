@@ -27,6 +27,8 @@ def without_duplicates(files: list[LabelledFile]) -> list[LabelledFile]:
             X=file.X[kept],
             y=file.y[kept],
             frame=None if file.frame is None else file.frame.iloc[kept],
+            sample_weight=None if file.sample_weight is None else file.sample_weight[kept],
+            groups=None if file.groups is None else file.groups[kept],
             notes=(*file.notes, note),
         )
         for file in files

@@ -68,6 +68,10 @@ class LabelledFile:
     """A table's cells for the rows of `X`, without the target. Its index holds their lines."""
     encoder: "TableEncoder | None" = None
     """Fitted. It turns `frame` into `X`, as that is before any feature map."""
+    sample_weight: NDArray[Any] | None = None
+    groups: NDArray[Any] | None = None
+    test: tuple[Any, NDArray[Any]] | None = None
+    """Rows to score on, prepared like `X`, and their labels."""
 
     def require_in_memory(self, flag: str) -> None:
         if hasattr(self.X, "to_delayed"):

@@ -1,17 +1,14 @@
-"""Files that the command writes. A reader never sees half of one, and an old one is never lost."""
+"""Files that the command writes."""
 
-import shutil
-import signal
-import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from os.path import realpath
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from curvecast.data.tables.names import inert
 from curvecast.errors import InputError
+from curvecast.replacing import naming_failure, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,7 +31,7 @@ def check_outputs(
     for flag, path in (("--csv", csv), ("--plot", plot), ("--report", report)):
         if path is None:
             continue
-        with _naming_failure(path), suppress(FileNotFoundError, NotADirectoryError):
+        with naming_failure(path), suppress(FileNotFoundError, NotADirectoryError):
             path.stat()  # It fails for a loop of links, and for a name that is too long.
         if realpath(path) in taken:
             raise InputError(f"{flag} {path} would overwrite {taken[realpath(path)]}.")
@@ -48,18 +45,13 @@ def check_outputs(
 def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     import pandas as pd
 
-    with _replacing(path) as draft:
+    with replacing(path) as draft:
         pd.DataFrame(rows).map(_as_cell).to_csv(draft, index=False)
 
 
 def write_plot(path: Path, figure: "Figure") -> None:
-    with _replacing(path) as draft:
+    with replacing(path) as draft:
         figure.savefig(draft, dpi=200)
-
-
-def write_text(path: Path, text: str) -> None:
-    with _replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
 
 
 def _as_cell(value: Any) -> Any:
@@ -67,52 +59,3 @@ def _as_cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     return f"'{inert(value)}" if value.startswith(tuple("=+-@")) else inert(value)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    with _naming_failure(path):
-        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-            yield path
-            return
-        target = Path(realpath(path))
-        with (
-            _unwinding_on_termination(),
-            TemporaryDirectory(dir=target.parent, prefix=".curvecast-") as folder,
-        ):
-            draft = Path(folder, path.name)
-            yield draft
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            draft.replace(target)
-
-
-@contextmanager
-def _naming_failure(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-
-
-@contextmanager
-def _unwinding_on_termination() -> Iterator[None]:
-    """By default these signals end the process on the spot, which would leave the draft behind."""
-
-    def leave(number: int, _: object) -> None:
-        raise SystemExit(128 + number)
-
-    numbers = [
-        number
-        for number in signal.Signals
-        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL
-    ]
-    if threading.current_thread() is not threading.main_thread():  # Only that one may set handlers.
-        numbers = []
-    for number in numbers:
-        signal.signal(number, leave)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

@@ -1,5 +1,6 @@
 """Lines placed on a chart, in per cent of its box, so that the page can stretch it to any width."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -12,6 +13,8 @@ from curvecast.arrays import TINY, Floats
 
 _MOST_TICKS = 6
 _MARGIN = 0.04
+_NARROWEST_PLOT = 36
+"""In characters."""
 
 
 @dataclass(frozen=True)
@@ -20,9 +23,12 @@ class Axis:
     low: float
     high: float
     is_log: bool
+    in_percent: bool
 
     @classmethod
-    def around(cls, title: str, values: ArrayLike, *, is_log: bool) -> Self:
+    def around(
+        cls, title: str, values: ArrayLike, *, is_log: bool, in_percent: bool = False
+    ) -> Self:
         known = np.asarray(values, float)
         known = known[np.isfinite(known)]
         scaled = np.log10(known[known > 0]) if is_log else known
@@ -31,7 +37,7 @@ class Axis:
         margin = _MARGIN * np.ptp(scaled)
         if not margin:  # A single value needs some room too.
             margin = 0.1 if is_log else 0.1 * (abs(scaled[0]) or 1)
-        return cls(title, scaled.min() - margin, scaled.max() + margin, is_log)
+        return cls(title, scaled.min() - margin, scaled.max() + margin, is_log, in_percent)
 
     def place(self, values: ArrayLike) -> Floats:
         scaled = np.log10(np.maximum(values, TINY)) if self.is_log else np.asarray(values)
@@ -46,7 +52,20 @@ class Axis:
             powers = np.arange(np.floor(self.low), self.high, np.ceil(span / _MOST_TICKS))
             values = np.outer(10**powers, _ticks_in_a_decade(span))
         placed = zip(self.place(values.ravel()), values.ravel(), strict=True)
-        return [(at, _short(value)) for at, value in placed if 0 <= at <= 100]
+        return [(at, self._written(value)) for at, value in placed if 0 <= at <= 100]
+
+    def sparse_ticks(self) -> list[tuple[float, str]]:
+        """Few enough to stand side by side on a phone."""
+        ticks = self.ticks()
+        return ticks[:: max(math.ceil(len(ticks) * (self.widest + 1) / _NARROWEST_PLOT), 1)]
+
+    @property
+    def widest(self) -> int:
+        """The characters in its longest label."""
+        return max((len(label) for _, label in self.ticks()), default=0)
+
+    def _written(self, value: float) -> str:
+        return f"{100 * value:z,.6g}%" if self.in_percent else f"{float(f'{value:.6g}'):z,.15g}"
 
 
 class Stop(NamedTuple):
@@ -72,8 +91,12 @@ class Chart:
         """An unknown value breaks the line."""
         places = np.c_[self.x.place(x), 100 - self.y.place(y)]
         for piece in np.split(places, np.flatnonzero(np.isnan(y))):
-            points = " ".join(f"{a:g},{b:g}" for a, b in piece if not np.isnan(b))
-            self.shapes.append((style, colour, points))
+            points = [f"{a:g},{b:g}" for a, b in piece if not np.isnan(b)]
+            if len(points) > 1:
+                self.shapes.append((style, colour, " ".join(points)))
+
+    def shows(self, style: str) -> bool:
+        return any(each[0] == style for each in (*self.shapes, *self.dots, *self.levels))
 
     def mark(self, style: str, colour: int, x: ArrayLike, y: ArrayLike) -> None:
         places = zip(self.x.place(x), self.y.place(y), strict=True)
@@ -94,10 +117,3 @@ def _ticks_in_a_decade(decades: float) -> list[int]:
     if decades < 1.6:
         return [1, 2, 5]
     return [1, 3] if decades < 2.6 else [1]
-
-
-def _short(value: float) -> str:
-    for unit, letter in ((1e6, "M"), (1e3, "k")):
-        if max(unit, 1e4) <= abs(value) < 1e3 * unit:
-            return f"{value / unit:.4g}{letter}"
-    return f"{value:,.4g}"

@@ -18,7 +18,7 @@ def curve_figure(
     ax = (plan or curve).plot(figure.add_subplot())
     if measured is not None:
         measured.plot(ax)
-    _finish(ax, curve.baseline, title)
+    _finish(ax, curve, title)
     return figure
 
 
@@ -27,20 +27,25 @@ def comparison_figure(
 ) -> Figure:
     figure = Figure(figsize=FIGURE_SIZE, layout="constrained")
     ax = result.plot(figure.add_subplot())
+    first = next(iter(result.curves.values()))
     for index, trained in enumerate(measured.values()):
         if trained is not None:
-            ax.plot(trained.n, trained.test_error, "o", ms=4.5, mfc="white", color=f"C{index}")
+            shown = first.gauge.shown(trained.test_error)
+            ax.plot(trained.n, shown, "o", ms=4.5, mfc="white", color=f"C{index}")
     if any(each is not None for each in measured.values()):
         ax.plot([], [], "o", ms=4.5, mfc="white", color="0.3", label="Real training")
-    ax.plot([], [], "--", color="0.3", label="Beyond the labels in hand")
+    if first.extrapolated is not None and first.extrapolated.any():
+        ax.plot([], [], "--", color="0.3", label="Beyond the labels in hand")
     ax.legend(edgecolor="none", framealpha=0.9)
-    _finish(ax, next(iter(result.curves.values())).baseline, title)
+    _finish(ax, first, title)
     return figure
 
 
-def _finish(ax: Axes, baseline: float, title: str) -> None:
-    # A baseline far above the curve would flatten it.
+def _finish(ax: Axes, curve: Curve, title: str) -> None:
+    baseline = curve.gauge.shown(curve.baseline)
     bottom, top = ax.get_ylim()
-    if baseline < top + 0.3 * (top - bottom):
-        mark_level(ax, baseline, "Without features")
+    # A baseline far from the curve would flatten it.
+    room = 0.3 * (top - bottom)
+    if bottom - room < baseline < top + room:
+        mark_level(ax, baseline, "Guessing")
     ax.set_title(plain(title), loc="left", fontsize="medium")

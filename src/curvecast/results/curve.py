@@ -1,19 +1,30 @@
 """A learning curve, whether solved, forecast or measured."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Mask
-from curvecast.errors import ConvergenceWarning, warn
+from curvecast.checks import as_number
+from curvecast.errors import ConvergenceWarning, InputError, warn
 from curvecast.learner.scores import Score
+from curvecast.results.gauge import Gauge
+from curvecast.results.recipe import Recipe
 from curvecast.results.tabular import Tabular
 from curvecast.results.trend import Gain, Trend
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+
+class Alarm(NamedTuple):
+    """Why the rows flatter a forecast, in a sentence, and what to do about it."""
+
+    finding: str
+    remedy: str
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -31,8 +42,17 @@ class Curve(Tabular):
     scoring: Score | None = None
     rows: int | None = None
     """The labelled rows that it was made from."""
+    test_rows: int | None = None
+    """Those that it was scored on, if they were given apart."""
+    features: int | None = None
     classes: int | None = None
     trend: Trend | None = None
+    recipe: Recipe | None = None
+    alarms: tuple[Alarm, ...] = ()
+    shows_learning: bool | None = None
+    """Whether the rows show that there is anything to learn. None if that was not looked into."""
+    in_percent: bool = False
+    """Whether sentences give a score such as F1 in per cent, as they do an accuracy."""
 
     n: NDArray[Any]
     groups: Floats | None = None
@@ -83,19 +103,53 @@ class Curve(Tabular):
 
     def gain(self, n_from: float, n_to: float) -> Gain:
         """The fall in `test_error` between two sizes. Most of the pilot's luck cancels in it."""
-        return (self.trend or Trend.of_columns(self.columns())).gain(n_from, n_to)
+        return self.between_sizes.gain(n_from, n_to)
+
+    def estimator(self, n: float) -> Any:
+        """The unfitted scikit-learn model that was forecast for `n` rows, preparation included.
+
+        It takes X as the forecast did. Any `sample_weight` goes to its `fit`.
+        """
+        if self.recipe is None:
+            raise InputError(
+                "This curve does not say how its rows were prepared: it is of a model of the "
+                "data, or was saved by an earlier release. Make it with forecast or measure."
+            )
+        return self.recipe.made(n, self.lam_at(n))
+
+    def lam_at(self, n: float) -> float:
+        """A penalty that is the same at every size holds at any other."""
+        trend = self.between_sizes
+        is_fixed = len(trend.n) > 1 and not np.ptp(trend.lam)
+        if is_fixed or (self.recipe and self.recipe.estimator is not None):
+            as_number("n", n, minimum=1)
+            return float(trend.lam[0])
+        return trend.lam_at(trend.checked_size("n", n))
+
+    @property
+    def between_sizes(self) -> Trend:
+        return self.trend or Trend.of_columns(self.columns())
+
+    @property
+    def gauge(self) -> Gauge:
+        return Gauge.of(self.metric, self.scoring, in_percent=self.in_percent)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As the command's JSON, which `load` reads."""
+        from curvecast.results.records import curve_record, save
+
+        save(path, curve_record(self))
 
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
-        """Draw the test error against n: a line, or points with error bars for real training."""
+        """Draw the error, or the score, against n: a line, or points for real training."""
         from curvecast.results.plots import plot_curve
 
-        return plot_curve(ax, self.columns(), method=self.method, metric=self.metric, label=label)
+        return plot_curve(ax, self, label)
 
     def _heading(self) -> str:
-        return (
-            f"Curve ({self.method}): {self.task}, {self.loss} loss, {self.metric} "
-            f"(baseline {self.baseline:.4g})"
-        )
+        from curvecast.results.curve_words import heading
+
+        return heading(self)
 
 
 def warn_of_failures(curve: Curve, remedy: str) -> Curve:

@@ -4,6 +4,7 @@ from typing import Any
 
 from curvecast.learner.problem import Problem
 from curvecast.results.curve import Curve
+from curvecast.results.recipe import Recipe
 
 
 def curve_of(problem: Problem, method: str, **arrays: Any) -> Curve:
@@ -15,6 +16,7 @@ def curve_of(problem: Problem, method: str, **arrays: Any) -> Curve:
             arrays["score_high"] = score.flipped(arrays["low"])
     if data.groups is not None:
         arrays["groups"] = arrays["n"] * data.units / len(data)
+    shape: Any = getattr(data.given, "shape", ())
     return Curve(
         task=problem.task.name,
         loss=problem.learner.name,
@@ -24,5 +26,8 @@ def curve_of(problem: Problem, method: str, **arrays: Any) -> Curve:
         method=method,
         scoring=score,
         rows=len(data),
+        test_rows=None if data.test is None else len(data.test.targets),
+        features=int(shape[1]) if len(shape) == 2 else None,
+        recipe=Recipe.of(problem),
         **arrays,
     )

@@ -1,38 +1,68 @@
 """How many labels a goal needs."""
 
-import math
-from dataclasses import dataclass, fields
-from html import escape
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from curvecast.results.curve import Curve
-from curvecast.results.words import figure, in_words, rough_count
+from curvecast.results.tabular import paragraphs
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+Status: TypeAlias = Literal["reachable", "below_floor", "cannot_tell"]
+_FACTS = ("status", "goal", "n", "more", "low", "high", "floor", "floor_low", "floor_high")
+
+
+class Level(NamedTuple):
+    """The test error at one size, with its 90% band."""
+
+    n: int
+    error: float
+    low: float
+    high: float
+
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Plan:
-    status: Literal["reachable", "below_floor", "cannot_tell"]
+    status: Status
     goal: float
+    """An error, or with `scoring` a score."""
     n: int | None
     """The total of labels from which the curve stays at or below the goal, if it is reachable."""
     low: float
     """With `high`, a 90% band for that total. Either is infinite if no size may be enough."""
     high: float
     floor: float
-    """The error with unlimited labels."""
+    """The test error with unlimited labels."""
     floor_low: float
     floor_high: float
     curve: Curve
+    likely: int | None = None
+    """The total that meets the goal with 3 chances in 4, if it is reachable."""
+    today: Level | None = None
+    """At the labels in hand."""
+    next_look: Level | None = None
+    """At the total with which to ask again, if it cannot tell."""
+    duplicates: int = 0
+    """Rows that repeat another, and do not count as labels."""
+
+    @property
+    def rows(self) -> int | None:
+        """The labels in hand. A pickle of the first release does not know them."""
+        return self.today.n if self.today else self.curve.rows
+
+    @property
+    def more(self) -> int | None:
+        """The labels to add to those in hand: 0 if the goal is met, None if it is not reachable."""
+        if self.n is None or self.rows is None:
+            return None
+        return max(self.n - self.rows, 0)
 
     def facts(self) -> dict[str, Any]:
-        """Every field but the curve."""
-        return {
-            each.name: getattr(self, each.name) for each in fields(self) if each.name != "curve"
-        }
+        """The status, the goal, and the numbers that answer it."""
+        return {name: getattr(self, name) for name in _FACTS}
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -43,32 +73,19 @@ class Plan:
         """Draw the curve, the goal, and the size at which they meet."""
         from curvecast.results.plots import mark_goal
 
-        return mark_goal(self.curve.plot(ax), self.goal, self.n)
+        return mark_goal(self.curve.plot(ax), self.curve.gauge, self.goal, self.n)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As the command's JSON, which `load` reads."""
+        from curvecast.results.records import plan_record, save
+
+        save(path, plan_record(self))
 
     def sentences(self) -> list[str]:
-        """The answer, and then what qualifies it."""
-        goal = in_words(self.curve.metric, self.goal)
-        band = f"{figure(self.floor_low)} to {figure(self.floor_high)}"
-        floor = (
-            f"With unlimited labels, the floor is about {figure(self.floor)} (90% band: {band})."
-        )
-        if self.status == "below_floor":
-            return [
-                f"The goal, {goal}, is below the floor: it takes better features, not more labels.",
-                floor,
-            ]
-        if self.status == "cannot_tell":
-            least = [f"It would take at least {rough_count(self.low)} labels."] * (
-                2 < self.low < math.inf
-            )
-            doubt = f"This pilot cannot tell whether {goal} can be reached."
-            return [doubt, *least, floor, "Label more rows, and forecast again."]
-        upper = f"to {rough_count(self.high)}" if self.high < math.inf else "upwards, perhaps never"
-        return [
-            f"Reaching {goal} takes about {rough_count(self.n or 0)} labels in all "
-            f"(90% band: {rough_count(self.low)} {upper}).",
-            floor,
-        ]
+        """The decision, and then what qualifies it."""
+        from curvecast.results.plan_words import plan_answer
+
+        return plan_answer(self).sentences()
 
     def __str__(self) -> str:
         return " ".join(self.sentences())
@@ -77,4 +94,4 @@ class Plan:
         return f"Plan ({self.status}): {self}"
 
     def _repr_html_(self) -> str:
-        return f"<p>{escape(str(self))}</p>{self.to_frame().to_html(index=False)}"
+        return paragraphs(self.sentences()) + self.to_frame().to_html(index=False)

@@ -9,24 +9,33 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from curvecast.arrays import Floats
 from curvecast.learner.metrics import METRICS
+from curvecast.results.curve import Curve
+from curvecast.results.gauge import Gauge
 from curvecast.results.tabular import Columns
 
 FIGURE_SIZE = (6.4, 4.2)
 _NAMES = {"theory": "Theory", "bayes": "Bayes-optimal", "training": "Real training"}
 
 
-def plot_curve(
-    ax: Axes | None, columns: Columns, *, method: str, metric: str, label: str | None
-) -> Axes:
+def plot_curve(ax: Axes | None, curve: Curve, label: str | None) -> Axes:
     ax = ax or _new_axes()
-    order = np.argsort(columns["n"])
-    columns = {name: column[order] for name, column in columns.items()}
-    name = plain(label or _NAMES.get(method, "Forecast"))
-    if method == "training" and "standard_error" in columns:
+    gauge = curve.gauge
+    order = np.argsort(curve.n)
+    columns = {name: column[order] for name, column in curve.columns().items()}
+    for key in {"test_error", "low", "high"} & set(columns):
+        columns[key] = gauge.shown(columns[key])
+    name = plain(label or _NAMES.get(curve.method, "Forecast"))
+    if curve.method == "training" and "standard_error" in columns:
         _draw_points(ax, columns, name, alone=label is None)
     else:
         _draw_line(ax, columns, name, alone=not label)
-    _dress(ax, METRICS[metric].title if metric in METRICS else plain(metric))
+    if curve.rows is None:
+        _dress(ax, METRICS[curve.metric].title if curve.metric in METRICS else plain(curve.metric))
+        return ax
+    _dress(ax, plain(gauge.title), may_be_log=not gauge.rises)
+    ax.set_xlabel("Labels")
+    if gauge.in_percent:
+        ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.6g}%"))
     return ax
 
 
@@ -53,7 +62,7 @@ def _draw_line(ax: Axes, columns: Columns, name: str, *, alone: bool) -> None:
     for peak in n[np.isinf(columns["test_error"])]:
         ax.axvline(peak, color=colour, lw=1, ls=":", label="Infinite error")
     if "low" in columns and "high" in columns:
-        label = "90% band" if alone else None
+        label = "Likely range (9 times in 10)" if alone else None
         low = columns["low"]
         ax.fill_between(n, low, columns["high"], color=colour, alpha=0.15, lw=0, label=label)
 
@@ -81,10 +90,11 @@ def mark_level(ax: Axes, level: float, label: str, linestyle: str = ":") -> None
     _legend(ax)
 
 
-def mark_goal(ax: Axes, goal: float, n: int | None) -> Axes:
+def mark_goal(ax: Axes, gauge: Gauge, goal: float, n: int | None) -> Axes:
+    level = gauge.shown(gauge.error_of_goal(goal))
     if n is not None:
-        ax.plot(n, goal, "D", color="C3", ms=5, zorder=4, label="Labels needed")
-    mark_level(ax, goal, f"Goal: {goal:g}", "-.")
+        ax.plot(n, level, "D", color="C3", ms=5, zorder=4, label="Labels needed")
+    mark_level(ax, level, f"Goal: {gauge.goal_number(goal)}", "-.")
     return ax
 
 
@@ -100,11 +110,11 @@ def _new_axes() -> Axes:
     return plt.subplots(figsize=FIGURE_SIZE, layout="constrained")[1]
 
 
-def _dress(ax: Axes, title: str) -> None:
+def _dress(ax: Axes, title: str, *, may_be_log: bool = True) -> None:
     ax.set_xscale("log")
     ax.set_xlabel("Training samples")
     ax.set_ylabel(title)
-    plain_number = FuncFormatter(lambda x, _: f"{x:,.10g}" if 1e-4 <= x < 1e7 else f"{x:.3g}")
+    plain_number = FuncFormatter(lambda x, _: f"{x:,.12g}" if 1e-4 <= x < 1e12 else f"{x:.3g}")
     drawn = np.concatenate(
         [
             np.asarray(line.get_ydata(), dtype=float)
@@ -114,7 +124,7 @@ def _dress(ax: Axes, title: str) -> None:
     )
     drawn = drawn[np.isfinite(drawn)]
     axes: list[tuple[Axis, Any]] = [(ax.xaxis, ax.dataLim.intervalx)]
-    if len(drawn) and 0 < 20 * drawn.min() < drawn.max():
+    if may_be_log and len(drawn) and 0 < 20 * drawn.min() < drawn.max():
         ax.set_yscale("log")
         axes.append((ax.yaxis, np.array([drawn.min(), drawn.max()])))
     else:

@@ -1,6 +1,7 @@
 """A frozen result whose arrays make a table."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from html import escape
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -44,4 +45,8 @@ class Tabular(ABC):
 
     def _repr_html_(self) -> str:
         table = self.to_frame().to_html(index=False, max_rows=60, float_format="{:.5g}".format)
-        return f"<p>{escape(self._heading())}</p>{table}"
+        return paragraphs(self._heading().splitlines()) + table
+
+
+def paragraphs(lines: Iterable[str]) -> str:
+    return "".join(f"<p>{escape(line)}</p>" for line in lines)

@@ -57,4 +57,10 @@ def counted(count: int, noun: str) -> str:
 
 def inert(text: str) -> str:
     """Control characters could move the cursor or retitle the window, so they are spelt out."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return "".join(c if is_harmless(c) or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def is_harmless(character: str) -> bool:
+    """Python calls no-break spaces unprintable, and the joiners that some scripts need."""
+    is_space = unicodedata.category(character) == "Zs"
+    return character.isprintable() or is_space or character in "\u200c\u200d"

@@ -14,7 +14,7 @@ from curvecast.data.tables.leaks import find_leak
 from curvecast.data.tables.levels import differs_by_case
 from curvecast.data.tables.names import counted, find_name, fold
 from curvecast.data.tables.schema import FeatureColumns, Schema, infer_schema, notes_on_merged
-from curvecast.errors import InputError, warn
+from curvecast.errors import FlatteryWarning, InputError, warn
 from curvecast.io.labelled import LabelColumn, LabelledFile
 from curvecast.io.missing import require_named_columns, warn_of_codes
 from curvecast.io.tables.remarks import (
@@ -152,10 +152,10 @@ def _warn_of_leak(columns: FeatureColumns, labels: LabelColumn) -> None:
             pronoun = "them"
         case _:
             return
-    warn(
-        f"{finding} the target {labels.name!r} away. Unless new rows will have {pronoun} before "
-        f"their label, leave {pronoun} out with --drop."
+    remedy = (
+        f"Unless new rows will have {pronoun} before their label, leave {pronoun} out with --drop."
     )
+    warn(FlatteryWarning(f"{finding} the target {labels.name!r} away.", remedy))
 
 
 def _notes_on_table(

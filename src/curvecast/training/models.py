@@ -1,0 +1,134 @@
+"""The package's learner as scikit-learn estimators, for objectives that scikit-learn lacks."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_number
+from curvecast.data.annotations import as_sample_weight
+from curvecast.data.labels import as_targets, require_label_for_each
+from curvecast.data.task import Task
+from curvecast.errors import InputError
+from curvecast.learner.learner import Learner, learner_for
+from curvecast.learner.losses import LOSSES, Loss
+from curvecast.resources import require_memory
+from curvecast.training.fits import Fit, train
+from curvecast.training.log_odds import train_log_odds
+
+_TOLERANCE = 1e-10
+
+
+class _LinearModel(BaseEstimator):  # type: ignore[misc]
+    loss: str | Loss
+    lam: float
+    l1: float
+    intercept: bool
+
+    def _fit(self, X: Any, y: Any, task_name: str, class_weight: Any, sample_weight: Any) -> Self:
+        X = validate_data(self, X, accept_sparse="csr", dtype=float)
+        task, targets = as_targets(y, task_name)
+        require_label_for_each(X.shape[0], len(targets))
+        learner = learner_for(
+            task, loss=self.loss, intercept=self.intercept, l1=self.l1, class_weight=class_weight
+        )
+        weight = learner.row_weights(task, targets, as_sample_weight(sample_weight, len(targets)))
+        if weight is None:
+            weight = np.ones(len(targets))
+        kept = np.flatnonzero(weight)
+        lam = as_number("lam", self.lam)
+        fit = _minimum(learner, task, X[kept], targets[kept], weight[kept], lam)
+        if fit is None:
+            raise InputError("The fit did not converge. Use a larger lam, or scale the columns.")
+        self._task = task
+        self.coef_ = fit.weights.T
+        self.intercept_ = fit.offset
+        return self
+
+    def _scores(self, X: Any) -> Floats:
+        """(rows, outputs)."""
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=float)
+        return np.reshape(X @ self.coef_.T + self.intercept_, (X.shape[0], -1))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        scores = self._scores(X)
+        return self._task.given_labels(scores)
+
+
+class LinearRegressor(RegressorMixin, _LinearModel):  # type: ignore[misc]
+    """It minimises Σ loss + (lam/2)|w|² + l1·|w|₁ exactly. The arguments are `forecast`'s."""
+
+    def __init__(
+        self,
+        loss: str | Loss = "square",
+        *,
+        lam: float = 1.0,
+        l1: float = 0.0,
+        intercept: bool = True,
+    ) -> None:
+        self.loss = loss
+        self.lam = lam
+        self.l1 = l1
+        self.intercept = intercept
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        return self._fit(X, y, "regression", None, sample_weight)
+
+
+class LinearClassifier(ClassifierMixin, _LinearModel):  # type: ignore[misc]
+    """`LinearRegressor` for classes, which are coded ±1."""
+
+    def __init__(
+        self,
+        loss: str | Loss = "logistic",
+        *,
+        lam: float = 1.0,
+        l1: float = 0.0,
+        intercept: bool = True,
+        class_weight: Any = None,
+    ) -> None:
+        self.loss = loss
+        self.lam = lam
+        self.l1 = l1
+        self.intercept = intercept
+        self.class_weight = class_weight
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self._fit(X, y, "classification", self.class_weight, sample_weight)
+        self.classes_ = np.array(self._task.classes)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        scores = self._scores(X)
+        return self._task.plain_scores(scores)
+
+    @available_if(lambda self: self.loss == "logistic")  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Floats:
+        scores = self._scores(X)
+        if self._task.has_many_classes:
+            return softmax(scores, axis=1)
+        return expit(np.hstack([-scores, scores]))
+
+
+def _minimum(
+    learner: Learner, task: Task, X: Any, targets: Floats, weight: Floats, lam: float
+) -> Fit | None:
+    intercept = learner.intercept
+    if learner.loss == LOSSES["logistic"] and (learner.l1 or task.has_many_classes):
+        return train_log_odds(
+            X, targets, weight, lam, learner.l1, intercept=intercept, tolerance=_TOLERANCE
+        )
+    if sparse.issparse(X):
+        require_memory(32 * X.shape[0] * X.shape[1], "This fit", "Use fewer columns.")
+        X = X.toarray()
+    y = task.plain_scores(targets)
+    return train(
+        learner.loss, X, y, lam, intercept=intercept, penalty=learner.penalty, weight=weight
+    )
