@@ -12,7 +12,7 @@ from sklearn import linear_model, svm
 import curvecast as cc
 from curvecast.learner.losses import LOSSES
 from curvecast.learner.metrics import METRICS
-from curvecast.report.advice import training_call
+from curvecast.report.code import model_line
 from curvecast.training.fits import train
 
 
@@ -49,7 +49,9 @@ def test_a_goal_gives_a_plan_and_the_call_that_trains(run, regression):
     expected = cc.samples_needed(X[:300], y[:300] > 10, 0.25, unlabelled=X[300:])
     assert json.loads(run(f"{line} --json").stdout)["plan"]["n"] == expected.n
     text = run(line).stdout
-    assert all(part in text for part in (str(expected), "majority class", "LogisticRegression(C="))
+    assert "\n".join(expected.sentences()) in text
+    assert "commonest class" in text
+    assert "LogisticRegression(C=" in text
 
 
 @pytest.mark.parametrize("loss", ["absolute", "hinge", "logistic", "square", "squared_hinge"])
@@ -57,7 +59,7 @@ def test_the_recommended_call_trains_the_forecast_model(loss, population):
     X, y = population(200, 5, classes=2)
     y = 2.0 * y - 1
     curve = cc.forecast(X, y, [200], lam=10, loss=loss)
-    model = eval(training_call(curve, 10), vars(linear_model) | vars(svm))
+    model = eval(model_line(curve, 200), vars(linear_model) | vars(svm) | {"cc": cc})
     exact = train(LOSSES[loss], X, y, 10, intercept=True).weights
     np.testing.assert_allclose(model.fit(X, y).coef_.ravel(), exact, atol=0.02)
 

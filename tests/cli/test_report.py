@@ -45,7 +45,8 @@ def visit(browser, run, tmp_path):
 def test_the_answer_leads_and_pointing_shows_values(visit, width):
     page, record = visit("forecast data.npz --sizes 50,200,5000 --goal 0.6 --check", width)
     needed = round(record["plan"]["n"], -1)
-    expect(page.locator("h1")).to_contain_text(f"about {needed} labels")
+    expect(page.locator("h1")).to_contain_text("You already have enough labels")
+    expect(page.locator("header")).to_contain_text(f"About {needed} would have done")
     expect(page.locator("#curve .goal")).to_have_text("Goal: 0.6")
     assert page.locator("table.grid td").count() == 15
     expect(page.locator("#spectrum svg")).to_be_visible()
@@ -54,7 +55,7 @@ def test_the_answer_leads_and_pointing_shows_values(visit, width):
     assert tip.count() == 0
     for stop, point in zip(page.locator("#curve .stop").all(), record["points"], strict=True):
         stop.hover()
-        expect(tip).to_contain_text(f"{point['n']:,} samples")
+        expect(tip).to_contain_text(f"{point['n']:,} labels")
         expect(tip).to_contain_text(f"{point['test_error']:#.3g}")
         box = tip.bounding_box()
         assert 0 <= box["x"] <= width - box["width"]
@@ -75,5 +76,5 @@ def test_names_stay_text_and_warnings_are_shown(visit, regression):
     pd.DataFrame({"a": X[:, 0], "<i>copy": 2 * y, name: y}).to_csv("odd.csv", index=False)
     page, _ = visit("forecast odd.csv --sizes 50,100")
     expect(page.locator(".subject")).to_contain_text(name)
-    expect(page.locator(".warning").first).to_contain_text("'<i>copy' gives the target")
+    expect(page.locator("h1")).to_contain_text("'<i>copy' gives the target")
     assert page.locator("img, b").count() == 0

@@ -14,7 +14,8 @@ def test_the_plan_holds_the_true_size_and_sits_on_the_curve(population):
     assert plan.low < min(plan.n, 700) <= max(plan.n, 700) < plan.high
     assert plan.floor_low < plan.floor < min(plan.floor_high, goal)
     assert cc.forecast(X[:400], y[:400], [plan.n]).test_error[0] == pytest.approx(goal, rel=0.005)
-    assert f"about {round(plan.n, -2):,} labels" in repr(plan)
+    assert plan.more == plan.n - 400
+    assert f"You have 400 labels. About {round(plan.more, -1):,} more reach" in repr(plan)
 
 
 def test_a_goal_that_is_met_inside_the_pilot(population):

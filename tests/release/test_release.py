@@ -47,8 +47,13 @@ def test_every_call_still_binds_with_the_same_defaults(release):
         named = [each for each in released if not each[1].startswith("VAR_")]
         positional = [each for each in named if each[1] != "KEYWORD_ONLY"]
         assert today[name][: len(positional)] == positional, name
-        assert [each for each in named if each not in today[name]] == [], name
-        for added, kind, default in (each for each in today[name] if each not in released):
+        defaults = {(argument, kind): default for argument, kind, default in today[name]}
+        for argument, kind, default in named:
+            assert (argument, kind) in defaults, (name, argument)
+            # None stands for a required argument, which may gain a default.
+            assert default in (None, defaults[argument, kind]), (name, argument)
+        known = [argument for argument, _, _ in released]
+        for added, kind, default in (each for each in today[name] if each[0] not in known):
             assert kind == "KEYWORD_ONLY", (name, added)
             assert default is not None, (name, added)
 

@@ -8,6 +8,7 @@ from curvecast.report.sheets import Sheet, forecast_sheet, gains_sheet
 from curvecast.report.tables import as_table
 from curvecast.results.answer import Answer
 from curvecast.results.curve import Curve
+from curvecast.results.curve_words import for_scale
 from curvecast.results.plan import Plan
 from curvecast.results.words import Price
 
@@ -31,6 +32,7 @@ def print_forecast(
     curve: Curve, measured: Curve | None, plan: Plan | None, price: Price | None
 ) -> None:
     print_sheet(forecast_sheet(curve, measured))
+    say(for_scale(curve))
     if gains := gains_sheet(curve, price):
         print_sheet(gains)
     n = training_size(curve, plan)

@@ -13,7 +13,7 @@ from curvecast.report.charts import curve_chart, spectrum_chart
 from curvecast.report.section import Section
 from curvecast.results.answer import Answer
 from curvecast.results.comparison import Comparison
-from curvecast.results.curve_words import guessing, model_name
+from curvecast.results.curve_words import for_scale, model_name
 from curvecast.results.words import Price, capitalised, figure
 
 
@@ -46,7 +46,7 @@ def page(
         sections=sections,
         gauge=first.gauge,
         model=model_name(first),
-        guessing=guessing(first),
+        for_scale=for_scale(first),
         price=price,
         side_by_side=comparison and sheets.comparison_sheet(comparison, measured),
         goals=_goals(sections, price),

@@ -109,6 +109,10 @@ def guessing(curve: Curve) -> str:
     return "always guessing the commonest class" if curve.metric == "error" else "blind guessing"
 
 
+def for_scale(curve: Curve) -> str:
+    return f"For scale, {guessing(curve)} gives {curve.gauge.phrase(curve.baseline)}."
+
+
 def likely_range(curve: Curve, low: float, high: float) -> str:
     return f"very likely between {curve.gauge.span(low, high, 'and')}"
 

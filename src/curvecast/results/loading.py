@@ -150,6 +150,6 @@ def _comparison(record: Record) -> Comparison:
         crossings=tuple(
             Crossing(*(each[name] for name in Crossing._fields)) for each in record["crossings"]
         ),
-        rivals=tuple(tuple(each["rivals"]) for each in best) if "rivals" in best[0] else None,
+        rivals=tuple(map(tuple, record["rivals"])) if "rivals" in record else None,
         finish=finish and Standing(finish["n"], finish["name"], tuple(finish["rivals"])),
     )

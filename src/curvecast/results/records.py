@@ -112,14 +112,16 @@ def comparison_record(
         curves[str(name)] = curve_record(curve, measured[name] if measured else None)
         if name in result.plans:
             curves[str(name)]["plan"] = _plan_facts(result.plans[name])
-    standings = {each.n: each for each in result.standings()}
+    sizes = result.n.tolist()
+    rivals = {each.n: list(map(str, each.rivals)) for each in result.standings()}
     return {
         "format": JSON_FORMAT,
         "curves": curves,
         "best": [
-            _standing_record(standings[n]) | {"clear": clear}
-            for n, clear in zip(result.n.tolist(), result.clear.tolist(), strict=True)
+            {"n": n, "name": None if name is None else str(name), "clear": clear}
+            for n, name, clear in zip(sizes, result.best, result.clear.tolist(), strict=True)
         ],
+        "rivals": [rivals[n] for n in sizes],
         "crossings": [
             {"n": n, "before": str(before), "after": str(after), "clear": clear}
             for n, before, after, clear in result.crossings
