@@ -18,6 +18,11 @@ from curvecast.learner.scores import Score
 
 MetricArgument: TypeAlias = str | Callable[[Floats, Floats], Any]
 
+NO_PROBABILITIES = (
+    'needs log-odds or probabilities, which this model does not give. Use loss="logistic", an '
+    "estimator with predict_proba, or another measure."
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Metric:
@@ -47,6 +52,8 @@ class Metric:
     """Whether a sample's cost is its own affair, whatever the others are."""
     rough: bool = False
     """Whether it may bend or jump anywhere, and depend on more than the residual or the margin."""
+    ranks_rows: bool = False
+    """Whether it compares one row's score with another's, so that a model's offset is no matter."""
     needs_scores: bool = False
     """Whether a predicted class is not enough for it."""
     needs_log_odds: bool = False
@@ -107,6 +114,7 @@ _ROWS = (
         is_balanced=True,
         separable=False,
         rough=True,
+        ranks_rows=True,
         needs_scores=True,
         relative_fall=1.35,
     ),
@@ -163,10 +171,7 @@ def as_metric(metric: MetricArgument, task: Task, loss: Loss, label_variance: fl
             f"The metric {name} does not apply to {task.name}. Choose from: {', '.join(fitting)}."
         )
     if chosen.needs_log_odds and loss != LOSSES["logistic"]:
-        raise InputError(
-            f"The metric {name} needs scores that are log-odds, which the {loss.name} loss does "
-            'not give. Use loss="logistic", an estimator with predict_proba, or another metric.'
-        )
+        raise InputError(f"The metric {name} {NO_PROBABILITIES}")
     if task.has_many_classes:
         assert chosen.many_class_costs
         return replace(chosen, costs=chosen.many_class_costs, normal_costs=None)

@@ -1,24 +1,21 @@
 """scikit-learn's scorers as metrics."""
 
-import warnings
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit, softmax
-from sklearn import config_context
-from sklearn.base import BaseEstimator
-from sklearn.metrics import get_scorer, get_scorer_names
-from sklearn.utils import ClassifierTags, Tags
+from sklearn import metrics
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, Indices
 from curvecast.data.task import Task
-from curvecast.errors import InputError
+from curvecast.errors import InputError, warn
+from curvecast.learner.costs import Costs
 from curvecast.learner.losses import LOSSES, Loss
-from curvecast.learner.metrics import METRICS, Metric, as_metric
+from curvecast.learner.metrics import METRICS, NO_PROBABILITIES, Metric, as_metric
+from curvecast.learner.predictions import Predictions
+from curvecast.learner.quick_scorers import quick_costs
 from curvecast.learner.scores import Score
 
 _OWN_METRICS = {
@@ -33,83 +30,155 @@ _OWN_METRICS = {
     "neg_mean_absolute_error": "mae",
 }
 """These are quicker than the scorers, and the theory knows how they fall."""
+_OF_ONE_CLASS = {
+    "f1": (metrics.f1_score, "predict"),
+    "precision": (metrics.precision_score, "predict"),
+    "recall": (metrics.recall_score, "predict"),
+    "jaccard": (metrics.jaccard_score, "predict"),
+    "average_precision": (metrics.average_precision_score, "decision_function"),
+}
+"""By name, these score the class that is labelled 1."""
 _SURE_SCORE = 30.0
 _PROBED_ROWS = 2000
 
 
+class _Probe(NamedTuple):
+    """What a scorer makes of some predictions."""
+
+    perfect: float
+    worst: float
+    noisy: float
+    shifted: float
+    """Of the noisy ones, with one amount added to all rows."""
+    asked: set[str]
+    quick: Costs | None
+    """If they agree with the scorer."""
+
+
 def as_scored_metric(scoring: Any, task: Task, loss: Loss, targets: Floats) -> Metric:
     """Its value is the score's distance from a perfect one."""
-    name, scorer = _named(scoring)
-    own = _OWN_METRICS.get(name) if isinstance(scoring, str) else None
-    if name == "roc_auc_ovr" and task.has_many_classes and loss == LOSSES["logistic"]:
-        own = None  # It ranks probabilities, which softmax orders otherwise than its scores.
-    if own is None:
-        return _of_scorer(name, scorer, task, loss, targets)
+    if callable(scoring):
+        return _of_scorer(_name_of(scoring), scoring, task, loss, targets)
+    name = _known_name(scoring)
+    own = _OWN_METRICS.get(name)
+    if own == "auc_error" and task.has_many_classes and loss == LOSSES["logistic"]:
+        # It ranks probabilities, which softmax orders otherwise than its scores.
+        return _of_scorer(name, metrics.get_scorer("roc_auc_ovr"), task, loss, targets)
+    # scikit-learn's R² counts each output alike, whatever its variance.
+    if own is None or (name == "r2" and task.outputs > 1 and not task.is_classification):
+        return _of_scorer(name, _scorer_named(name, task, targets), task, loss, targets)
     if METRICS[own].task != task.name:
         raise InputError(f"scoring {name!r} does not apply to {task.name}.")
     metric = as_metric(own, task, loss, float(targets.var(axis=0).mean()))
     return replace(metric, score=Score(name, 0.0 if name.startswith("neg_") else 1.0))
 
 
-def _named(scoring: Any) -> tuple[str, Any]:
-    if callable(scoring):
-        function = getattr(scoring, "_score_func", scoring)
-        return getattr(function, "__name__", "score").removesuffix("_score"), scoring
+def _name_of(scorer: Any) -> str:
+    function = getattr(scorer, "_score_func", scorer)
+    name: str = getattr(function, "__name__", "score").removesuffix("_score")
+    return f"neg_{name}" if getattr(scorer, "_sign", 1) < 0 else name
+
+
+def _known_name(scoring: Any) -> str:
     name = str(scoring).strip().lower().replace("-", "_")
-    if not isinstance(scoring, str) or name not in get_scorer_names():
-        close = get_close_matches(name, get_scorer_names(), cutoff=0.4)
+    if not isinstance(scoring, str) or name not in metrics.get_scorer_names():
+        close = get_close_matches(name, metrics.get_scorer_names(), cutoff=0.4)
         hint = f" The nearest are: {', '.join(close)}." if close else ""
         raise InputError(
             f"scoring must be one scikit-learn scorer or its name, but it is {scoring!r}.{hint}"
         )
-    return name, get_scorer(name)
+    return name
+
+
+def _scorer_named(name: str, task: Task, targets: Floats) -> Any:
+    if name not in _OF_ONE_CLASS or not task.has_two_classes or 1 in task.classes:
+        return metrics.get_scorer(name)
+    rarer = task.classes[int(targets.mean() <= 0)]
+    function, method = _OF_ONE_CLASS[name]
+    warn(
+        f"No class is labelled 1, so {name} is that of the rarer one, {rarer!r}. To choose, pass "
+        f"make_scorer({function.__name__}, response_method={method!r}, pos_label=...)."
+    )
+    return metrics.make_scorer(function, response_method=method, pos_label=rarer)
 
 
 def _of_scorer(name: str, scorer: Any, task: Task, loss: Loss, targets: Floats) -> Metric:
-    """All that there is to know of it shows on perfect predictions, and on their opposite."""
-    sample = targets[_probed_rows(task, targets)]
-    perfect_scores = _SURE_SCORE * sample if task.is_classification else sample
-    wrong_scores = -perfect_scores if task.is_classification else sample[::-1]
-    model = _Predictions(task)
-    try:
-        perfect = _scored(scorer, model, sample, perfect_scores)
-        worst = _scored(scorer, model, sample, wrong_scores)
-    except (ValueError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"scoring {name!r} cannot score these labels ({task.name}): {error}\nA function must "
-            "take (estimator, X, y), as sklearn.metrics.make_scorer's do."
-        ) from None
-    if not perfect >= worst:
+    probe = _probed(name, scorer, task, targets)
+    if probe.perfect < probe.worst:
         raise InputError(
             f"scoring {name!r} is lower for better predictions. Make it with "
             "make_scorer(..., greater_is_better=False)."
         )
-    if "predict_proba" in model.asked and loss != LOSSES["logistic"]:
+    if not probe.noisy <= probe.perfect < np.inf:
         raise InputError(
-            f"scoring {name!r} needs probabilities, which this model does not give. Use "
-            'loss="logistic", an estimator with predict_proba, or another score.'
+            f"scoring {name!r} has no best value that perfect predictions reach, so its curve "
+            "cannot be forecast. Choose another score."
         )
-    score = Score(name, round(perfect, 6) + 0.0)
+    needs_log_odds = "predict_proba" in probe.asked
+    if needs_log_odds and loss != LOSSES["logistic"]:
+        raise InputError(f"scoring {name!r} {NO_PROBABILITIES}")
+    score = Score(name, round(probe.perfect, 6) + 0.0)
     words = f"1 − {score.words}" if score.perfect == 1 else score.words
+    needs_scores = probe.asked != {"predict"}
+    ignores_shift = abs(probe.shifted - probe.noisy) < 1e-9 and probe.noisy < probe.perfect
     falls_as_a_root = not task.is_classification and "root" in name
     return Metric(
         name=words,
         task=task.name,
         phrase=f"a {words}",
         title=words,
-        costs=partial(_costs, scorer, task, score),
-        is_rate=task.is_classification and score.perfect == 1 and worst >= 0,
-        separable=False,
+        costs=probe.quick or partial(_costs, scorer, task, score),
+        is_rate=task.is_classification and score.perfect == 1 and probe.worst >= 0,
+        separable=probe.quick is not None and name == "top_k_accuracy",
         rough=True,
-        needs_scores=model.asked != {"predict"},
-        needs_log_odds="predict_proba" in model.asked,
+        ranks_rows=needs_scores and (ignores_shift or name.startswith("roc_auc")),
+        needs_scores=needs_scores,
+        needs_log_odds=needs_log_odds,
         relative_fall=0.5 if falls_as_a_root else 1.0,
         score=score,
     )
 
 
-def _probed_rows(task: Task, targets: Floats) -> NDArray[np.intp]:
-    rows = np.arange(min(len(targets), _PROBED_ROWS))
+def _probed(name: str, scorer: Any, task: Task, targets: Floats) -> _Probe:
+    sample = targets[_probed_rows(task, targets)]
+    rng = np.random.default_rng(0)
+    if task.is_classification:
+        perfect = _SURE_SCORE * sample
+        wrong = -perfect
+        noisy = sample / 2 + rng.standard_normal(sample.shape)
+    else:
+        perfect = sample
+        wrong = sample[::-1]
+        noisy = (sample + rng.permutation(sample)) / 2
+    shifted = noisy + np.linspace(3, 0, task.outputs)
+    model = Predictions(task)
+    try:
+        values = [
+            model.scored_by(scorer, sample, each) for each in (perfect, wrong, noisy, shifted)
+        ]
+    except (ValueError, TypeError, AttributeError, LookupError) as error:
+        raise InputError(f"scoring {name!r} {_refusal(scorer, task, error)}") from None
+    best, worst, of_noisy, of_shifted = values
+    quick = quick_costs(scorer, task)
+    even = np.full(len(sample), 1 / len(sample))
+    # The same function may be asked for other predictions, or have its sign turned.
+    if quick and not np.isclose(quick(sample, noisy, even).mean(), best - of_noisy, atol=0):
+        quick = None
+    return _Probe(best, worst, of_noisy, of_shifted, model.asked, quick)
+
+
+def _refusal(scorer: Any, task: Task, error: Exception) -> str:
+    cause = str(error).strip().rstrip(".")
+    if hasattr(scorer, "_score_func"):
+        return f"cannot score these labels ({task.name}): {cause}."
+    return (
+        f"could not be called: {cause}. It must take (estimator, X, y), and use X only to ask the "
+        "estimator for predictions. Wrap a function of (y_true, y_pred) in make_scorer."
+    )
+
+
+def _probed_rows(task: Task, targets: Floats) -> Indices:
+    rows = np.arange(0, len(targets), max(len(targets) // _PROBED_ROWS, 1))
     if not task.is_classification:
         return rows
     return np.union1d(rows, np.unique(task.codes_of(targets), return_index=True)[1])
@@ -120,42 +189,7 @@ def _costs(
 ) -> Floats:
     """Every sample bears the whole error. It is NaN on rows that the scorer refuses."""
     try:
-        value = _scored(scorer, _Predictions(task), targets, scores)
+        value = Predictions(task).scored_by(scorer, targets, scores)
     except ValueError:
         value = np.nan
     return np.full(len(targets), score.flipped(value))
-
-
-def _scored(scorer: Any, model: "_Predictions", targets: Floats, scores: Floats) -> float:
-    # A scorer warns of each class that a small training set never predicts.
-    with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
-        return float(scorer(model, scores, model.task.given_labels(targets)))
-
-
-class _Predictions(BaseEstimator):  # type: ignore[misc]
-    """What a scorer takes for a fitted model. Its "features" are the model's scores."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.classes_ = np.array(task.classes)
-        self.asked: set[str] = set()
-
-    def predict(self, scores: Floats) -> NDArray[Any]:
-        self.asked.add("predict")
-        return self.task.given_labels(scores)
-
-    def decision_function(self, scores: Floats) -> Floats:
-        self.asked.add("decision_function")
-        return self.task.plain_scores(scores)
-
-    def predict_proba(self, scores: Floats) -> Floats:
-        self.asked.add("predict_proba")
-        if self.task.has_many_classes:
-            return softmax(scores, axis=1)
-        return expit(np.hstack([-scores, scores]))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "classifier" if self.task.is_classification else "regressor"
-        tags.classifier_tags = ClassifierTags() if self.task.is_classification else None
-        return tags

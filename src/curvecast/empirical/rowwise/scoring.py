@@ -58,10 +58,12 @@ class Scorer:
             draws = self._draws(solution, cavity, targets, chances, share=0.1)
         else:
             draws = self._draws(solution, cavity, targets, chances, share=0.5 if self.quick else 1)
+            held_out = draws[:, tested]
+            if metric.ranks_rows and self.problem.learner.intercept:
+                held_out = held_out + _pull_on_intercept(solution, cavity)[tested]
             if self.quick:
-                test_error = self._mean_metric(targets[tested], draws[:, tested])
-                return Scored(test_error, np.nan, np.zeros(1))
-            test_error, deviations = self._tested(targets[tested], draws[:, tested])
+                return Scored(self._mean_metric(targets[tested], held_out), np.nan, np.zeros(1))
+            test_error, deviations = self._tested(targets[tested], held_out)
         few = draws[: max(len(draws) // 2, 1)] if len(targets) > _DRAWN_VALUES / 50 else draws
         fitted = loss.respond(targets[own], few[:, own], V[own, None]).fitted
         return Scored(test_error, self._mean_metric(targets[own], fitted), deviations)
@@ -132,3 +134,14 @@ class Scorer:
 
     def _mean_metric(self, targets: Floats, draws: Floats) -> float:
         return float(np.mean([self.problem.metric(targets, draw) for draw in draws]))
+
+
+def _pull_on_intercept(solution: Solution, cavity: Cavity) -> Floats:
+    """(rows, outputs). Holding a row out moves the intercept away from its class by this much.
+
+    New rows all meet one intercept, so that move must not count where rows are ranked.
+    """
+    rows = solution.coupling.rows
+    curvature = rows.fetch(solution.sites.curvature)
+    pull = rows.fetch(solution.sites.force) - curvature[:, None] * cavity.mean
+    return pull / ((1 + curvature * total(cavity.V)) * (curvature.sum() + TINY))[:, None]
