@@ -12,11 +12,11 @@ from scipy.spatial import KDTree
 
 from curvecast.arrays import Floats, Indices
 from curvecast.data.dataset import Dataset
+from curvecast.forecasting.coincidence import most_chance_matches
 from curvecast.numerics.principal import blocks
 
 _LEAST_SHARE = 0.02
 _LEAST_COPIES = 4
-_OVER_CHANCE = 5
 _NEIGHBOURS = 12
 """A row that repeats far more often than this, and than most others, is a common case."""
 _GAP = 0.1
@@ -24,7 +24,6 @@ _GAP = 0.1
 _SKETCH_COLUMNS = 6
 _PROBED_ROWS = 300
 _MOST_SKETCHED = 2e7
-_MOST_DISCRETE_COLUMNS = 200
 
 
 class Copies(NamedTuple):
@@ -55,7 +54,7 @@ def find_copies(data: Dataset, X: Any, fingerprints: Floats | None) -> Copies | 
     if count < max(_LEAST_SHARE * len(data), _LEAST_COPIES):
         return None
     pairs = np.sum((sizes * (sizes - 1))[~is_common])
-    if pairs < _OVER_CHANCE * _chance_of_a_match(X) * len(data) ** 2:
+    if pairs < most_chance_matches(X) * len(data) ** 2:
         return None
     return Copies(count, np.flatnonzero(is_original))
 
@@ -104,13 +103,3 @@ def _gaps(tree: KDTree, points: Floats) -> tuple[Floats, Indices]:
     """(points, neighbours): each neighbour's distance over the next one's, and its number."""
     distances, neighbours = tree.query(points, _NEIGHBOURS + 1)
     return distances[:, 1:-1] / distances[:, 2:], neighbours[:, 1:-1]
-
-
-def _chance_of_a_match(X: Any) -> float:
-    """That two rows are equal, if the columns are independent. Few discrete ones give any."""
-    if X.shape[1] > _MOST_DISCRETE_COLUMNS:
-        return 0.0
-    spaced = slice(None, None, max(X.shape[0] // 2000, 1))
-    rows = X[spaced].toarray() if sparse.issparse(X) else np.asarray(X[spaced])
-    shares = (np.unique(column, return_counts=True)[1] / len(rows) for column in rows.T)
-    return float(np.prod([each @ each for each in shares]))
