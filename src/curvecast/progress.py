@@ -16,7 +16,7 @@ def reporting(progress: "Progress | bool | None", description: str) -> Iterator[
     """The caller's own callback, the bar for True, or else silence."""
     if callable(progress):
         yield progress
-    elif progress not in (None, False, True):
+    elif getattr(progress, "ndim", 0) or progress not in (None, False, True):
         raise InputError(
             f"progress must be True, or a function of (done, in all), but it is {progress!r}."
         )

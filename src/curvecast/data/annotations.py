@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
-from curvecast.checks import as_floats, require_each
+from curvecast.checks import as_array, as_floats, require_each
 from curvecast.errors import InputError
 
 _FEWEST_GROUPS = 3
@@ -28,6 +28,8 @@ def as_groups(groups: Any, rows: int) -> Indices | None:
         return None
     import pandas as pd
 
+    if hasattr(groups, "detach"):
+        groups = as_array("groups", groups)
     if np.ndim(groups) != 1:
         raise InputError(
             f'groups must hold one name for each row, as frame["patient"] does, but its shape is '

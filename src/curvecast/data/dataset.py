@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Indices
+from curvecast.checks import as_array
 from curvecast.data.labels import require_label_for_each
 from curvecast.data.preparation import Preparation
 from curvecast.data.shift import if_alike
 from curvecast.data.task import Task
 from curvecast.data.unlabelled import pool
 from curvecast.errors import InputError
+from curvecast.resources import require_memory
 
 
 class TestRows(NamedTuple):
@@ -62,9 +64,11 @@ class Dataset:
 
     def with_given(self, X: Any, test_X: Any) -> Self:
         """For an estimator, which takes rows of any kind."""
+        X = _at_hand("X", X)
         require_label_for_each(_count_rows("X", X), len(self))
         test = self.test
         if test is not None:
+            test_X = _at_hand("test", test_X)
             require_label_for_each(_count_rows("test", test_X), len(test.targets), "test's X")
             test = test._replace(given=test_X)
         return replace(self, given=X, test=test)
@@ -134,6 +138,16 @@ def rows_of(given: Any, rows: Indices) -> Any:
     from sklearn.utils import _safe_indexing, indexable
 
     return _safe_indexing(indexable(given)[0], rows)
+
+
+def _at_hand(name: str, X: Any) -> Any:
+    """scikit-learn would compute a Dask array anew for each fit, and fail on a gradient."""
+    if hasattr(X, "map_partitions"):
+        return X.compute()
+    if hasattr(X, "to_delayed"):
+        require_memory(2.0 * X.nbytes, f"Holding {name}", "Use a random sample of the rows.")
+        return as_array(name, X)
+    return X.detach() if hasattr(X, "detach") else X
 
 
 def _count_rows(name: str, X: Any) -> int:

@@ -46,7 +46,7 @@ def require_label_for_each(rows: int, labels: int, matrix_name: str = "X") -> No
         raise InputError(f"{matrix_name} has {rows:,} rows, but y has {labels:,} labels.")
 
 
-def warn_if_indexes_disagree(X: Any, y: Any) -> None:
+def warn_if_indexes_disagree(X: Any, y: Any, name: str = "y") -> None:
     """Rows are paired by position, where pandas would pair these by their index."""
     if not (hasattr(X, "iloc") and hasattr(y, "iloc")) or len(X) != len(y):
         return
@@ -55,9 +55,9 @@ def warn_if_indexes_disagree(X: Any, y: Any) -> None:
     # Indexes of different rows, as after reset_index on one side, say nothing of the order.
     if X.index.isin(y.index).all() and y.index.isin(X.index).all():
         warn(
-            "X and y have the same index in different orders, but their rows are paired by "
-            "position. To pair them by index, pass y.loc[X.index]; to confirm the order, pass "
-            "y.to_numpy()."
+            f"X and {name} have the same index in different orders, but their rows are paired by "
+            f"position. To pair them by index, pass {name}.loc[X.index]; to confirm the order, "
+            f"pass {name}.to_numpy()."
         )
 
 

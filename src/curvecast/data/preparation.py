@@ -33,9 +33,11 @@ class Preparation:
     @classmethod
     def of(cls, X: Any, kernel: str | None) -> Self:
         """A tall X that is not in memory is left unread, for its one pass to check."""
-        kernel = kernel and as_choice("kernel", kernel, ["precomputed", *KERNELS])
+        if kernel is not None:
+            kernel = as_choice("kernel", kernel, ["precomputed", *KERNELS])
         if kernel == "precomputed":
             return cls(X, gram_features("X", X), np.inf, None, None, is_gram=True)
+        _refuse_texts(X)
         encoder = encoder_for(X)
         columns = X if encoder is None else _encoded(encoder, X)
         if kernel:
@@ -84,6 +86,15 @@ def encoder_for(X: Any) -> "TableEncoder | None":
     from curvecast.data.tables.encoder import TableEncoder
 
     return TableEncoder(categorical=codes)
+
+
+def _refuse_texts(X: Any) -> None:
+    is_column = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
+    if is_column and isinstance(next(iter(X), None), str):
+        raise InputError(
+            "X holds a text for each row, but a linear model needs numbers. Pass embeddings, or "
+            "a model that reads text: estimator=make_pipeline(TfidfVectorizer(), LinearSVC())."
+        )
 
 
 def _holds_codes(column: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.checks import as_floats
+from curvecast.checks import as_array, as_floats
 from curvecast.data.task import Task
 from curvecast.errors import InputError
 
@@ -17,14 +17,14 @@ def as_test_pair(test: Any) -> tuple[Any, Any]:
 
 
 def as_test_targets(y: Any, task: Task) -> Floats:
-    labels = np.asarray(y)
+    labels = as_array("test's y", y)
     if labels.ndim == 1:
         labels = labels[:, None]
     outputs = 1 if task.is_classification else task.outputs
     if labels.ndim != 2 or labels.shape[1] != outputs or len(labels) < 2:
         raise InputError(
             f"test's y must be shaped like y, with two rows or more, but its shape is "
-            f"{np.shape(y)}."
+            f"{labels.shape}."
         )
     if not task.is_classification:
         return as_floats("test's y", labels, ndim=2)

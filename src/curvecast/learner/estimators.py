@@ -20,7 +20,10 @@ def as_estimator(estimator: Any, seed: int) -> Any:
             "estimator must be a scikit-learn estimator or Pipeline that can predict, such as "
             f"RandomForestClassifier(), but it is {estimator!r}."
         )
-    copy = clone(estimator)
+    try:
+        copy = clone(estimator)
+    except (TypeError, RuntimeError, AttributeError) as error:
+        raise InputError(f"estimator cannot be copied by sklearn.base.clone: {error}") from None
     unseeded = [
         name
         for name, value in copy.get_params().items()
@@ -51,6 +54,8 @@ def weight_argument(estimator: Any) -> str:
     if hasattr(estimator, "steps"):
         name, last = estimator.steps[-1]
         return f"{name}__{weight_argument(last)}"
+    if hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions"):
+        return weight_argument(estimator.estimator)  # A search hands its arguments on.
     if not has_fit_parameter(estimator, "sample_weight"):
         raise InputError(
             f"{type(estimator).__name__} takes no weights, so it cannot be combined with "

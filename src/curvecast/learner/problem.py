@@ -158,10 +158,7 @@ class Problem:
 
 
 def as_problem(X: Any, y: Any, options: RowOptions) -> Problem:
-    if is_estimator(X):
-        raise InputError(
-            "The rows come first, and a model is named: forecast(X, y, sizes, estimator=model)."
-        )
+    _refuse_model_as_rows(X)
     test_X = None if options["test"] is None else as_test_pair(options["test"])[0]
     return problems_for(y, options)(X, options["unlabelled"], test_X)
 
@@ -172,14 +169,19 @@ def problems_for(y: Any, options: RowOptions) -> Callable[[Any, Any, Any], Probl
     method = as_choice("method", options["method"], ["auto", "spectral", "rowwise", "resampled"])
     seed = as_count("seed", options["seed"], minimum=0)
     estimator = None if options["estimator"] is None else as_estimator(options["estimator"], seed)
-    labelled = _labelled(y, options, task_of(estimator, options["task"]))
+    labelled = _labelled(y, options, estimator)
     learner = _learner(labelled, options, estimator)
     metric = _metric(labelled, options, learner)
     device = as_device(options["device"])
     n_jobs = as_job_count(options["n_jobs"])
 
     def with_features(X: Any, unlabelled: Any, test_X: Any) -> Problem:
+        _refuse_model_as_rows(X)
         warn_if_indexes_disagree(X, y)
+        warn_if_indexes_disagree(X, options["groups"], "groups")
+        warn_if_indexes_disagree(X, options["sample_weight"], "sample_weight")
+        if options["test"] is not None:
+            warn_if_indexes_disagree(test_X, options["test"][1], "test[1]")
         if estimator is None:
             kernel = options["kernel"]
             data = labelled.with_features(X, test_X, kernel=kernel, unlabelled=unlabelled)
@@ -200,6 +202,13 @@ def as_job_count(n_jobs: Any) -> int | None:
     return int(n_jobs)
 
 
+def _refuse_model_as_rows(X: Any) -> None:
+    if is_estimator(X):
+        raise InputError(
+            "The rows come first, and a model is named: forecast(X, y, sizes, estimator=model)."
+        )
+
+
 def _refuse_combinations(options: RowOptions) -> None:
     def is_given(name: str) -> bool:
         value: Any = options.get(name)
@@ -211,8 +220,14 @@ def _refuse_combinations(options: RowOptions) -> None:
             raise InputError(f"{first} cannot be combined with {second}: {reason}. Leave one out.")
 
 
-def _labelled(y: Any, options: RowOptions, task_name: str) -> Dataset:
-    task, targets = as_targets(y, task_name)
+def _labelled(y: Any, options: RowOptions, estimator: Any) -> Dataset:
+    task_name = task_of(estimator, options["task"])
+    try:
+        task, targets = as_targets(y, task_name)
+    except InputError as error:
+        if task_name == options["task"]:
+            raise
+        raise InputError(f"The estimator is one for {task_name}. {error}") from None
     test = None
     if options["test"] is not None:
         test = TestRows(None, as_test_targets(as_test_pair(options["test"])[1], task), np.empty(0))

@@ -4,7 +4,6 @@ The rows come along their principal axes, each scaled to unit variance, where th
 to diagonal. Weights have the shape (fits, classes, axes), and scores (fits, classes, rows).
 """
 
-from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,12 +11,20 @@ import numpy as np
 
 from curvecast.arrays import Floats, Mask
 
-_TOLERANCE = 3e-4
+_TOLERANCE = 1e-3
 """A fit is done when a step promises less than this share of its objective."""
+_MANY_WEIGHTS = 2000
+"""With fewer, one direction that is left unsettled matters more, and steps cost little."""
+_USUAL_STEPS = 12
+"""A fit that takes more is ill-conditioned. One step's promise then understates what is left."""
+_LEAST_TOLERANCE = 3e-6
 _STALLED_TOLERANCE = 1e-2
 _MOST_STEPS = 600
 _MOST_HALVINGS = 25
-_MEMORY = 6
+_LEAST_MEMORY = 3
+_MOST_MEMORY = 12
+_SETTLING_STEPS = 4
+"""After these, the curvature changes slowly, and is taken only so often."""
 _STIFFNESS = 1.3
 """The doubtful rows, which hold the curvature, are longer than the average."""
 
@@ -66,7 +73,8 @@ def fit_softmax(
 ) -> tuple[Floats, Mask]:
     """The weights, and which fits converged.
 
-    `penalties` has one for each axis. `offsets`, (fits, classes, 1), are added to the scores.
+    `penalties` has one for each axis, and may differ by fit.
+    `offsets`, (fits, classes, 1), are added to the scores.
     """
 
     def point_at(weights: Floats, scores: Floats) -> _Point:
@@ -80,21 +88,33 @@ def fit_softmax(
         return _Point(weights, scores, chances, loss + _dot(weights, penalties * weights) / 2)
 
     def gradient_at(point: _Point) -> Floats:
-        residuals = (point.chances - batch.labels) * batch.weight[:, None]
-        return batch.pull(residuals) + penalties * point.weights
+        residuals = point.chances - batch.labels
+        if is_weighted:
+            residuals *= batch.weight[:, None]
+        gradient = batch.pull(residuals)
+        gradient += penalties * point.weights
+        return gradient
 
+    def inverse_diagonal_at(point: _Point) -> Floats:
+        doubt = np.vecdot(point.chances * (1 - point.chances), batch.weight[:, None])
+        return 1 / (penalties + (_STIFFNESS * doubt[..., None] + 1e-6))
+
+    is_weighted = bool(np.any(batch.weight != 1))
     point = point_at(start, batch.scores(start) + offsets)
     gradient = gradient_at(point)
-    history: deque[_Step] = deque(maxlen=_MEMORY)
+    history: list[_Step] = []
     round_off = np.finfo(start.dtype).eps * batch.weight.sum(axis=1)
+    usual_tolerance = _TOLERANCE * min(start[0].size / _MANY_WEIGHTS, 1)
     is_done = np.zeros(len(start), bool)
     is_stalled = np.zeros(len(start), bool)
-    for _ in range(_MOST_STEPS):
-        doubt = np.vecdot(point.chances * (1 - point.chances), batch.weight[:, None])
-        diagonal = 1 / (penalties + _STIFFNESS * doubt[..., None] + 1e-6)
+    for steps in range(_MOST_STEPS):
+        if steps < _SETTLING_STEPS or steps % _SETTLING_STEPS == 0:
+            diagonal = inverse_diagonal_at(point)
         direction = _direction(gradient, diagonal, history)
         promise = -_dot(gradient, direction)
-        tolerance = np.where(is_stalled, _STALLED_TOLERANCE, _TOLERANCE)
+        slowness = steps / _USUAL_STEPS
+        wanted = max(usual_tolerance / (1 + slowness**3), _LEAST_TOLERANCE)
+        tolerance = np.where(is_stalled, _STALLED_TOLERANCE, wanted)
         is_done |= promise < tolerance * point.objective + round_off
         if np.all(is_done | is_stalled):
             break
@@ -102,20 +122,23 @@ def fit_softmax(
         score_direction = batch.scores(direction)
         length = np.where(is_done | is_stalled, 0, 1).astype(start.dtype)
         for halvings in range(_MOST_HALVINGS + 1):
-            along = length[:, None, None]
-            ahead = point_at(
-                point.weights + along * direction, point.scores + along * score_direction
-            )
+            move = _scaled(direction, length)
+            ahead = point_at(point.weights + move, point.scores + _scaled(score_direction, length))
             is_long = ~(ahead.objective <= point.objective - 1e-4 * length * promise) & (length > 0)
             if not is_long.any():
                 break
             length[is_long] *= 0.4 if halvings < _MOST_HALVINGS - 1 else 0
         is_stalled |= length == 0
         gradient_ahead = gradient_at(ahead)
-        history.append(_step(ahead.weights - point.weights, gradient_ahead - gradient))
+        history.append(_step(move, gradient_ahead - gradient))
+        del history[: -min(_LEAST_MEMORY + int(slowness**2), _MOST_MEMORY)]
         point = ahead
         gradient = gradient_ahead
     return point.weights, is_done
+
+
+def _scaled(direction: Floats, length: Floats) -> Floats:
+    return direction if np.all(length == 1) else length[:, None, None] * direction
 
 
 def _step(move: Floats, gradient_change: Floats) -> _Step:
@@ -123,7 +146,7 @@ def _step(move: Floats, gradient_change: Floats) -> _Step:
     return _Step(move, gradient_change, (bend > 1e-20) / np.maximum(bend, 1e-20))
 
 
-def _direction(gradient: Floats, diagonal: Floats, history: deque[_Step]) -> Floats:
+def _direction(gradient: Floats, diagonal: Floats, history: list[_Step]) -> Floats:
     """The two-loop recursion, about the inverse Hessian `diagonal`."""
     direction = -gradient
     shares = []

@@ -1,6 +1,6 @@
 """The logistic loss on many training sets at once. Two classes are fitted as a softmax too."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,12 +9,14 @@ from curvecast.arrays import Floats
 from curvecast.learner.problem import Problem
 from curvecast.training.bulk import Batch, fit_softmax
 from curvecast.training.fitters import Fitted, LinearFitter, with_absent_classes
+from curvecast.training.spans import RESOLUTION, Spans
 from curvecast.training.splits import ROUND, Split
 
 _CACHED_VALUES = 250_000
 """Of a batch's scores and weights. Past this, a larger batch is slower."""
 _LEAST_COLUMNS = 40
 """A product with fewer waits for memory."""
+_SPAN_WORTH = 2
 _OUT_OF_REACH = -1e4
 
 
@@ -66,8 +68,14 @@ class BulkFitter(LinearFitter):
         for weights, state in zip(start, states, strict=True):
             if state is not None:
                 weights[:] = np.where(np.isnan(state), weights, state)
-        penalties = np.minimum(lam * self.penalties, 1e12).astype("float32")
-        weights, converged = fit_softmax(batch, penalties, start, offsets)
+        if self._has_small_span(len(splits[0].trained), lam):
+            spans = Spans.of(batch.rows, self.penalties, intercept=self.problem.learner.intercept)
+            start = spans.weights_for(batch.scores(start))
+            batch = replace(batch, rows=spans.rows)
+            weights, converged = fit_softmax(batch, _capped(lam * spans.penalties), start, offsets)
+            weights = weights @ spans.to_pilot
+        else:
+            weights, converged = fit_softmax(batch, _capped(lam * self.penalties), start, offsets)
         weights[~present] = np.nan
         return [
             self._scored(split, own) if is_done else self._rescued(split, lam)
@@ -78,6 +86,13 @@ class BulkFitter(LinearFitter):
         """With few classes, one wide product with all rows beats many thin ones with some."""
         classes, total = self.labels.shape
         return classes < _LEAST_COLUMNS and n > 0.6 * total
+
+    def _has_small_span(self, n: int, lam: float) -> bool:
+        """Whether it repays an eigendecomposition, whose round-off the penalty must hide."""
+        axes = len(self.penalties)
+        is_cheap = n < 0.7 * axes and n**2 < _SPAN_WORTH * len(self.labels) * axes
+        round_off = RESOLUTION * len(self.rows) / self.penalties[:-1].min()
+        return is_cheap and not self._shares_rows(n) and round_off < 1e-3 * lam
 
     def _batch(self, splits: list[Split]) -> Batch:
         trained = np.array([split.trained for split in splits])
@@ -101,3 +116,7 @@ class BulkFitter(LinearFitter):
     def _rescued(self, split: Split, lam: float) -> Fitted:
         """In double precision, where single precision ran out of digits."""
         return self.fit(split, lam)
+
+
+def _capped(penalties: Floats) -> Floats:
+    return np.minimum(penalties, 1e12).astype("float32")

@@ -104,15 +104,19 @@ def _singular(X: Floats) -> tuple[Floats, Floats, Floats]:
     return left[:, real], values[real], right[real]
 
 
-def _square(sample: _Sample, lam: float) -> Fit:
+def _unweighted(sample: _Sample) -> tuple[Floats, Floats, Floats, Floats]:
+    """X and y of the same least squares without weights or an offset, and the means taken off."""
     X, y, weight, intercept = sample
     shares = weight / weight.sum() * intercept
     centre = shares @ X
     mean = shares @ y
     root = np.sqrt(weight)
-    X = root[:, None] * (X - centre)
-    y = (root * (y - mean).T).T
-    if lam <= 1e-10 * weight.sum():
+    return root[:, None] * (X - centre), (root * (y - mean).T).T, centre, mean
+
+
+def _square(sample: _Sample, lam: float) -> Fit:
+    X, y, centre, mean = _unweighted(sample)
+    if lam <= 1e-10 * sample.weight.sum():
         left, values, right = _singular(X)
         weights = (right.T * (values / (values**2 + lam))) @ (left.T @ y)
     elif X.shape[1] > len(X):
@@ -123,20 +127,28 @@ def _square(sample: _Sample, lam: float) -> Fit:
 
 
 def _lasso(sample: _Sample, lam: float, l1: float, is_rough: bool) -> Fit:
-    from sklearn.linear_model import ElasticNet
+    from sklearn.linear_model import enet_path
 
-    X, y, weight, intercept = sample
-    model = ElasticNet(
-        (l1 + lam) / weight.sum(),
-        l1_ratio=l1 / (l1 + lam),
-        fit_intercept=intercept,
-        tol=1e-4 if is_rough else 1e-8,
-        max_iter=_MOST_SWEEPS,
-    )
-    model.fit(X, y, sample_weight=weight)
-    if np.max(model.n_iter_) >= _MOST_SWEEPS:
-        raise NotConvergedError("Coordinate descent did not converge.")
-    return Fit(model.coef_.T, model.intercept_)
+    X, y, centre, mean = _unweighted(sample)
+    X = np.asfortranarray(X)
+    columns = []
+    for output in y.reshape(len(y), -1).T:
+        _, found, _, sweeps = enet_path(
+            X,
+            np.ascontiguousarray(output),
+            l1_ratio=l1 / (l1 + lam),
+            alphas=[(l1 + lam) / len(X)],
+            precompute=False,
+            check_input=False,  # The checks set warning filters.
+            return_n_iter=True,
+            tol=1e-4 if is_rough else 1e-8,
+            max_iter=_MOST_SWEEPS,
+        )
+        if sweeps[0] >= _MOST_SWEEPS:
+            raise NotConvergedError("Coordinate descent did not converge.")
+        columns.append(found[:, 0])
+    weights = np.column_stack(columns).reshape(-1, *y.shape[1:])
+    return Fit(weights, mean - centre @ weights)
 
 
 def _hinge(sample: _Sample, lam: float) -> Fit:

@@ -31,6 +31,12 @@ class Fitted(NamedTuple):
 class Fitter(ABC):
     problem: Problem
 
+    @property
+    def has_offset(self) -> bool:
+        """Whether the scores are margins, which a training set's mix of classes moves as one."""
+        estimator = self.problem.learner.estimator
+        return estimator is None or hasattr(estimator, "decision_function")
+
     def batch_size(self, n: int) -> int:
         """How many fits make one task for a worker."""
         return 1

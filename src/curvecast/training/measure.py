@@ -1,5 +1,6 @@
 """Real training on subsamples of a data set."""
 
+import warnings
 from functools import partial
 from typing import Any, Unpack
 
@@ -19,7 +20,7 @@ from curvecast.results.forecasts import curve_of
 from curvecast.training.estimator_fitter import EstimatorFitter
 from curvecast.training.fitters import NOT_CONVERGED, Fitter, LinearFitter
 from curvecast.training.splits import random_split
-from curvecast.training.trials import FAILURE_REMEDY, run_trials
+from curvecast.training.trials import FAILURE_REMEDY, Outcome, run_trials
 
 
 @with_options(ROW_DEFAULTS)
@@ -51,18 +52,25 @@ def measure(
         fitter = LinearFitter(problem)
         if not problem.learner.l1:
             require_known_limit(problem.learner.loss, penalties)
-    arrays = run_trials(
-        partial(_trial, fitter),
-        ("test_error", "train_error"),
-        n,
-        penalties,
-        variances=np.ones(1) if problem.has_estimator else _variances(problem.data),
-        trials=as_count("trials", trials),
-        seed=problem.seed,
-        n_jobs=problem.n_jobs,
-        progress=progress,
-    )
-    return warn_of_failures(curve_of(problem, "training", **arrays), FAILURE_REMEDY)
+    causes: list[str] = []
+    # Scorers and estimators set filters, which can outlast fits that run on several threads.
+    with warnings.catch_warnings():
+        arrays = run_trials(
+            partial(_trial, fitter),
+            ("test_error", "train_error"),
+            n,
+            penalties,
+            variances=np.ones(1) if problem.has_estimator else _variances(problem.data),
+            trials=as_count("trials", trials),
+            seed=problem.seed,
+            n_jobs=problem.n_jobs,
+            progress=progress,
+            on_failure=causes.append,
+        )
+    if causes and not arrays["converged"].any():
+        raise InputError(f"{problem.learner.name} could not be fitted. {causes[-1]}.")
+    remedy = f"The cause: {causes[-1]}." if causes else FAILURE_REMEDY
+    return warn_of_failures(curve_of(problem, "training", **arrays), remedy)
 
 
 def _require_rows_to_test(data: Dataset, n: Floats) -> None:
@@ -81,7 +89,7 @@ def _variances(data: Dataset) -> Floats:
     return np.asarray((spaced - spaced[0]).var(axis=0))
 
 
-def _trial(fitter: Fitter, n: int, lam: float, rng: np.random.Generator) -> dict[str, float] | None:
+def _trial(fitter: Fitter, n: int, lam: float, rng: np.random.Generator) -> Outcome:
     problem = fitter.problem
     targets = problem.data.all_targets
     task = problem.task
@@ -90,8 +98,7 @@ def _trial(fitter: Fitter, n: int, lam: float, rng: np.random.Generator) -> dict
     if fitted.failure == NOT_CONVERGED:
         return None
     if fitted.scores is None:
-        name = problem.learner.name
-        raise InputError(f"{name} could not be fitted to {n:,} rows. {fitted.failure}.")
+        return fitted.failure
     tested, checked = np.split(fitted.scores, [len(split.tested)])
     with np.errstate(divide="ignore", invalid="ignore"):  # A class-wise metric may lack a class.
         test_error = float(problem.metric(targets[split.tested], tested))

@@ -46,6 +46,7 @@ class Resampler:
         tally = Tally.of(self._problem)
         train_errors: list[float] = []
         failures: Counter[str] = Counter()
+        levels: list[Floats] = []
         done = 0
         wanted = self._first_draws(size, quick)
         while done < wanted:
@@ -54,6 +55,9 @@ class Resampler:
                     failures[fitted.failure] += 1
                     continue
                 tested, checked = np.split(fitted.scores, [len(split.tested)])
+                if self._needs_one_level:
+                    levels.append(_mean_score(tested, checked, size))
+                    tested = tested + (levels[0] - levels[-1])
                 tally.add(split.tested, tested)
                 if not quick and len(train_errors) < _CHECKED_DRAWS:
                     targets = self._problem.data.targets[split.checked]
@@ -81,6 +85,15 @@ class Resampler:
     def may_peak(self, n: Floats, lam: Floats) -> Mask:
         return np.zeros(len(n), bool)
 
+    @property
+    def _needs_one_level(self) -> bool:
+        """Where rows that different fits scored are ranked together, the fits get one mean score.
+
+        Otherwise a test set that is rich in a class meets an intercept that is set against it.
+        """
+        problem = self._problem
+        return problem.metric.ranks_rows and self._fitter.has_offset and problem.data.test is None
+
     def _first_draws(self, n: int, quick: bool) -> int:
         data = self._problem.data
         tested = len(data) - n if data.test is None else len(data.test.targets)
@@ -102,6 +115,8 @@ class Resampler:
         excess = (tally.standard_error() / (_STEADY * error)) ** 2 * (1 + 4 / done)
         if excess <= 1:
             return done
+        if done < ROUND <= most:  # A whole round is steadier than its first draws suggest.
+            return ROUND
         wanted = min(done * min(excess, 4 if np.isfinite(excess) else 2), most)
         return max(ROUND * int(np.ceil(wanted / ROUND - 0.3)), done)
 
@@ -126,3 +141,8 @@ class Resampler:
         if self._problem.has_estimator and n >= self.largest_size:
             raise InputError(f"{self._problem.learner.name} could not be fitted. {cause}.")
         return Estimate.failed(lam, cause)
+
+
+def _mean_score(tested: Floats, checked: Floats, n: int) -> Floats:
+    """Over the pilot, where `checked` stands for the n training rows."""
+    return (tested.sum(axis=0) + n * checked.mean(axis=0)) / (len(tested) + n)

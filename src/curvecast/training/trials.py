@@ -15,11 +15,13 @@ from curvecast.learner.problem import Problem
 from curvecast.progress import reporting
 from curvecast.results.curve import Curve, warn_of_failures
 
-Trial: TypeAlias = Callable[[int, float, np.random.Generator], dict[str, float] | None]
-"""(n, lam, random source) -> `Curve` fields by name, the test error first.
+Outcome: TypeAlias = dict[str, float] | str | None
+"""`Curve` fields by name, the test error first, or none if the samples cannot be scored.
 
-It gives no fields if its samples cannot be scored, and None if the fit did not converge.
+None stands for a fit that did not converge, and a text is the cause of any other failure.
 """
+Trial: TypeAlias = Callable[[int, float, np.random.Generator], Outcome]
+"""It takes n, lam and a random source."""
 
 FAILURE_REMEDY = "The optimiser needs a larger lam there, or too few test sets held every class."
 _DECADES_PAST_GRID = 10
@@ -37,6 +39,7 @@ def run_trials(
     seed: int,
     n_jobs: int | None = None,
     progress: Progress | bool | None,
+    on_failure: Callable[[str], None] = lambda cause: None,
 ) -> dict[str, Any]:
     """The arrays of a `Curve`. With `lam` None, the features' `variances` guide a search."""
 
@@ -51,8 +54,10 @@ def run_trials(
             for repeat in range(trials)
         )
         for repeat, found in enumerate(Parallel(n_jobs, return_as="generator")(tasks)):
-            failed |= found is None
-            if found:
+            failed |= not isinstance(found, dict)
+            if isinstance(found, str):
+                on_failure(found)
+            elif found:
                 rows.append([found[name] for name in fields])
             if lam is not None:
                 advance(index * trials + repeat + 1, len(sizes) * trials)
