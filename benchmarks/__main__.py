@@ -12,6 +12,8 @@ NAMES = (
     "solver",
     "theory_speed",
     "forecast_speed",
+    "softmax_speed",
+    "learners",
     "defaults",
     "scaling",
     "cluster",
