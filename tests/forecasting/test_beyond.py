@@ -61,6 +61,7 @@ def test_the_curve_falls_and_the_band_widens(classes, population):
     assert (curve.train_error <= curve.test_error).all()
 
 
+@pytest.mark.filterwarnings("ignore:The error peaks")
 @pytest.mark.parametrize("classes", [0, 2])
 def test_it_sees_a_peak_ahead(classes, population):
     X, y = population(3000, 400, classes)
@@ -107,6 +108,7 @@ def test_a_tiny_pilot_says_that_it_cannot_tell(population):
     assert curve.high[0] - curve.low[0] > 0.4
 
 
+@pytest.mark.filterwarnings("ignore:The error peaks near n = 201")
 def test_constant_and_repeated_columns_leave_the_peak_in_place(population):
     X, y = population(100, 200)
     plain = cc.forecast(X, y, lam=1e-3)

@@ -127,7 +127,7 @@ def test_rowwise_is_continuous_at_zero_lam(columns, population):
         (2, {"lam": 0}, "no unique minimum"),
         (2, {"method": "spectral"}, "spectral method covers regression"),
         (2, {"metric": lambda label, score: -np.mean(label * score > 0)}, "never negative"),
-        (4, {"loss": "logistic"}, "RidgeClassifier"),
+        (4, {"loss": "hinge"}, "not the hinge loss"),
         (4, {"unlabelled": np.full((3, 5), np.nan)}, "unlabelled has 15 NaN"),
     ],
 )
@@ -188,5 +188,5 @@ def test_frames_and_sparse_matrices_work_wherever_X_does(use, form, rng):
 
 def test_a_frames_text_column_is_named(regression):
     X, y = regression
-    with pytest.raises(cc.InputError, match="column 'town' does not"):
+    with pytest.warns(cc.CurvecastWarning, match=r"left out: town \(constant\)"):
         errors(pd.DataFrame(X).assign(town="Oslo"), y)

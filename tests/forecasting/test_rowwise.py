@@ -75,7 +75,8 @@ def test_at_the_pilots_size_ridge_is_exact_leave_one_out(population):
 
 
 def test_it_follows_double_descent(population):
-    found, _ = assert_agrees(*population(600, 80), sizes=[40, 80, 200], lam=1e-3, trials=100)
+    with pytest.warns(cc.CurvecastWarning, match="peaks near n = 81"):
+        found, _ = assert_agrees(*population(600, 80), sizes=[40, 80, 200], lam=1e-3, trials=100)
     assert found.test_error[1] > 3 * found.test_error[[0, 2]].max()
 
 
@@ -163,6 +164,7 @@ def test_best_lam_on_unscaled_real_columns():
     np.testing.assert_allclose(found.test_error, real.test_error, rtol=0.12)
 
 
+@pytest.mark.filterwarnings("ignore:The error peaks")
 def test_auto_takes_the_spectral_method_size_by_size(population):
     X, y = population(5000, 30)
     X *= np.exp(0.3 * np.random.default_rng(1).standard_normal((5000, 1)))
@@ -198,6 +200,7 @@ def test_a_column_of_round_off_changes_nothing(population, rng):
 
 @pytest.mark.parametrize("classes", [0, 2])
 @pytest.mark.parametrize("lam", [1e-4, 0.3, "best"])
+@pytest.mark.filterwarnings("ignore:The error peaks")
 def test_many_sizes_at_once_keep_the_curve_and_its_peak(lam, classes, population):
     X, y = population(4000, 120, classes)
     together = rowwise(X, y, np.geomspace(20, 3500, 30).astype(int), lam=lam)

@@ -48,7 +48,8 @@ def test_noise_on_wide_rows_is_never_learnt(centred, rng):
 def test_it_is_continuous_at_zero_lam_and_infinite_at_the_peak(regression):
     zero, tiny, small = (spectral(*regression, [10, 100], lam=lam) for lam in (0, 1e-15, 1e-8))
     np.testing.assert_allclose([tiny.test_error, small.test_error], [zero.test_error] * 2, 1e-6)
-    assert spectral(*regression, [31], lam=0).test_error[0] == np.inf
+    with pytest.warns(cc.CurvecastWarning, match="peaks near n = 31"):
+        assert spectral(*regression, [31], lam=0).test_error[0] == np.inf
 
 
 def test_sparse_rows_and_a_kernel_give_the_dense_curve(rng):

@@ -44,6 +44,11 @@ def assert_holds(found, expected, **tolerance):
 def test_every_call_still_binds_with_the_same_defaults(release):
     today = record.signatures()
     for name, released in recorded(release, "signatures").items():
+        # A keyword that was required may gain a default, which no working call can notice.
+        required = [each for each in released if each[1:] == ["KEYWORD_ONLY", None]]
+        today[name] = [
+            [*each[:2], None] if [*each[:2], None] in required else each for each in today[name]
+        ]
         named = [each for each in released if not each[1].startswith("VAR_")]
         positional = [each for each in named if each[1] != "KEYWORD_ONLY"]
         assert today[name][: len(positional)] == positional, name
