@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from curvecast.arrays import Floats
 from curvecast.checks import as_array, as_floats
 from curvecast.data.task import Task
