@@ -33,6 +33,14 @@ def test_indexes_in_different_orders_are_warned_of(rows):
     assert_allclose(error(X.set_axis(X.index * 3), y), error(*rows))
 
 
+@pytest.mark.parametrize("wrap", [pd.Categorical, lambda codes: codes.astype(str)])
+def test_a_frames_codes_are_categories(wrap, rng):
+    levels = np.arange(120) % 4
+    y = np.array([2, -1, 3, 0.0])[levels] + 0.1 * rng.normal(size=120)
+    postcodes = np.array([10115, 20095, 50667, 80331])[levels]
+    assert_allclose(error(pd.DataFrame({"code": wrap(postcodes)}), y), error(np.eye(4)[levels], y))
+
+
 def test_masked_values_are_refused(rows):
     X, y = map(np.ma.masked_array, rows)
     assert_allclose(error(X, y), error(*rows))

@@ -13,6 +13,7 @@ import curvecast as cc
 from curvecast.errors import CurvecastWarning, InputError
 from curvecast.io.dataset import read_dataset
 from curvecast.io.duplicates import without_duplicates
+from curvecast.io.limits import table_memory
 from curvecast.io.source import Source
 from curvecast.io.tables import parts
 
@@ -166,6 +167,13 @@ def test_a_folder_larger_than_memory_gives_the_same_forecast(
     assert_allclose(found.test_error, expected.test_error, rtol=1e-6)
     with pytest.raises(InputError, match="--drop-duplicates needs the rows in memory"):
         without_duplicates([lazy])
+
+
+def test_a_folder_that_would_only_just_fit_stays_on_disk(frame, tmp_path, monkeypatch):
+    write_parts(frame, tmp_path / "folder", 2)
+    monkeypatch.setattr(parts, "free_memory", lambda: 1.2 * table_memory(400, 8))
+    with dask.config.set(num_workers=None):
+        assert read_dataset(Source(tmp_path / "folder")).X.numblocks == (2, 1)
 
 
 def test_a_folder_of_anything_else_is_refused(frame, tmp_path):

@@ -21,6 +21,8 @@ from curvecast.resources import free_memory, optional, require_memory
 _PART_NAME = re.compile(r"(?i).*\.(parquet|pq|parq)|part[-_\d][^.]*")
 _MOST_SAMPLED_ROWS = 20_000
 _SAMPLES_SHARE_OF_MEMORY = 0.25
+_WHOLE_SHARE_OF_MEMORY = 0.4
+"""Arrow keeps its own copy while the table is prepared, and the forecast needs room too."""
 
 
 class GroupSize(NamedTuple):
@@ -101,7 +103,8 @@ def read_parts(source: Source) -> Table:
     columns = sum(size.values for size in parts.sizes) // parts.rows
     require_shape(source, parts.rows, columns, is_table=True)
     needed = sum(size.memory for size in parts.sizes)
-    if needed <= free_memory() and sum(size.size for size in parts.sizes) <= MOST_BYTES:
+    fits = needed <= _WHOLE_SHARE_OF_MEMORY * free_memory()
+    if fits and sum(size.size for size in parts.sizes) <= MOST_BYTES:
         return parts.whole()
     largest = max(size.memory for size in parts.sizes)
     require_memory(largest, f"The largest row group of {source}", "Save it in smaller parts.")
