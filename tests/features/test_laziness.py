@@ -44,11 +44,12 @@ def test_the_tangent_kernel_of_a_wide_network_is_its_limit(sphere):
     assert_allclose(kernel, cc.kernel_matrix(X, "ntk"), atol=0.03)
 
 
-def test_gradients_too_large_to_hold_at_once_give_the_same_kernel(rng):
+def test_gradients_too_large_to_hold_at_once_give_the_same_kernel(rng, monkeypatch):
     X = rng.standard_normal((101, 8))
     network = TwoLayers(100, 0.1)
     kernel = cc.tangent_kernel(network, X)
-    network.unused = nn.Parameter(torch.zeros(1_000_000))
+    network.unused = nn.Parameter(torch.zeros(100))
+    monkeypatch.setattr("curvecast.features.laziness._BLOCK_VALUES", 40_000)  # 40 rows a block
     assert_allclose(cc.tangent_kernel(network, X), kernel, atol=1e-12)
 
 
