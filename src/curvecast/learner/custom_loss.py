@@ -1,11 +1,11 @@
 """A loss that the user defines."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from curvecast.arrays import TINY, Floats
+from curvecast.arrays import TINY, Floats, Mask
 from curvecast.checks import as_choice, as_flag
 from curvecast.errors import InputError
 from curvecast.learner.coupled import Coupling
@@ -14,6 +14,10 @@ from curvecast.learner.losses import Label, Loss, Response, with_knots
 _Pointwise: TypeAlias = Callable[[Floats, Floats], Any]
 _SIZES = np.geomspace(1e-3, 1e6, 28)
 _PROBED_SAMPLES = 120
+_BISECTIONS = 44
+_FIRST_BISECTIONS = 7
+_SECANTS = 4
+_FORCE_TOLERANCE = 1e-11
 
 
 class CustomLoss(Loss):
@@ -153,16 +157,61 @@ class CustomLoss(Loss):
 
 
 def _balance(derivative: _Pointwise, label: Floats, score: Floats, V: Floats) -> Floats:
-    """The f with f = −derivative(score + V·f), by bisection, which a corner does not upset."""
+    """The f with f = −derivative(score + V·f). The arrays have one shape."""
     start = -np.asarray(derivative(label, score), dtype=float)
     # On this scale the bisection is as precise for a tiny share of the first force as for most.
-    low = np.zeros(score.shape)
     high = np.arcsinh(np.abs(np.nan_to_num(start)) * (1 + V))
-    unit = np.sign(start) / (1 + V)
-    for _ in range(44):
-        middle = (low + high) / 2
-        force = unit * np.sinh(middle)
-        short = unit * (force + derivative(label, score + V * force)) < 0
-        low = np.where(short, middle, low)
-        high = np.where(short, high, middle)
-    return unit * np.sinh((low + high) / 2)
+    equation = _Balance(derivative, label, score, V, unit=np.sign(start) / (1 + V))
+    low, high = equation.bisected(np.zeros(score.shape), high, _FIRST_BISECTIONS)
+    force, settled = equation.by_secants(low, high)
+    if not settled.all():  # As at a corner, which does not upset bisection.
+        rest = equation.at(~settled)
+        low, high = rest.bisected(low[~settled], high[~settled], _BISECTIONS - _FIRST_BISECTIONS)
+        force[~settled] = rest.force((low + high) / 2)
+    return force
+
+
+class _Balance(NamedTuple):
+    """That equation, for the force unit·sinh(position)."""
+
+    derivative: _Pointwise
+    label: Floats
+    score: Floats
+    V: Floats
+    unit: Floats
+
+    def at(self, kept: Mask) -> "_Balance":
+        arrays = (self.label, self.score, self.V, self.unit)
+        return _Balance(self.derivative, *(array[kept] for array in arrays))
+
+    def force(self, position: Floats) -> Floats:
+        return self.unit * np.sinh(position)
+
+    def excess(self, force: Floats) -> Floats:
+        """It rises at least as fast as the force, so it bounds the force's error."""
+        return force + self.derivative(self.label, self.score + self.V * force)
+
+    def bisected(self, low: Floats, high: Floats, steps: int) -> tuple[Floats, Floats]:
+        for _ in range(steps):
+            middle = (low + high) / 2
+            short = self.unit * self.excess(self.force(middle)) < 0
+            low = np.where(short, middle, low)
+            high = np.where(short, high, middle)
+        return low, high
+
+    def by_secants(self, low: Floats, high: Floats) -> tuple[Floats, Mask]:
+        """The force, and where it has settled."""
+        previous = self.force(low)
+        force = self.force(high)
+        least = np.minimum(previous, force)
+        most = np.maximum(previous, force)
+        previous_excess = self.excess(previous)
+        excess = self.excess(force)
+        for _ in range(_SECANTS):
+            rise = excess - previous_excess
+            step = excess * (force - previous) / np.where(rise == 0, np.inf, rise)
+            previous = force
+            previous_excess = excess
+            force = np.clip(force - step, least, most)
+            excess = self.excess(force)
+        return np.asarray(force), np.abs(excess) <= _FORCE_TOLERANCE * np.abs(force)
