@@ -93,6 +93,8 @@ def _limit(loss: Loss, sample: _Sample) -> Fit:
         negligible /= max(np.std(y), 1.0)
     else:
         exact = _hinge(sample, negligible)
+        if loss.name == "hinge":
+            return exact
         fits_all = (y * (X @ exact.weights + exact.offset)).min() > 0.999
     return exact if fits_all else _TRAINERS[loss.name](sample, negligible)
 

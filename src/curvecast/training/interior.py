@@ -4,10 +4,11 @@ Both are max(a·(y − score)) over a dual variable a in an interval. Coordinate
 and liblinear, crawl under a weak penalty or unequal columns; this takes a few dozen steps.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve
+from scipy.linalg import cho_solve, cholesky
 
 from curvecast.arrays import Floats
 from curvecast.errors import NotConvergedError
@@ -15,6 +16,7 @@ from curvecast.errors import NotConvergedError
 _MOST_STEPS = 200
 _GAP = 1e-11
 _RESIDUAL = 1e-8
+_LEAST_PIVOT = 1e-8
 _SIDES = np.array([[1.0], [-1.0]])
 
 
@@ -53,9 +55,7 @@ def minimise_kinked(design: Floats, y: Floats, penalties: Floats, bounds: Floats
 def _advance(design: Floats, penalties: Floats, iterate: _Iterate) -> _Iterate:
     weights, dual, slack, miss = iterate
     stiffness = 1 / (miss / slack).sum(axis=0)
-    # The stiffnesses come to span so many decades that a Cholesky factorisation breaks down.
-    stacked = np.vstack([np.sqrt(stiffness)[:, None] * design, np.diag(np.sqrt(penalties))])
-    upper = np.linalg.qr(stacked, mode="r")
+    upper = _upper_root(np.sqrt(stiffness)[:, None] * design, penalties)
 
     def newton(products: Floats | float) -> _Iterate:
         """The step towards the optimality conditions, with slack·miss = `products`."""
@@ -80,3 +80,14 @@ def _advance(design: Floats, penalties: Floats, iterate: _Iterate) -> _Iterate:
     gap = np.mean(slack * miss)
     centring = (np.mean(predicted.slack * predicted.miss) / gap) ** 3
     return moved(newton(gap * centring - predictor.slack * predictor.miss))
+
+
+def _upper_root(rows: Floats, penalties: Floats) -> Floats:
+    """The triangle R with RᵀR = rowsᵀ·rows + diag(penalties)."""
+    gram = rows.T @ rows + np.diag(penalties)
+    with suppress(np.linalg.LinAlgError):
+        upper = cholesky(gram, check_finite=False)
+        if (np.diag(upper) ** 2 > _LEAST_PIVOT * np.diag(gram)).all():
+            return upper
+    # Near the end the stiffnesses can span so many decades that only the slower QR keeps digits.
+    return np.linalg.qr(np.vstack([rows, np.diag(np.sqrt(penalties))]), mode="r")

@@ -5,6 +5,7 @@ from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
 from curvecast.arrays import Floats, Progress
 from curvecast.checks import as_count, as_penalties, as_whole_sizes
@@ -24,6 +25,7 @@ from curvecast.training.outcome import ScoredFit, draw_labels, summarised
 from curvecast.training.trials import Trial, run_trials, trained_curve
 
 _TEST_SAMPLES = 100_000
+_BASELINE_SAMPLES = 200_000
 _MOST_VALUES = 250_000_000
 
 
@@ -106,9 +108,11 @@ def _fields(scenario: Scenario) -> tuple[str, ...]:
 
 
 def _baseline(scenario: Scenario) -> float:
+    """On one field from each of many equal shares, which is more exact than on free draws."""
     rng = np.random.default_rng(scenario.seed)
-    field = rng.normal(0, np.sqrt(scenario.spectrum.rho), 5 * _TEST_SAMPLES)
-    return scenario.metric.baseline(scenario.task, draw_labels(scenario, field, rng)[:, None])
+    shares = (np.arange(_BASELINE_SAMPLES) + 0.5) / _BASELINE_SAMPLES
+    field = np.sqrt(scenario.field_variance) * ndtri(shares) - scenario.threshold
+    return scenario.metric.baseline(scenario.task, scenario.teacher.draw(field, rng)[:, None])
 
 
 def _space(scenario: Scenario, n: int) -> Coordinates:
