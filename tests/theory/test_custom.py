@@ -62,9 +62,11 @@ def test_the_quantile_loss(model, intercept, agrees):
 
 def test_a_training_quantile_is_met(model):
     options = {"lam": 0.1, "noise": 1, "intercept": True, "metric": lambda y, z: 1.0 * (y > z)}
-    assert cc.solve(model, [1e5], loss=QUANTILE, **options).test_error[0] == pytest.approx(
-        0.2, abs=2e-3
+    by_prox = cc.CustomLoss(
+        QUANTILE.value, prox=lambda y, z, step: z + np.clip(y - z, -0.2 * step, 0.8 * step)
     )
+    curve = cc.solve(model, [1e5], loss=by_prox, **options)
+    assert curve.test_error[0] == pytest.approx(0.2, abs=2e-3)
 
 
 def test_a_loss_that_is_not_of_the_residual(model, agrees):
@@ -91,12 +93,12 @@ def test_a_nonlinear_teacher_with_its_own_noise(model, loss, agrees):
     assert theory.baseline == pytest.approx(real.baseline, rel=0.01)
 
 
-def test_a_custom_loss_forecasts_real_rows(population):
-    options = {"sizes": [150, 2000], "lam": 1}
-    X, y = population(400, 20, classes=2)
-    own, built_in = (
-        cc.forecast(X, y, loss=loss, **options) for loss in (COPIES["logistic"], "logistic")
-    )
+@pytest.mark.parametrize(
+    ("name", "classes", "sizes"), [("logistic", 2, [150]), ("huber", 0, [150, 2000])]
+)
+def test_a_custom_loss_forecasts_real_rows(population, name, classes, sizes):
+    X, y = population(400, 20, classes=classes)
+    own, built_in = (cc.forecast(X, y, sizes, lam=1, loss=loss) for loss in (COPIES[name], name))
     np.testing.assert_allclose(own.test_error, built_in.test_error, rtol=0.01)
 
 
