@@ -90,4 +90,5 @@ def _upper_root(rows: Floats, penalties: Floats) -> Floats:
         if (np.diag(upper) ** 2 > _LEAST_PIVOT * np.diag(gram)).all():
             return upper
     # Near the end the stiffnesses can span so many decades that only the slower QR keeps digits.
-    return np.linalg.qr(np.vstack([rows, np.diag(np.sqrt(penalties))]), mode="r")
+    stacked = np.vstack([rows, np.diag(np.sqrt(penalties))])
+    return np.asarray(np.linalg.qr(stacked, mode="r"))
