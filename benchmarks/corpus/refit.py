@@ -40,7 +40,6 @@ _CENTRE = {
     "train_fall_steps": 2.0,
 } | {f"{blend}.{name}": guess for blend, own in _BLENDS.items() for name, guess in own.items()}
 _BAND = {
-    "shared_rows": 1.2,
     "small_pilot_rows": 5.0,
     "noise_growth": 0.08,
     "quiet_quantile": 0.2,
