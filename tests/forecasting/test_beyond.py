@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.svm import SVC, SVR
 
 import curvecast as cc
 from curvecast.forecasting.beyond.population import estimate_population
@@ -133,3 +134,40 @@ def test_unlabelled_rows_show_that_a_pilot_is_unusual(rng):
     rows = np.flatnonzero(rng.random(4000) < 0.06 + 0.012 * X[:, 0] ** 2)
     alone, helped = (cc.forecast(X[rows], y[rows], [5000], unlabelled=U) for U in (None, X))
     assert abs(helped.test_error[0] - 1) < 0.5 * abs(alone.test_error[0] - 1)
+
+
+@pytest.mark.parametrize(
+    ("classes", "options"),
+    [
+        (5, {"loss": "logistic"}),
+        (2, {"estimator": SVC()}),
+        (0, {"estimator": SVR()}),
+        (2, {"scoring": "roc_auc"}),
+        (0, {"l1": 3.0, "lam": 0.1}),
+    ],
+    ids=["softmax", "classifier", "regressor", "scorer", "lasso"],
+)
+def test_other_learners_are_carried_beyond_the_pilot(classes, options, population):
+    X, y = population(3500, 60, classes, noise=0.2)
+    options = options | task(classes)
+    curves = [
+        cc.forecast(X[rows], y[rows], [150, 1500], **options)
+        for rows in np.arange(600).reshape(4, -1)
+    ]
+    trained = options if "estimator" in options else options | {"lam": curves[0].lam[1]}
+    truth = cc.measure(X, y, [1500], trials=2, **trained).test_error[0]
+    last, ahead = np.abs([curve.test_error - truth for curve in curves]).mean(axis=0)
+    assert ahead < 0.6 * last
+    assert sum(curve.low[1] < truth < curve.high[1] for curve in curves) >= 3
+
+
+def test_groups_are_carried_beyond_the_pilot(rng):
+    groups = np.arange(8000) // 10
+    X = rng.standard_normal((800, 20))[groups] + 0.7 * rng.standard_normal((8000, 20))
+    y = X @ rng.standard_normal(20) / 5 + 0.7 * rng.standard_normal(800)[groups]
+    truth = cc.measure(X, y, [4000], lam=10, groups=groups, trials=5).test_error[0]
+    curves = [
+        cc.forecast(X[rows], y[rows], [4000], groups=groups[rows])
+        for rows in np.arange(2400).reshape(6, -1)
+    ]
+    assert sum(curve.low[0] < truth < curve.high[0] for curve in curves) >= 5

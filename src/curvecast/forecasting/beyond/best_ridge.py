@@ -27,7 +27,10 @@ class BestRidge(NamedTuple):
 def best_ridge(
     population: Population, signals: Floats, noises: Floats, n: Floats, steps_a_decade: int
 ) -> BestRidge:
-    """The least over κ of (σ² + Σ signal·κ²/(ω + κ)²)/(1 − d₂/n). `signals` is (signals, levels)."""
+    """The least over κ of (σ² + Σ signal·κ²/(ω + κ)²)/(1 − d₂/n).
+
+    `signals` is (signals, levels).
+    """
     levels, counts, _ = population
     low = 1e-7 * levels.min()
     high = 1e3 * levels.max()

@@ -154,7 +154,7 @@ class Calibration:
     penalty_misfit_share: float = 0.25
     """The deviation of a fixed penalty's harm, as a share of it."""
     few_groups: float = 0.3
-    """This over the root of the number of groups is a further deviation, for what few cannot show."""
+    """This over the root of the number of groups is a further deviation, as few show little."""
     small_pilot_rows: float = 8.0
     """This over the pilot's size is a further deviation for each decade ahead."""
     noise_growth: float = 0.04
