@@ -210,6 +210,14 @@ def test_many_sizes_at_once_keep_the_curve_and_its_peak(lam, classes, population
         assert together.high[index] == pytest.approx(alone.high[0], rel=0.03)
 
 
+def test_a_weak_penalty_settles_on_rows_that_are_barely_separable(population):
+    X, y = population(1200, 40, 2)
+    sizes = [70, 90, 105]
+    alone = [rowwise(X, y, [n], lam=1e-4).test_error[0] for n in sizes]
+    real = cc.measure(X, y, sizes, lam=1e-4, trials=40)
+    np.testing.assert_allclose(alone, real.test_error, rtol=0.05)
+
+
 def test_a_point_that_fails_is_flagged_with_its_cause(population, monkeypatch):
     def unsettled(*arguments):
         raise NotConvergedError("the iteration diverged")

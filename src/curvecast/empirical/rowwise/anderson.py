@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 
 _MEMORY = 6
 _LONGEST_LEAP = 1.5
+_USUAL_STEPS = 10
 
 
 def fixed_point(
@@ -24,18 +25,22 @@ def fixed_point(
     tolerance: float,
     most_steps: int,
     damping: float = 1.0,
+    may_turn: bool = False,
 ) -> Result:
     """What `update` returns beside the new point, once that has settled.
 
     The entries should be of order one. A slow mode has a small residual while it is still far
     off, so the extrapolated step must be small as well.
+
+    The acceleration can be caught in a dip of the residual that is no fixed point. With `may_turn`,
+    a slow search reverses each step that opposes the residual, which leads out of such a dip.
     """
     point = start
     least = np.inf
     points: list[Blocks] = []
     residuals: list[Blocks] = []
     gram = np.empty((0, 0))
-    for _ in range(most_steps):
+    for steps in range(most_steps):
         image, result = update(point)
         residual = image.map(sub, point)
         products = _mean_products(residual, *residuals, residual)
@@ -59,11 +64,15 @@ def fixed_point(
         shares = _best_shares(gram)
         moves = np.r_[shares - np.eye(len(shares))[-1], damping * shares]
         step = points[0].map(_combined, moves, *points[1:], *residuals)
-        length = np.sqrt(_mean_products(step, step)[0])
+        squared_length, agreement = _mean_products(step, step, residuals[-1])
+        length = np.sqrt(squared_length)
         if max(size, length) < (tolerance if len(points) > 1 else tolerance / 100):
             return result
         longest = _LONGEST_LEAP + damping * np.sqrt(gram[-1, -1])
-        point = points[-1].map(_combined, np.array([1, min(longest / length, 1)]), step)
+        stride = min(longest / length, 1)
+        if may_turn and steps >= _USUAL_STEPS and agreement < 0:
+            stride = -stride
+        point = points[-1].map(_combined, np.array([1, stride]), step)
         del result  # It may be as large as the data.
     raise NotConvergedError(f"the iteration had not settled after {most_steps} steps")
 

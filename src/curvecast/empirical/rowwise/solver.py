@@ -115,7 +115,12 @@ def _solve_convex(
 
     first = unit.map(_packed, *map(rows.place, start))
     return fixed_point(
-        update, first, tolerance=settings.tolerance, most_steps=settings.most_steps, damping=0.8
+        update,
+        first,
+        tolerance=settings.tolerance,
+        most_steps=settings.most_steps,
+        damping=0.8,
+        may_turn=True,  # There are such dips where the classes cease to be separable.
     )
 
 
