@@ -357,10 +357,12 @@ def test_a_named_word_is_missing_and_the_encoder_remembers(read):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"])
-def test_wide_unicode_needs_no_byte_order_mark(read, encoding):
-    assert_array_equal(read(CLEAN.encode(encoding)).X, read(CLEAN).X)
+def test_rarer_unicode_is_refused_until_its_encoding_is_named(read, encoding):
+    content = CLEAN.encode(encoding)
+    with pytest.raises(InputError, match="--encoding"):
+        read(content)
+    assert_array_equal(read(content, flags={"encoding": encoding}).X, read(CLEAN).X)
 
 
-def test_text_padded_with_nuls_is_read_once_its_encoding_is_named(read):
-    padded = CLEAN + "\0" * 200
-    assert_array_equal(read(padded, flags={"encoding": "utf-8"}).X, read(CLEAN).X)
+def test_text_may_be_padded_with_nuls(read):
+    assert_array_equal(read(CLEAN + "\0" * 200).X, read(CLEAN).X)

@@ -22,11 +22,8 @@ from curvecast.io.limits import require_bytes
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _CHUNK = 2**25
 _COPIES_OF_TEXT = 5
-_UNICODE = [
-    f"utf-{form}" for form in ("8", "8-sig", "16", "16-le", "16-be", "32", "32-le", "32-be")
-]
 # With more code pages to choose from, short files in these are misread.
-_ENCODINGS = [*_UNICODE, "cp1252", "cp932", "gb18030"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030"]
 
 
 class Decoded(NamedTuple):
@@ -109,17 +106,15 @@ class Source:
         import chardet
 
         content = self.content(copies)
-        encoding = (
-            self.encoding
-            or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))[
-                "encoding"
-            ]
-        )
+        encoding = self.encoding
+        if not encoding:
+            found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))
+            encoding = found["encoding"]
         if encoding is None:
             unzip = " If it is gzipped, pipe it through zcat." if self.is_piped else ""
             raise InputError(
-                f"{self} is binary or damaged, not text. Name its --format or its --encoding, or "
-                f"save it again as UTF-8.{unzip}"
+                f"{self} is binary or damaged, or is text in a rare encoding.\nName its --format, "
+                f"or its --encoding (such as utf-16-le or utf-32), or save it as UTF-8.{unzip}"
             )
         try:
             text = content.decode(encoding).removeprefix("\ufeff")
