@@ -18,6 +18,9 @@ _SMALLEST_LONG_CODE = 1e6
 _STORED_INDEX_NAME = re.compile(r"__index_level_\d+__|__null_dask_index__")
 _DIGIT_CODE = re.compile(r"[0-9]{4,}")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
+_DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datetime|timestamp)(?![a-z]))|[a-z]Date(?![a-z])")
+_SERIAL_DAYS = (10_959, 73_051)
+"""The years 1930 to 2099, as spreadsheets count days."""
 # So few distinct words can be levels even where the table is too short to repeat them.
 _FEW_LEVELS = 10
 
@@ -62,6 +65,14 @@ def kind_of_numbers(name: str, numbers: Floats, *, is_only_feature: bool) -> Kin
         return Kind.ROW_NUMBER if counts_rows else Kind.IDENTIFIER
     # In a table of just x and y, an x of 1, 2, 3 is meant as the feature.
     return Kind.ROW_NUMBER if counts_rows and not is_only_feature else Kind.NUMBER
+
+
+def are_serial_dates(name: str, numbers: Floats) -> bool:
+    """Whether they may be a spreadsheet's dates that lost their format, as 45304 is."""
+    if not _DATE_NAME.search(name):
+        return False
+    first, last = _SERIAL_DAYS
+    return bool(first <= np.nanmin(numbers) and np.nanmax(numbers) < last)
 
 
 def _are_long_codes(numbers: Floats) -> bool:

@@ -20,6 +20,8 @@ from curvecast.io.missing import require_named_columns, warn_of_codes
 from curvecast.io.tables.remarks import (
     notes_on_kinds,
     notes_on_markers,
+    warn_if_target_identifies,
+    warn_of_serial_dates,
     warn_of_unused_lists,
 )
 from curvecast.io.tables.streaming import with_all_rows
@@ -56,6 +58,8 @@ def prepare_table(
         name = _target_column(target, table, dropped)
         whole = replace(table.whole_column(name), categorical=table.categorical)
         all_labels = read_target(whole, whole.number_reader() if table.parts else reader, name)
+        if target is None and all_labels.values.dtype.kind == "f":
+            warn_if_target_identifies(name, all_labels.values)
         inputs = table.frame.drop(columns=name)
     require_named_columns(table.source.missing, [*table.names, all_labels.name])
     labels = all_labels.at(table.frame.index.to_numpy() - 1) if table.parts else all_labels
@@ -67,6 +71,7 @@ def prepare_table(
     warn_of_unused_lists(table, schema)
     _require_features(table, labels, schema)
     warn_of_codes(columns.numbers)
+    warn_of_serial_dates(columns.numbers)
     _warn_of_leak(columns, labels)
     notes = _notes_on_table(table, all_labels, schema, notes_on_guesses(reader))
     notes += notes_on_markers(reader, columns.levels)

@@ -1,9 +1,10 @@
 """What the user is told about a table's columns: their kinds, and what may be misread."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from curvecast.arrays import Floats
 from curvecast.data.tables.frames import Name
-from curvecast.data.tables.kinds import Kind
+from curvecast.data.tables.kinds import Kind, are_serial_dates, kind_of_numbers, names_identifier
 from curvecast.data.tables.levels import marker_counts
 from curvecast.data.tables.names import counted, fold, listed
 from curvecast.data.tables.numerals import NumberReader
@@ -60,6 +61,27 @@ def notes_on_markers(reader: NumberReader, names: Iterable[Name]) -> list[str]:
             for spelling, where in kept.items()
         ),
     ]
+
+
+def warn_of_serial_dates(columns: Mapping[Name, Floats]) -> None:
+    names = [name for name, numbers in columns.items() if are_serial_dates(str(name), numbers)]
+    if names:
+        warn(
+            f"The numbers in {listed(names)} look like a spreadsheet's dates, but are used as a "
+            "feature. To leave them out, as other dates are, add --drop."
+        )
+
+
+def warn_if_target_identifies(name: str, numbers: Floats) -> None:
+    """For a target that was taken only because it is the last column."""
+    if not names_identifier(name):
+        return
+    kind = kind_of_numbers(name, numbers, is_only_feature=False)
+    if not kind.is_feature:
+        warn(
+            f"The last column, {name!r}, is the target, but seems to hold {kind.value}. Name the "
+            "column to predict with --target."
+        )
 
 
 def warn_of_unused_lists(table: Table, schema: Schema) -> None:
