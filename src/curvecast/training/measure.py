@@ -1,6 +1,5 @@
 """Real training on subsamples of a data set."""
 
-import warnings
 from functools import partial
 from typing import Any, Unpack
 
@@ -53,20 +52,18 @@ def measure(
         if not problem.learner.l1:
             require_known_limit(problem.learner.loss, penalties)
     causes: list[str] = []
-    # Scorers and estimators set filters, which can outlast fits that run on several threads.
-    with warnings.catch_warnings():
-        arrays = run_trials(
-            partial(_trial, fitter),
-            ("test_error", "train_error"),
-            n,
-            penalties,
-            variances=np.ones(1) if problem.has_estimator else _variances(problem.data),
-            trials=as_count("trials", trials),
-            seed=problem.seed,
-            n_jobs=problem.n_jobs,
-            progress=progress,
-            on_failure=causes.append,
-        )
+    arrays = run_trials(
+        partial(_trial, fitter),
+        ("test_error", "train_error"),
+        n,
+        penalties,
+        variances=np.ones(1) if problem.has_estimator else _variances(problem.data),
+        trials=as_count("trials", trials),
+        seed=problem.seed,
+        n_jobs=problem.n_jobs,
+        progress=progress,
+        on_failure=causes.append,
+    )
     if causes and not arrays["converged"].any():
         raise InputError(f"{problem.learner.name} could not be fitted. {causes[-1]}.")
     remedy = f"The cause: {causes[-1]}." if causes else FAILURE_REMEDY

@@ -1,5 +1,6 @@
 """Repeated real fits, summed up as means and standard errors."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
@@ -67,7 +68,8 @@ def run_trials(
 
     penalties = np.empty(len(sizes))
     tables = []
-    with reporting(progress, "Training") as advance:
+    # Fits and scorers set warning filters, which can outlast trials on several threads.
+    with warnings.catch_warnings(), reporting(progress, "Training") as advance:
         for index in range(len(sizes)):
             if lam is None:
                 penalties[index], table = _best(partial(table_at, index), variances)
