@@ -115,6 +115,17 @@ def test_users_text_stays_text(run, regression):
         ("forecast table.csv --missing prise=0", "Did you mean 'price'"),
         ("forecast table.csv --key a", "Give both"),
         ("forecast data.npz --sizes " + "5," * 10_001, "10,000"),
+        ("forecast data.npz --goal 0,050", "--goal takes"),
+        ("forecast data.npz --cost free", "--cost takes"),
+        ("forecast absent.csv --model tree", "forest"),
+        ("forecast absent.csv --model rbf --lam 1", "--model cannot be combined with --lam"),
+        ("forecast absent.csv --scoring r2 --metric mae", "cannot be combined with --metric"),
+        ("forecast absent.csv --group id --method rowwise", "--group cannot be combined"),
+        ("forecast data.npz --class-weight balanced", "needs classes"),
+        ("forecast data.npz --scoring r2 --goal 90", "Write 0.9 for 90%"),
+        ("forecast table.csv --target price --weight colour", "holds words"),
+        ("forecast table.csv --target price --group price", "names the target"),
+        ("forecast table.csv --target price --test data.npz", "--test must be too"),
         ("compare data.npz table.csv", "same order"),
         ("compare data.npz data.npz", "named twice"),
         ("compare data.npz table.csv --unlabelled data.npz", "once for each"),
@@ -130,10 +141,12 @@ def test_bad_input_exits_with_2_in_a_line_or_two(run, line, cause):
     assert result.stderr.count("\n") <= 2
 
 
-def test_the_demo_shows_forecast_and_training(run):
+def test_the_demo_checks_a_forecast_and_then_plans_beyond_its_data(run):
     result = run("demo")
     assert result.exit_code == 0
-    assert "trained" in result.stdout
+    check, plan = result.stdout.split("\n2. ")
+    assert "trained" in check
+    assert re.search(r"About [\d,]+ more reach 98% accuracy with softmax", plan)
 
 
 def test_help_loads_no_heavy_library():

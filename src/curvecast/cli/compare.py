@@ -58,8 +58,8 @@ def compare(
 
         result, findings = _find(sets, question)
         measured = {name: each.measured for name, each in findings.items()}
-        advice = [f"For {name}: {line}" for name in sets for line in findings[name].advice()]
-        answer = comparison_answer(result, question.price).followed_by(advice)
+        advice = [f"{name}: {line}" for name in sets for line in findings[name].advice()]
+        answer = comparison_answer(result, question.price).with_cautions(advice)
         if outputs.as_json:
             record = comparison_record(result, measured)
             for name, each in findings.items():
@@ -111,7 +111,7 @@ def _find(
             {name: rows.data.X for name, rows in sets.items()},
             sets[last].data.y,
             options.parse_sizes(question.sizes),
-            options.parse_goal(question.goal),
+            question.goal_value,
             question.penalty,
             shared,
             progress,

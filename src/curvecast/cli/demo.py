@@ -7,7 +7,7 @@ from curvecast.io.output import check_outputs, write_plot
 from curvecast.progress import progress_bar
 
 _CHECKED_SIZES = [100, 200, 400, 800]
-_GOAL = 0.97
+_GOAL = 0.98
 
 
 def demo(plot: options.Plot = None) -> None:
@@ -47,5 +47,5 @@ def demo(plot: options.Plot = None) -> None:
         if plot:
             from curvecast.report.figures import curve_figure
 
-            title = f"Softmax on {len(y):,} handwritten digits"
+            title = "Reading handwritten digits"
             write_plot(plot, curve_figure(plan.curve, None, title, plan))

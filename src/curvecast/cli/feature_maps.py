@@ -73,6 +73,5 @@ class MapChoice:
         if data.test is not None:
             test_X, test_y = data.test
             mapped = replace(mapped, test=(transformer.transform(centred(test_X)), test_y))
-        return mapped, [StandardScaler(with_std=False), transformer] if is_centred else [
-            transformer
-        ]
+        centring = [StandardScaler(with_std=False)] if is_centred else []
+        return mapped, [*centring, transformer]

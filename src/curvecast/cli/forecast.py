@@ -52,7 +52,7 @@ def forecast(
         plan = finding.plan
         measured = finding.measured
         answer = plan_answer(plan, question.price) if plan else outlook(curve)
-        answer = answer.followed_by(finding.advice())
+        answer = answer.with_cautions(finding.advice())
         if outputs.as_json:
             record = plan_record(plan, measured) if plan else curve_record(curve, measured)
             print_json(finding.added_to(record, question.price) | answer_record(answer))
@@ -104,7 +104,7 @@ def _find(rows: "FeatureSet", question: Question) -> "Finding":
     from curvecast.learner.problem import as_problem
 
     sizes = options.parse_sizes(question.sizes)
-    goal = options.parse_goal(question.goal)
+    goal = question.goal_value
     with progress_bar("Forecasting") as progress:
         problem = as_problem(rows.data.X, rows.data.y, question.row_options(rows.data))
         if goal is None:

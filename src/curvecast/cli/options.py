@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import re
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,9 +40,13 @@ def parse_numbers(flag: str, text: str, example: str) -> list[float]:
 def parse_goal(text: str | None) -> float | None:
     if text is None:
         return None
+    number = text.strip().removesuffix("%")
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", number):  # As results are printed.
+        number = number.replace(",", "")
     try:
-        return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
-    except ValueError:
+        # In binary, 14.1 / 100 is not 0.141.
+        return float(Decimal(number).scaleb(-2) if "%" in text else number)
+    except (ValueError, ArithmeticError):
         raise InputError(f"--goal takes a number such as 0.05 or 5%, but it is {text!r}.") from None
 
 

@@ -20,6 +20,13 @@ _EXCLUSIVE = (
     ("--model", "--l1", "that model has its own penalty"),
     ("--model", "--unlabelled", "only a linear model's forecast learns from such rows"),
 )
+_SHORT_SCORERS = {
+    "rmse": "neg_root_mean_squared_error",
+    "mse": "neg_mean_squared_error",
+    "mae": "neg_mean_absolute_error",
+    "log_loss": "neg_log_loss",
+    "auc": "roc_auc",
+}
 _NEEDING_FITS = ("--model", "--l1", "--group")
 
 
@@ -42,7 +49,7 @@ class Question:
     ] = None
     metric: options.MetricName = "auto"
     scoring: Annotated[
-        str | None, Option(help="A scikit-learn score, such as accuracy, f1_macro, roc_auc or r2.")
+        str | None, Option(help="A scikit-learn score, as in accuracy, f1_macro, auc, r2 or rmse.")
     ] = None
     method: Annotated[str, Option(help="rowwise, spectral, resampled or auto.")] = "auto"
     seed: Annotated[int, Option(help="For the random draws.")] = 0
@@ -89,6 +96,17 @@ class Question:
         return options.parse_lam(self.lam)
 
     @property
+    def scorer(self) -> str | None:
+        return _SHORT_SCORERS.get(str(self.scoring).lower(), self.scoring)
+
+    @property
+    def goal_value(self) -> float | None:
+        """Results show a negated error as the error, so its goal may be typed with either sign."""
+        goal = options.parse_goal(self.goal)
+        is_negated = str(self.scorer).startswith("neg_")
+        return -abs(goal) if goal and is_negated else goal
+
+    @property
     def price(self) -> "Price | None":
         return options.parse_price(self.cost)
 
@@ -102,8 +120,9 @@ class Question:
         from curvecast.data.labels import as_targets
         from curvecast.learner.problem import ROW_DEFAULTS
 
-        plain = ("task", "loss", "l1", "class_weight", "metric", "scoring", "method", "seed")
+        plain = ("task", "loss", "l1", "class_weight", "metric", "method", "seed")
         given = {name: getattr(self, name) for name in plain} | {
+            "scoring": self.scorer,
             "n_jobs": self.jobs,
             "sample_weight": data.sample_weight,
             "groups": data.groups,

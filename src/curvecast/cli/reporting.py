@@ -4,12 +4,12 @@ import math
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from warnings import catch_warnings
 
 import curvecast as cc
 from curvecast.cli.finding import Finding
 from curvecast.cli.question import Question
 from curvecast.cli.shell import quoted
-from curvecast.errors import holding_warnings
 from curvecast.forecasting import overview
 from curvecast.forecasting.planning import Planner
 from curvecast.progress import progress_bar
@@ -34,14 +34,10 @@ def write_report(
     warnings: Sequence[str],
 ) -> None:
     # Whatever these further forecasts warn of has been said of the first.
-    with holding_warnings():
+    with catch_warnings(action="ignore"):
         with progress_bar("Trying other goals"):
-            planners = {
-                name: each.planner
-                or Planner(each.forecaster.study, question.penalty, each.forecaster)
-                for name, each in findings.items()
-            }
-            goals = _goals(next(iter(findings.values())), list(planners.values()))
+            planners = {name: _planner(each, question) for name, each in findings.items()}
+            goals = _goals(next(iter(findings.values())), list(filter(None, planners.values())))
         sections = [_section(name, each, planners[name], goals) for name, each in findings.items()]
     text = page(
         title,
@@ -56,6 +52,14 @@ def write_report(
     write_text(path, text)
 
 
+def _planner(finding: Finding, question: Question) -> Planner | None:
+    """A list with a penalty for each size says nothing of other sizes."""
+    lam = question.penalty
+    if lam != "best" and len(lam) > 1:
+        return None
+    return finding.planner or Planner(finding.forecaster.study, lam, finding.forecaster)
+
+
 def _goals(finding: Finding, planners: list[Planner]) -> list[float]:
     """The easiest first."""
     learning = [planner for planner in planners if planner.shows_learning]
@@ -68,9 +72,9 @@ def _goals(finding: Finding, planners: list[Planner]) -> list[float]:
     return sorted(goals, key=gauge.error_of_goal, reverse=True)
 
 
-def _section(name: str, finding: Finding, planner: Planner, goals: list[float]) -> Section:
+def _section(name: str, finding: Finding, planner: Planner | None, goals: list[float]) -> Section:
     curve = finding.curve
-    if not has_gains(curve) and not finding.forecaster.study.copies:
+    if planner and not has_gains(curve) and not finding.forecaster.study.copies:
         curve = planner.with_whole_trend(curve)
     rows = finding.rows
     file = _STAND_IN_FOR_A_PIPE if str(rows.file) == "-" else str(rows.file)
@@ -84,7 +88,7 @@ def _section(name: str, finding: Finding, planner: Planner, goals: list[float]) 
         curve=curve,
         plan=finding.plan,
         measured=finding.measured,
-        goals=[planner.answer(goal, curve) for goal in goals],
+        goals=[planner.answer(goal, curve) for goal in goals] if planner else [],
         penalties=penalties,
         variances=overview.variances(finding.forecaster),
         code=training_script(trained, n, file, rows.read_arguments()) if is_trainable else "",

@@ -13,6 +13,10 @@ from curvecast.results.curve import Alarm
 from curvecast.results.estimate import Estimate
 from curvecast.results.gauge import Gauge
 
+NO_SIGNAL = (
+    "These rows show no clear sign that the labels can be learnt from these features, so "
+    "even with more of them the model is forecast to stay near the baseline of guessing."
+)
 _LISTED_CLASSES = 4
 _PEAK_REACH = 1.5
 _PEAK_HEIGHT = 3
@@ -66,10 +70,7 @@ def shows_learning(belief: float) -> bool:
 
 def warn_of_no_signal(belief: float) -> None:
     if not shows_learning(belief):
-        warn(
-            "These rows show no clear sign that the labels can be learnt from these features, so "
-            "even with more of them the model is forecast to stay near the baseline of guessing."
-        )
+        warn(NO_SIGNAL)
 
 
 def warn_of_copies(count: int, rows: int) -> None:

@@ -15,6 +15,8 @@ _SIZES = 5
 _FACTORS = 10.0 ** np.arange(-2, 3)
 OWN_COLUMN = 2
 """Of a `PenaltyGrid`: the one with the curve's own penalties and errors."""
+_FAINTEST_DIRECTION = 1e-12
+"""Of the strongest. A fainter one is rounding, and would flatten a chart."""
 _GOALS_AHEAD = 5
 _ROUND_STEPS = np.array([1, 2, 5, 10])
 _FAR_AHEAD = 20
@@ -52,7 +54,9 @@ def penalty_grid(forecaster: Forecaster, curve: Curve, progress: Progress) -> Pe
 def variances(forecaster: Forecaster) -> Floats | None:
     """Of a linear model's features, along their principal axes, largest first."""
     pilot = forecaster.study.pilot
-    return None if pilot is None else pilot.principal.energies / len(pilot)
+    if pilot is None or not len(energies := pilot.principal.energies):
+        return None
+    return energies[energies >= _FAINTEST_DIRECTION * energies[0]] / len(pilot)
 
 
 def round_goals(planners: list[Planner], gauge: Gauge) -> list[float]:

@@ -7,6 +7,7 @@ from typing import Any
 from curvecast.results.calls import Call
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
+from curvecast.results.plan_words import rounded_total
 
 _OWN_PREFIXES = {"curvecast": "cc.", "curvecast.features": "cc.features."}
 _WIDTH = 80
@@ -16,7 +17,7 @@ _INDENT = "    "
 def training_size(curve: Curve, plan: Plan | None) -> int:
     """That of the goal, or else the nearest to the labels in hand."""
     sizes = curve.between_sizes.n
-    wanted = plan.n if plan and plan.n and plan.more else curve.rows
+    wanted = rounded_total(plan) if plan and plan.more else curve.rows
     return int(min(max(wanted or 0, sizes[0]), sizes[-1]))
 
 

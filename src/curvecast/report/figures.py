@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
+from curvecast.results.curve_words import model_name
 from curvecast.results.plan import Plan
 from curvecast.results.plots import FIGURE_SIZE, mark_level, plain
 
@@ -48,4 +49,6 @@ def _finish(ax: Axes, curve: Curve, title: str) -> None:
     room = 0.3 * (top - bottom)
     if bottom - room < baseline < top + room:
         mark_level(ax, baseline, "Guessing")
-    ax.set_title(plain(title), loc="left", fontsize="medium")
+    if curve.rows:
+        title = f"{title}, with {model_name(curve)}"
+    ax.set_title(plain(title), loc="left", fontsize="medium", wrap=True)

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from curvecast.arrays import TINY, Floats
 from curvecast.data.tables.names import inert
+from curvecast.forecasting.cautions import NO_SIGNAL
 from curvecast.forecasting.overview import OWN_COLUMN
 from curvecast.report import sheets
 from curvecast.report.charts import curve_chart, spectrum_chart
@@ -40,6 +41,8 @@ def page(
     first = sections[0].curve
     measured = {each.name: each.measured for each in sections}
     told = [" ".join(alarm) for each in sections for alarm in each.curve.alarms]
+    if answer.state == "noise":
+        told.append(NO_SIGNAL)
     text = templates.get_template("page.html").render(
         title=title,
         answer=answer,

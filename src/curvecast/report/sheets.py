@@ -10,7 +10,7 @@ from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
 from curvecast.results.gauge import Gauge
 from curvecast.results.plan import Plan
-from curvecast.results.plan_words import decision, in_brief
+from curvecast.results.plan_words import decision, in_brief, is_trivial, labels_to_add
 from curvecast.results.records import points
 from curvecast.results.words import Price, as_typed, figure, joined, rough
 
@@ -128,8 +128,8 @@ def gains_sheet(curve: Curve, price: Price | None) -> Sheet | None:
         if price:
             cells.append(price.of(n - curve.rows))
         rows.append(cells)
-    headers = ["labels", gauge.name, "better by", "likely range of that"]
-    caption = f"What more labels would gain over the {curve.rows:,} in hand."
+    headers = ["labels", gauge.name, "gain", "likely range of the gain"]
+    caption = f"Each gain is over the {curve.rows:,} labels in hand."
     return Sheet([*headers, "added cost"] if price else headers, rows, caption)
 
 
@@ -139,14 +139,14 @@ def goals_sheet(plans: Sequence[Plan], own: float | None, price: Price | None) -
     for plan in plans:
         cells = [_goal_cell(plan, own), in_brief(plan), ""]
         is_reachable = decision(plan).state == "reachable"
-        if is_reachable and plan.likely and plan.rows:
-            cells[-1] = f"about {rough(plan.likely - plan.rows):,} more"
+        if plan.n and not is_trivial(plan) and (more := labels_to_add(plan, plan.likely)):
+            cells[-1] = f"about {more:,} more"
         if price:
             cells.append(price.of(rough(plan.more or 0)) if is_reachable else "")
         rows.append(cells)
-    headers = [plans[0].curve.gauge.name, "labels for an even bet", "for 3 chances in 4"]
+    headers = [plans[0].curve.gauge.name, "labels for an even chance", "for 3 chances in 4"]
     if price:
-        headers.append("cost of the even bet")
+        headers.append("cost for an even chance")
     return _without_empty_columns(Sheet(headers, rows, marked=_place_of(own, plans)))
 
 

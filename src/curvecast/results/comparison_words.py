@@ -3,15 +3,18 @@
 import math
 from itertools import groupby
 
-from curvecast.results.answer import Answer
+from curvecast.results.answer import Answer, State
 from curvecast.results.comparison import Comparison, Standing
 from curvecast.results.curve import Alarm, Curve
 from curvecast.results.curve_words import model_name, no_learning, notes
 from curvecast.results.plan_words import (
+    TOO_EARLY,
     decision,
+    goal_with_model,
     in_brief,
     is_trivial,
     labels_before_asking_again,
+    uncounted_rows,
 )
 from curvecast.results.words import Price, joined, rough
 
@@ -26,7 +29,13 @@ def comparison_answer(result: Comparison, price: Price | None = None) -> Answer:
         if blind:
             answer = answer.followed_by([f"There is no sign of learning from {joined(blind)}."])
         answer = answer.followed_by(_who_wins_where(result))
-    return answer.followed_by(notes(first)).after(_alarms(result))
+    for name, plan in result.plans.items():
+        answer = answer.with_cautions([_using(name, line) for line in uncounted_rows(plan)])
+    return answer.with_notes(notes(first)).after(_alarms(result))
+
+
+def _using(name: str, sentence: str) -> str:
+    return f"Using {name}, {sentence[0].lower()}{sentence[1:]}"
 
 
 def _first(result: Comparison) -> Curve:
@@ -59,7 +68,7 @@ def _without_a_goal(result: Comparison) -> Answer:
     outcome = f"{first.gauge.phrase(error)} from {model_name(first)}"
     if now.rivals:
         tied = joined([now.leader, *now.rivals])
-        headline = f"{where}, it is a tie between {tied}, at around {outcome}."
+        headline = f"{where}, it is a tie between {tied}. Expect {outcome}."
     else:
         headline = f"{where}, {now.leader} is best, with {outcome}."
     if last.leader is not None and not last.rivals and (now.rivals or last.leader != now.leader):
@@ -70,14 +79,13 @@ def _without_a_goal(result: Comparison) -> Answer:
 def _race(result: Comparison, price: Price | None) -> Answer:
     plans = result.plans
     any_plan = next(iter(plans.values()))
-    each = "; ".join(f"{name}, {in_brief(plan)}" for name, plan in plans.items())
-    listing = [f"Labels for the goal: {each}."]
     if is_trivial(any_plan):
-        return Answer("trivial", decision(any_plan).headline, ["Choose a harder goal."])
-    goal = f"{any_plan.curve.gauge.goal_phrase(any_plan.goal)} with {model_name(any_plan.curve)}"
+        trivial = decision(any_plan)
+        return Answer("trivial", trivial.headline, trivial.details[:1])
+    goal = goal_with_model(any_plan)
     reaching = {name: plan.n for name, plan in plans.items() if plan.n is not None}
     if not reaching:
-        return _no_winner(result, goal).followed_by(listing)
+        return _no_winner(result, goal)
 
     surest = min(reaching, key=reaching.__getitem__)
     finish = result.finish or _nearest(result, max(reaching[surest], any_plan.rows or 0))
@@ -91,13 +99,29 @@ def _race(result: Comparison, price: Price | None) -> Answer:
         need = f"about {rough(plan.more):,} more labels than your {plan.rows:,} reach {goal}"
     else:
         need = f"about {rough(reaching[chosen]):,} labels in all reach {goal}"
-    details = [*listing, *(f"For {chosen}: {line}" for line in decision(plan, price).details[:2])]
+    details = [*decision(plan, price).details, *_of_the_others(result, chosen)]
     if chosen not in ahead:
         headline = f"There is no winner yet: {ahead[0]} is ahead, but less sure to reach the goal."
         return Answer("cannot_tell", f"{headline} Using {chosen}, {need}.", details)
     if len(ahead) == 1:
         return Answer("win", f"{chosen} wins: {need}.", details)
     return Answer("tie", f"It is a tie between {joined(ahead)}. Using {chosen}, {need}.", details)
+
+
+def _of_the_others(result: Comparison, named: str) -> list[str]:
+    """Sets that show no learning have a sentence of their own."""
+    lines = []
+    for name, plan in result.plans.items():
+        state = decision(plan).state
+        if name != named and state != "noise":
+            lines.append(_using(name, _prospect(state, in_brief(plan))))
+    return lines
+
+
+def _prospect(state: State, brief: str) -> str:
+    if state == "reachable":
+        return f"the goal takes {brief}."
+    return f"it is {brief}." if brief == TOO_EARLY else f"the goal is {brief}."
 
 
 def _no_winner(result: Comparison, goal: str) -> Answer:
@@ -109,7 +133,7 @@ def _no_winner(result: Comparison, goal: str) -> Answer:
         return Answer(
             "unreachable",
             f"There is no winner: more labels will not take {joined(plans, 'or')} to {goal}.",
-            ["Better features, or another model, may get there."],
+            ["Better features, or another model, may get there.", *_limits(result)],
         )
     headline = (
         f"There is no winner yet: it is too early to tell whether {joined(undecided, 'or')} can "
@@ -117,7 +141,15 @@ def _no_winner(result: Comparison, goal: str) -> Answer:
     )
     if counts := list(filter(None, map(labels_before_asking_again, undecided.values()))):
         headline += f" Label about {min(counts):,} more, then ask again."
-    return Answer("cannot_tell", headline)
+    unreachable = [name for name, plan in plans.items() if decision(plan).state == "unreachable"]
+    details = [_using(name, "the goal is out of reach.") for name in unreachable]
+    return Answer("cannot_tell", headline, [*details, *_limits(result)])
+
+
+def _limits(result: Comparison) -> list[str]:
+    gauge = _first(result).gauge
+    limits = (f"{gauge.number(plan.floor)} using {name}" for name, plan in result.plans.items())
+    return [f"With unlimited labels, this model would level off near {joined(limits)}."]
 
 
 def _who_wins_where(result: Comparison) -> list[str]:

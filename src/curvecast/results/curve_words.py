@@ -91,9 +91,9 @@ def notes(curve: Curve) -> list[str]:
 def softmax_advice(curve: Curve, n: int, least_squares: float, softmax: float) -> str:
     gauge = curve.gauge
     return (
-        f"Softmax does clearly better here, by {gauge.difference(least_squares - softmax)}: "
+        f"Softmax is clearly better here, by {gauge.difference(least_squares - softmax)}: "
         f"trained on {n:,} of your labels, it gives {gauge.phrase(softmax)}, against "
-        f"{gauge.number(least_squares)}."
+        f"{gauge.number(least_squares)} for least squares."
     )
 
 
@@ -133,7 +133,7 @@ def no_learning(curve: Curve, subject: str = "these features") -> Answer:
 def outlook(curve: Curve) -> Answer:
     """The answer of a forecast that has no goal."""
     answer = no_learning(curve) if curve.shows_learning is False else _now_and_later(curve)
-    return answer.followed_by(notes(curve)).after(curve.alarms)
+    return answer.with_notes(notes(curve)).after(curve.alarms)
 
 
 def _now_and_later(curve: Curve) -> Answer:
@@ -147,17 +147,17 @@ def _now_and_later(curve: Curve) -> Answer:
     gauge = curve.gauge
     now = known[np.abs(np.log(curve.n[known] / curve.rows)).argmin()]
     last = known[curve.n[known].argmax()]
-    those = "With them" if curve.n[now] == curve.rows else f"With {curve.n[now]:,}"
-    headline = (
-        f"You have {curve.rows:,} labels. {those}, expect {gauge.phrase(curve.test_error[now])} "
-        f"from {model_name(curve)}"
-    )
+    outcome = f"{gauge.phrase(curve.test_error[now])} with {model_name(curve)}"
+    if curve.n[now] == curve.rows:
+        headline = f"Your {curve.rows:,} labels give {outcome}."
+    else:
+        headline = f"You have {curve.rows:,} labels, and {curve.n[now]:,} would give {outcome}."
     ranges = (
         f"With {curve.n[now]:,} labels, the true figure is "
         f"{likely_range(curve, curve.low[now], curve.high[now])}"
     )
     if now != last:
-        headline += f"; with {curve.n[last]:,}, about {gauge.number(curve.test_error[last])}"
+        headline += f" With {curve.n[last]:,}, expect {gauge.number(curve.test_error[last])}."
         later = gauge.span(curve.low[last], curve.high[last], "and")
         ranges += f"; with {curve.n[last]:,}, between {later}"
-    return Answer("outlook", f"{headline}.", [f"{ranges}."])
+    return Answer("outlook", headline, [f"{ranges}."])

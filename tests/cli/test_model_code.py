@@ -1,0 +1,83 @@
+"""The page's own code block, run on the page's own file."""
+
+import html
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import curvecast as cc
+from curvecast.learner.losses import LOSSES
+from curvecast.results.estimate import BAND_DEVIATIONS
+
+ROWS = 200
+REAL_LOSSES = [name for name, loss in LOSSES.items() if loss.takes_real_labels]
+CLASS_LOSSES = ["square", *(name for name in LOSSES if name not in REAL_LOSSES)]
+
+
+@pytest.fixture
+def write_tables(rng):
+    """Text, gaps and columns of unlike scales, so that a model without preparation fails."""
+
+    def write(labels):
+        count = ROWS + 2000
+        X = rng.standard_normal((count, 3))
+        town = rng.integers(3, size=count)
+        field = X.sum(axis=1) + 2 * (town - 1) + 0.5 * rng.standard_normal(count)
+        frame = pd.DataFrame(X * [1e-3, 1, 1e4], columns=["tiny", "plain", "huge"])
+        frame["plain"] = frame["plain"].mask(rng.random(count) < 0.03)
+        frame["town"] = np.array(["Ayr", "Bath", "Cork"])[town]
+        frame["importance"] = rng.uniform(0.5, 2, count)
+        frame["y"] = {
+            "real": field,
+            "two": np.where(field > 0, "yes", "no"),
+            "three": np.array(["low", "mid", "high"])[np.digitize(field, [-1, 1])],
+        }[labels]
+        frame[:ROWS].to_csv("rows.csv", index=False)
+        frame[ROWS:].to_csv("new.csv", index=False)
+
+    return write
+
+
+def code_on_page():
+    (block,) = re.findall(r'<pre class="code">(.*?)</pre>', Path("o.html").read_text(), re.DOTALL)
+    return html.unescape(block)
+
+
+@pytest.mark.parametrize(
+    ("labels", "flags"),
+    [
+        *(("real", f"--loss {name}") for name in REAL_LOSSES),
+        *(("two", f"--loss {name}") for name in CLASS_LOSSES),
+        ("three", "--loss logistic"),
+        ("real", "--features random:relu:30 --weight importance"),
+        ("two", "--features random:tanh:30 --class-weight balanced"),
+        ("real", "--l1 5 --lam 1"),
+        ("real", "--model rbf"),
+    ],
+)
+def test_the_code_gives_the_forecast_on_new_rows(run, write_tables, labels, flags):
+    write_tables(labels)
+    result = run(f"forecast rows.csv --sizes {ROWS} {flags} --report o.html --json")
+    (point,) = json.loads(result.stdout)["points"]
+    exec(code_on_page(), names := {})
+    new = cc.read("new.csv")
+    predicted = names["model"].predict(new.X)
+    error = np.mean((predicted - new.y) ** 2 if labels == "real" else predicted != new.y)
+    deviation = (point["high"] - point["low"]) / (2 * BAND_DEVIATIONS)
+    assert error == pytest.approx(point["test_error"], abs=3 * deviation)
+
+
+def test_the_code_is_for_the_size_that_the_goal_needs(run, population):
+    X, y = population(150, 200, noise=0.1)
+    np.savez("rows.npz", X=X, y=y)
+    goal = cc.forecast(X, y, [400]).test_error[0]
+    result = run(f"forecast rows.npz --goal {goal} --report o.html")
+    total = int(re.search(r"That makes (\d+) in all", result.stdout)[1])
+    assert total == pytest.approx(400, rel=0.05)
+    assert f"Set for {total} labelled rows" in code_on_page()
+    exec(code_on_page(), names := {})
+    assert names["model"].alpha == pytest.approx(cc.forecast(X, y, [total]).lam[0], rel=0.05)
