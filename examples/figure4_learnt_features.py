@@ -24,7 +24,7 @@ def compare(
     ax: Axes, features: np.ndarray, label: str, colour: str
 ) -> tuple[cc.Curve, cc.Curve, float]:
     """Theory, real training, and the features' rank."""
-    X = normalised(features).astype(float)
+    X = normalised(features)
     model = cc.Spectrum.from_data(X, y)
     theory = cc.solve(model, between(sizes), lam=lam)
     trials = 20 if figure.quick else 10
