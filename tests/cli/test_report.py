@@ -78,6 +78,7 @@ def cases(run, regression, population, rng):
     """A file for each kind of answer. The noise in data.npz is a squared error of 0.49."""
     X, y = regression
     np.savez("few.npz", X=X[:, :2], y=y)
+    np.savez("some.npz", X=X[:, :10], y=y)
     np.savez("other.npz", X=X[:, 2:4], y=y)
     np.savez("same.npz", X=X + 1e-3 * rng.standard_normal(X.shape), y=y)
     np.savez("tiny.npz", X=X[:25, :3], y=X[:25, 0] + 0.3 * rng.standard_normal(25))
@@ -101,7 +102,7 @@ HEADLINES = {
         rf"Your 25 labels are too few to tell whether you can reach {GOAL}\. "
         r"Label about \d+ more, then ask again\.",
     ),
-    "unreachable": ("forecast few.npz --goal 0.1", rf"More labels will not reach {GOAL}\."),
+    "unreachable": ("forecast some.npz --goal 0.1", rf"More labels will not reach {GOAL}\."),
     "noise": (
         "forecast coins.npz --goal 30% --loss square",
         r"There is no sign yet that least squares can learn the labels from these features\.",
@@ -190,7 +191,8 @@ def test_a_comparison_prints_dark_on_white_with_whole_tables(visit):
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
     assert clipped(page) == []
     sheets = page.locator(".sheet:has(table)").all()
-    assert len(sheets) == page.locator("table:visible").count() == 8
+    # The set that shows no learning has no table of gains.
+    assert len(sheets) == page.locator("table:visible").count() == 7
     for sheet in sheets:
         expect(sheet).to_have_css("break-inside", "avoid")
         assert sheet.bounding_box()["height"] < A4[1]

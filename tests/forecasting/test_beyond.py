@@ -74,7 +74,7 @@ def test_it_sees_a_peak_ahead(classes, population):
     np.testing.assert_array_less(real.test_error, found.high)
 
 
-@pytest.mark.filterwarnings("ignore:The pilot shows no clear sign")
+@pytest.mark.filterwarnings("ignore:.*no clear sign")
 @pytest.mark.parametrize("columns", [10, 150, 1000])
 @pytest.mark.parametrize("classes", [0, 2, 4])
 def test_noise_never_becomes_learnable(classes, columns, rng):
@@ -92,7 +92,7 @@ def test_one_lam_for_each_size(population):
         assert cc.forecast(X, y, [n], lam=lam, method="spectral").test_error == pytest.approx(error)
 
 
-@pytest.mark.filterwarnings("ignore:The pilot shows no clear sign")
+@pytest.mark.filterwarnings("ignore:.*no clear sign")
 def test_sparse_unlabelled_rows_equal_dense_ones(rng):
     rows = sparse.random_array((250, 2000), density=0.05, rng=rng, format="csr")
     X, y = rows[:100], rows[:100] @ rng.standard_normal(2000)

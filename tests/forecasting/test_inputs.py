@@ -100,7 +100,7 @@ def test_units_change_no_classification(loss, unit, population):
 
 
 def test_a_rare_class_is_counted(rng):
-    with pytest.warns(cc.CurvecastWarning, match="1: 4, 0: 196.*baseline's error is 0.02"):
+    with pytest.warns(cc.CurvecastWarning, match="1: 4, 0: 196.*an error rate of 2.0%"):
         curve = cc.forecast(rng.standard_normal((200, 5)), 1 * (np.arange(200) < 4), [20])
     assert curve.baseline == pytest.approx(0.02)
 

@@ -229,7 +229,7 @@ def test_a_point_that_fails_is_flagged_with_its_cause(population, monkeypatch):
     assert not curve.converged[0]
 
 
-@pytest.mark.filterwarnings("ignore:The pilot shows no clear sign")
+@pytest.mark.filterwarnings("ignore:.*no clear sign")
 @pytest.mark.parametrize("shape", [(20_000, 60), (150, 40_000)])
 def test_memory_stays_near_the_size_of_X(shape, population):
     X, y = population(*shape, classes=2)

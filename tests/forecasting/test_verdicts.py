@@ -97,3 +97,19 @@ def test_the_gain_is_known_better_than_the_level(population):
     assert curves[0].gain(3000, 270).value == -gains[0].value
     with pytest.raises(cc.InputError, match="this curve runs from"):
         curves[0].gain(10, 3000)
+
+
+@pytest.mark.parametrize("jitter", [0, 1e-4])
+def test_copies_are_named_and_no_plan_rests_on_them(rng, jitter):
+    X, y = rng.standard_normal((60, 80)), rng.random(60) < 0.5
+    X, y = np.r_[X, X + jitter * rng.standard_normal(X.shape)], np.r_[y, y]
+    with pytest.warns(cc.CurvecastWarning) as caught:
+        plan = cc.samples_needed(X, y, 0.1)
+    assert any("groups" in str(each.message) for each in caught)
+    assert plan.more is None
+
+
+def test_rows_that_repeat_by_chance_are_no_copies(rng):
+    X = rng.integers(3, size=(300, 3)) * 1.0
+    y = X.sum(axis=1) + rng.standard_normal(300) > 3
+    assert cc.samples_needed(X, y, 0.35).more == 0

@@ -38,6 +38,12 @@ class Sheet(NamedTuple):
     marked: int | None = None
     """The row to stress."""
 
+    @property
+    def least_width(self) -> int:
+        """In characters, if every cell is wrapped at every space."""
+        columns = zip(self.headers, *self.rows, strict=True)
+        return sum(max(map(len, " ".join(column).split()), default=0) for column in columns)
+
 
 def solved_sheet(curve: Curve) -> Sheet:
     columns = curve.columns()
