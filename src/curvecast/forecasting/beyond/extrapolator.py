@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from curvecast.arrays import TINY, Floats, Indices
 from curvecast.errors import InputError
+from curvecast.forecasting.beyond.best_ridge import BestRidge
 from curvecast.forecasting.beyond.calibration import Calibration
 from curvecast.forecasting.beyond.luck import luck, pilot_noise
 from curvecast.forecasting.beyond.penalty import PenaltyModel
@@ -60,7 +61,8 @@ class Extrapolator:
         for penalty in np.unique(lam):
             (chosen,) = np.nonzero(lam == penalty)
             points = np.r_[0, chosen + 1]
-            estimates = self._at_penalty(course.at(points), penalty, best.test_error[points])
+            best_there = BestRidge(*(part[points] for part in best))
+            estimates = self._at_penalty(course.at(points), penalty, best_there)
             found |= dict(zip(chosen.tolist(), estimates, strict=True))
         return [found[index] for index in range(len(n))]
 
@@ -119,18 +121,20 @@ class Extrapolator:
         tuned = self._calibration
         return tuned.model_level_share * max(mismatch, -tuned.largest_level_drop)
 
-    def _at_penalty(self, best: _Course, lam: float, best_risk: Floats) -> list[Estimate]:
+    def _at_penalty(self, best: _Course, lam: float, best_ridge: BestRidge) -> list[Estimate]:
         sizes = best.sizes
         is_rate = self._problem.metric.is_rate
         anchor = self._heights.estimate(sizes[0], lam)
         penalties = np.full(len(sizes), lam)
         if self._problem.learner.l1:
             return self._with_fading_harm(best, penalties, anchor)
-        error = self._penalties.worsened(best.error, sizes, penalties / self._problem.mean_weight)
+        unweighted = penalties / self._problem.mean_weight
+        near_best = best_ridge.lam * self._heights.curvature / self._problem.mean_weight
+        error = self._penalties.worsened(best.error, sizes, unweighted, near_best)
         ridge = self._penalties.ridge(sizes, penalties / self._heights.curvature)
 
         # The model's miss at the pilot's size fades as the penalty's own harm does.
-        harm = np.clip(np.log(ridge.test_error / best_risk), 0, 10)
+        harm = np.clip(np.log(ridge.test_error / best_ridge.test_error), 0, 10)
         harm += self._calibration.least_harm * sizes[0] / sizes
         resolution = 1 / len(self._problem.data) if is_rate else TINY
         miss = np.log((anchor.test_error + resolution) / (error[0] + resolution))

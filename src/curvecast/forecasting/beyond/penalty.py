@@ -16,6 +16,8 @@ from curvecast.results.curve import Curve
 from curvecast.theory.solve import solve
 
 _MOST_ROWS_A_FEATURE = 3000
+_NEAR_BEST = np.geomspace(0.01, 30, 8)
+"""Multiples of a guess at the best lam. The error is flat around its least, so a few will do."""
 
 
 class PenaltyModel:
@@ -29,7 +31,7 @@ class PenaltyModel:
     def ridge(self, n: Floats, lam: Floats) -> Curve:
         return self._solved(n, lam, noise=self._noise)
 
-    def worsened(self, least: Floats, n: Floats, lam: Floats) -> Floats:
+    def worsened(self, least: Floats, n: Floats, lam: Floats, near_best: Floats) -> Floats:
         """The errors at `lam`, from the least ones at the same sizes."""
         metric = self._problem.metric
         options: dict[str, Any] = {"loss": self._problem.learner.loss, "noise": self._noise}
@@ -37,8 +39,10 @@ class PenaltyModel:
             options["metric"] = metric.name
         if self._problem.task.is_classification:
             options |= self._sign_teacher()
-        fixed = self._solved(n, lam, **options).test_error
-        best = self._solved(n, None, **options).test_error
+        tried = np.c_[lam, np.outer(near_best, _NEAR_BEST)]
+        solved = self._solved(np.repeat(n, tried.shape[1]), tried.ravel(), **options)
+        errors = solved.test_error.reshape(tried.shape)
+        fixed, best = errors[:, 0], np.fmin.reduce(errors, axis=1)
         if metric.is_rate:
             return self._worsened_rate(least, fixed, best)
         return least * np.maximum(fixed / best, 1)
@@ -82,12 +86,11 @@ class PenaltyModel:
             "intercept": self._problem.learner.intercept,
         }
 
-    def _solved(self, n: Floats, lam: Floats | None, **options: Any) -> Curve:
+    def _solved(self, n: Floats, lam: Floats, **options: Any) -> Curve:
         free = n - self._problem.learner.intercept
         # With very many rows only lam/n matters, and fewer are easier to solve for.
         cap = _MOST_ROWS_A_FEATURE * self._model.rank if "loss" in options else np.inf
         fewer = np.minimum(cap / free, 1)
-        penalty = "best" if lam is None else lam * fewer
         # The forecast reports its own NaNs.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return solve(self._model, free * fewer, lam=penalty, **options)
+            return solve(self._model, free * fewer, lam=lam * fewer, **options)
