@@ -59,7 +59,9 @@ def compare(
         result, findings = _find(sets, question)
         measured = {name: each.measured for name, each in findings.items()}
         advice = [f"{name}: {line}" for name in sets for line in findings[name].advice()]
-        answer = comparison_answer(result, question.price).with_cautions(advice)
+        answer = comparison_answer(result, question.price)
+        # Advice on one set would interrupt the sentences about the winner.
+        answer = answer.with_cautions(advice) if answer.is_bad_news else answer.followed_by(advice)
         if outputs.as_json:
             record = comparison_record(result, measured)
             for name, each in findings.items():
