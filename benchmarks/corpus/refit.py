@@ -34,14 +34,15 @@ _BLENDS = {
 _CENTRE = {
     "exponent_mean": -0.25,
     "regression_tail_power": 3.0,
-    "enough_evidence": 2.5,
+    "masking_rows": 20.0,
     "model_level_share": 0.5,
     "grouped_own_share": 0.3,
     "train_fall_steps": 2.0,
 } | {f"{blend}.{name}": guess for blend, own in _BLENDS.items() for name, guess in own.items()}
 _BAND = {
+    "gap_misfit_share": 0.1,
     "small_pilot_rows": 5.0,
-    "noise_growth": 0.08,
+    "noise_kept": 0.9,
     "quiet_quantile": 0.2,
     "few_groups": 0.3,
     "penalty_misfit_share": 0.3,
@@ -63,7 +64,9 @@ _TAIL = 0.05
 _SMOOTHING = 0.01
 _LEAST_SHARE = 0.02
 """Of the truth: a band's lower edge counts as no lower."""
-_GAUSSIAN_WEIGHT = {"centre": 0.1, "band": 0.5, "gain": 0.1}
+_GAUSSIAN_WEIGHT = {"centre": 0.2, "band": 1.0, "gain": 0.1}
+_FURTHER_WEIGHT = 0.3
+"""Half of the further wide sets are random features of narrow tables, which few people ship."""
 
 
 def value_of(name: str, tuned: Calibration = CALIBRATION) -> float:
@@ -135,7 +138,8 @@ def _weights(points: pd.DataFrame, of_gaussian: float) -> np.ndarray:
     """Each learner on each data set counts once, and k sets from one source as √k."""
     count = points.groupby(["data_set", "learner"]).n.transform("size")
     siblings = points.groupby("source").data_set.transform("nunique")
-    return (np.where(points.kind == "Gaussian", of_gaussian, 1) / count / siblings**0.5).to_numpy()
+    of_kind = points.kind.map({"Gaussian": of_gaussian, "more": _FURTHER_WEIGHT}).fillna(1)
+    return (of_kind / count / siblings**0.5).to_numpy()
 
 
 def _quantile_loss(

@@ -155,9 +155,10 @@ def test_other_learners_are_carried_beyond_the_pilot(classes, options, populatio
         for rows in np.arange(600).reshape(4, -1)
     ]
     trained = options if "estimator" in options else options | {"lam": curves[0].lam[1]}
-    truth = cc.measure(X, y, [1500], trials=2, **trained).test_error[0]
-    last, ahead = np.abs([curve.test_error - truth for curve in curves]).mean(axis=0)
-    assert ahead < 0.6 * last
+    start, truth = cc.measure(X, y, [150, 1500], trials=4, **trained).test_error
+    # So small a pilot's luck is as large as the gain, but it cancels in the fall.
+    falls = [np.log(curve.test_error[0] / curve.test_error[1]) for curve in curves]
+    assert np.mean(falls) == pytest.approx(np.log(start / truth), rel=0.5)
     assert sum(curve.low[1] < truth < curve.high[1] for curve in curves) >= 3
 
 

@@ -24,7 +24,7 @@ class Blend:
 @dataclass(frozen=True, kw_only=True)
 class Calibration:
     # The prior on the teacher, whose weight on an eigenvalue ω has the variance s·ωᵃ.
-    exponent_mean: float = -0.23
+    exponent_mean: float = -0.3
     """Of a."""
     exponent_spread: float = 0.4
     """The standard deviation of a."""
@@ -32,7 +32,7 @@ class Calibration:
     """Real labels are never linear, so a noise below this share of the pilot's error is doubted."""
     noise_share_spread: float = 0.25
     """The doubt first grows as a normal's, with this deviation in the logarithm."""
-    regression_tail_power: float = 3.25
+    regression_tail_power: float = 2.6
     """It then grows as this power, for real labels."""
     classification_tail_power: float = 10.0
     """And as this one, for classes."""
@@ -56,60 +56,60 @@ class Calibration:
     """The relative width over which a sample axis is spread among the population's."""
 
     # The shape, for each kind of learner.
-    ridge: Blend = Blend(theory_power=1.0, hoped_own_share=0.76, misfit_share=0.37)
+    ridge: Blend = Blend(theory_power=1.11, hoped_own_share=0.49, misfit_share=0.25)
     other_regression: Blend = Blend(
-        theory_power=0.68, own_share=0.26, hoped_own_share=0.82, misfit_share=0.6
+        theory_power=0.75, own_share=0.26, hoped_own_share=0.99, misfit_share=0.89
     )
     two_classes: Blend = Blend(
-        theory_power=0.66,
+        theory_power=0.9,
         bend=2.5,
-        own_share=0.14,
-        exact_own_share=0.53,
-        hoped_own_share=1.67,
-        misfit_share=0.59,
+        own_share=0.15,
+        exact_own_share=0.64,
+        hoped_own_share=1.72,
+        misfit_share=0.61,
     )
     many_classes: Blend = Blend(
-        theory_power=1.09,
+        theory_power=1.12,
         bend=2.5,
-        own_share=0.35,
-        exact_own_share=0.09,
-        hoped_own_share=1.05,
-        misfit_share=0.51,
+        own_share=0.32,
+        exact_own_share=0.16,
+        hoped_own_share=1.01,
+        misfit_share=0.29,
     )
     softmax: Blend = Blend(
-        theory_power=0.56,
+        theory_power=0.73,
         bend=2.5,
-        own_share=0.51,
-        exact_own_share=0.15,
-        hoped_own_share=1.59,
-        misfit_share=0.37,
+        own_share=0.46,
+        exact_own_share=0.07,
+        hoped_own_share=1.52,
+        misfit_share=0.29,
     )
     classifier: Blend = Blend(
-        theory_power=0.8,
+        theory_power=1.0,
         bend=2.5,
-        own_share=0.45,
-        exact_own_share=0.05,
-        hoped_own_share=1.2,
-        misfit_share=0.4,
+        own_share=0.4,
+        exact_own_share=0.1,
+        hoped_own_share=1.0,
+        misfit_share=0.3,
     )
-    regressor: Blend = Blend(
-        theory_power=0.5, own_share=0.45, hoped_own_share=1.0, misfit_share=0.4
-    )
+    regressor: Blend = Blend(theory_power=0.6, own_share=0.4, hoped_own_share=1.0, misfit_share=0.3)
     grouped_own_share: float = 0.22
     """What groups add to a blend's own share, since the theory takes the rows as independent."""
     unaided_own_share: float = 0.8
     """The own share where the rows cannot be turned into numbers, so that there is no theory."""
     steepest_power: float = 1.2
     """The most that the learner's own course may fall by, as a power of n."""
-    train_fall_steps: float = 1.2
+    train_fall_steps: float = 1.33
     """For how many more doublings a training error that falls is taken to go on."""
+    masking_rows: float = 14.37
+    """With fewer rows a class, least squares' training error is mostly from unequal counts."""
     exact_fit_share: float = 0.02
     """A training error below about this share of the test error counts as zero."""
     rate_resolution: float = 0.5
     """This many mistakes are added to both ends of the last step."""
 
     # The height beyond the pilot.
-    model_level_share: float = 0.2
+    model_level_share: float = 0.28
     """How far ridge's height moves from the pilot's towards the Gaussian model's."""
     largest_level_drop: float = 2.0
     """The most, in logarithms, by which that model's height is taken to be lower."""
@@ -131,7 +131,7 @@ class Calibration:
     """From this share of the rarer class, two classes are modelled as balanced."""
 
     # Whether there is anything to learn.
-    enough_evidence: float = 1.7
+    enough_evidence: float = 2.5
     """The log Bayes factor against pure noise at which the odds are taken as even."""
     evidence_sharpness: float = 2.0
     """How fast the belief rises past it."""
@@ -151,25 +151,27 @@ class Calibration:
     """up to this."""
     rate_peak_share: float = 0.3
     """An error rate levels off at chance, so it feels this share of a peak's noise."""
-    penalty_misfit_share: float = 0.25
+    penalty_misfit_share: float = 0.3
     """The deviation of a fixed penalty's harm, as a share of it."""
-    few_groups: float = 0.3
+    gap_misfit_share: float = 0.12
+    """This share of the relative gap to the training error is a further deviation, far ahead."""
+    few_groups: float = 0.27
     """This over the root of the number of groups is a further deviation, as few show little."""
-    small_pilot_rows: float = 8.0
+    small_pilot_rows: float = 5.08
     """This over the pilot's size is a further deviation for each decade ahead."""
-    noise_growth: float = 0.04
-    """A pilot that is easy by luck also promises a steeper fall: its noise's growth a decade."""
-    quiet_quantile: float = 0.23
+    noise_kept: float = 0.88
+    """The share of the pilot's noise that is left far ahead, where its rows train little."""
+    quiet_quantile: float = 0.3
     """The lower edge reaches this quantile of the fall, without the doubt of quiet labels."""
     least_lead: float = 0.005
     """A relative lead below this is never clear."""
 
     # The gain's band.
-    gain_noise_share: float = 0.3
+    gain_noise_share: float = 0.28
     """The deviation of a fall in log error from the pilot on, over the pilot's relative noise."""
-    inside_fall_share: float = 0.15
+    inside_fall_share: float = 0.11
     """That of a fall inside the pilot, as a share of it."""
-    gain_shape_share: float = 0.7
+    gain_shape_share: float = 0.72
     """The share of the shape's deviation that a gain bears."""
 
     # When to warn.

@@ -175,9 +175,9 @@ class Extrapolator:
         """The estimates after the anchor. `train_share` is the model's train over test error."""
         finite = np.where(np.isfinite(course.error), course.error, 0)
         train_error = finite * (1 - _generalisation_gap(train_share, anchor))
-        decades = np.minimum(np.log10(course.sizes / course.sizes[0]), 3)
+        noise_share = 1 - (1 - self._calibration.noise_kept) * _distance(course.sizes)
         height = max(anchor.test_error, pilot_noise(anchor, self._calibration), 1e-100)
-        noise_scale = (1 + self._calibration.noise_growth * decades) * finite / height
+        noise_scale = noise_share * finite / height
         return [
             Estimate(
                 lam[k],

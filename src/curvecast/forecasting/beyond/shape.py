@@ -12,7 +12,7 @@ from curvecast.arrays import TINY, Floats
 from curvecast.forecasting.beyond.calibration import Blend, Calibration
 from curvecast.forecasting.beyond.posterior import Posterior
 from curvecast.learner.problem import Problem
-from curvecast.results.estimate import Estimate, Heights
+from curvecast.results.estimate import Heights
 
 _LAST_STEP = 2.0
 """The learner's own fall is measured from the largest size over this."""
@@ -35,13 +35,21 @@ class OwnCourse(NamedTuple):
     power: float
 
     @classmethod
-    def of(cls, before: Estimate, last: Estimate, resolution: float, tuned: Calibration) -> Self:
+    def of(cls, problem: Problem, heights: Heights, tuned: Calibration) -> Self:
+        last = heights.estimate(heights.largest_size, None)
+        before = heights.estimate(max(heights.largest_size / _LAST_STEP, 2), None)
+        # A count of mistakes near zero says little of their rate.
+        resolution = tuned.rate_resolution / len(problem.data) if problem.metric.is_rate else TINY
+
         def fall(first: float, second: float) -> float:
             ratio = (max(first, 0) + resolution) / (max(second, 0) + resolution)
             return float(np.log(ratio)) if 1 < ratio < np.inf else 0.0
 
         last_fall = fall(before.test_error, last.test_error)
         floor_share = np.nan_to_num(last.train_error / (last.test_error + TINY))
+        if blend_name(problem) == "many_classes":
+            # A class's scores grow with its count, so by chance some mask others. That fades.
+            floor_share *= np.exp(-tuned.masking_rows * problem.task.outputs / heights.largest_size)
         # A model that its penalty holds back has a training error that still falls.
         train_fall = min(fall(before.train_error, last.train_error), last_fall)
         floor_share = np.clip(floor_share * np.exp(-tuned.train_fall_steps * train_fall), 0, 0.999)
@@ -60,11 +68,7 @@ class Shape:
         self._tuned = tuned
         self._blend: Blend = getattr(tuned, blend_name(problem))
         self._posteriors = posteriors
-        last = heights.estimate(heights.largest_size, None)
-        before = heights.estimate(max(heights.largest_size / _LAST_STEP, 2), None)
-        # A count of mistakes near zero says little of their rate.
-        resolution = tuned.rate_resolution / len(problem.data) if problem.metric.is_rate else TINY
-        self._own = OwnCourse.of(before, last, resolution, tuned)
+        self._own = OwnCourse.of(problem, heights, tuned)
 
     def falls(self, sizes: Floats) -> Falls:
         """From the first size."""
@@ -83,9 +87,12 @@ class Shape:
             modelled = Falls(*np.zeros((3, len(sizes))))
             own_share = tuned.unaided_own_share
         expected = modelled.expected + own_share * own
+        # Where there is much room to fall, a small forecast fall may be wrong too.
+        distance = 1 - np.sqrt(sizes[0] / sizes)
+        room = tuned.gap_misfit_share * (1 - self._own.floor_share) * distance
         return Falls(
             expected,
-            variance=modelled.variance + (blend.misfit_share * expected) ** 2,
+            variance=modelled.variance + (blend.misfit_share * expected) ** 2 + room**2,
             hoped=np.maximum(modelled.hoped + own_share * own, blend.hoped_own_share * own),
         )
 
