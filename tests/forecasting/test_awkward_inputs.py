@@ -3,10 +3,12 @@
 import copy
 import pickle
 
+import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
 
@@ -38,6 +40,12 @@ def test_tensors_series_of_vectors_and_nested_lists_are_taken(regression):
     assert error(pd.Series(list(X)), y) == pytest.approx(error(X, y))
     assert error(X, torch.tensor(y, requires_grad=True)) == pytest.approx(error(X, y))
     assert error(X, np.c_[y, -y].tolist()) == pytest.approx(error(X, np.c_[y, -y]))
+
+
+def test_a_dask_arrays_chunks_may_be_sparse(regression):
+    X, y = regression
+    chunks = da.from_array(X, chunks=(200, -1)).map_blocks(sparse.csr_array)
+    assert error(chunks, y) == pytest.approx(error(X, y), rel=1e-3)
 
 
 def test_a_score_given_as_the_metric_is_noticed(regression):
@@ -83,6 +91,12 @@ def test_the_peak_is_named(population, lam):
 def test_junk_is_refused_by_name(regression, name):
     with pytest.raises(cc.InputError, match=name):
         error(*regression, **{name: "junk"})
+
+
+@pytest.mark.parametrize("channel", [cc.LabelChannel, cc.ClassChannel])
+def test_a_channel_needs_a_function(channel):
+    with pytest.raises(cc.InputError, match="must be a function"):
+        channel("junk")
 
 
 def test_calls_in_another_librarys_manner_are_corrected(regression):
