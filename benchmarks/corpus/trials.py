@@ -47,6 +47,8 @@ def trials(folder: Path) -> Iterator[Trial]:
         yield Trial(Job(data_set, "default"), PILOT, 4, (3000,))
     for learner in ESTIMATORS:
         for data_set in real:
+            if (learner, data_set.kind, data_set.task) == ("boosting", "wide", "many"):
+                continue  # A tree for each class at each step takes minutes a pilot.
             yield Trial(Job(data_set, learner), PILOT, 3 if learner == "svm" else 2, (3000,))
     for data_set in real:
         yield Trial(Job(data_set, "default"), PILOT, 4, (3000,), SMALL_LAM)

@@ -37,6 +37,7 @@ class Plan:
     rows: int
     columns: int
     has_classes: bool
+    is_quadratic: bool
     has_test_rows: bool
     """A tail knows only the rows on which its columns are orthogonal."""
 
@@ -44,7 +45,13 @@ class Plan:
     def of(cls, pilot: Pilot) -> Self:
         columns = pilot.rank + pilot.problem.learner.intercept
         data = pilot.problem.data
-        return cls(len(pilot), columns, data.task.is_classification, data.test is not None)
+        return cls(
+            len(pilot),
+            columns,
+            has_classes=data.task.is_classification,
+            is_quadratic=pilot.problem.learner.loss.quadratic,
+            has_test_rows=data.test is not None,
+        )
 
     @property
     def is_large(self) -> bool:
@@ -67,7 +74,10 @@ class Plan:
     def first_head(self, edges: Indices) -> int:
         if not self.is_large or self.columns <= _NARROW or self.has_test_rows:
             return self.columns
-        return int(edges[np.searchsorted(edges, _LEAST_HEAD)])
+        # The square loss takes few steps, and its head never grows, so it starts larger.
+        affordable = min(np.sqrt(_CHEAP_WORK / self.rows), self.columns / 3)
+        head = max(affordable, _LEAST_HEAD) if self.is_quadratic else _LEAST_HEAD
+        return int(edges[np.searchsorted(edges, head)])
 
     def head_for(self, edges: Indices, strains: Floats) -> int:
         """`strains` are those of a tail from each edge. A costly head must earn its keep."""
