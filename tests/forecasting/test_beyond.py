@@ -144,8 +144,9 @@ def test_unlabelled_rows_show_that_a_pilot_is_unusual(rng):
         (0, {"estimator": SVR()}),
         (2, {"scoring": "roc_auc"}),
         (0, {"l1": 3.0, "lam": 0.1}),
+        (0, {"l1": 15.0, "lam": 0.1}),
     ],
-    ids=["softmax", "classifier", "regressor", "scorer", "lasso"],
+    ids=["softmax", "classifier", "regressor", "scorer", "lasso", "strong lasso"],
 )
 def test_other_learners_are_carried_beyond_the_pilot(classes, options, population):
     X, y = population(3500, 60, classes, noise=0.2)

@@ -1,5 +1,6 @@
 """One pilot's curve at any size: heights inside it, the shape beyond it, and the band."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,8 @@ from curvecast.forecasting import cautions
 from curvecast.forecasting.bands import band, trend_of
 from curvecast.forecasting.beyond.calibration import CALIBRATION, Calibration
 from curvecast.forecasting.beyond.extrapolator import Extrapolator
-from curvecast.forecasting.methods import checked_method
+from curvecast.forecasting.beyond.fading import with_fading_l1
+from curvecast.forecasting.methods import checked_method, choose_heights
 from curvecast.forecasting.study import Study
 from curvecast.learner.problem import Problem
 from curvecast.results.curve import Curve, warn_of_failures
@@ -138,7 +140,25 @@ class Forecaster:
             nearest = [self._heights.estimate(largest, each) for each in penalties]
             if nearest[0].test_error < 0:
                 return nearest
-        return self._extrapolator.estimates(n, lam)
+        estimates = self._extrapolator.estimates(n, lam)
+        return self._with_fading_l1(n, estimates, lam) if self.problem.learner.l1 else estimates
+
+    def _with_fading_l1(self, n: Floats, own: list[Estimate], lam: Floats | None) -> list[Estimate]:
+        largest = self._heights.largest_size
+        at_largest, *plain = self._without_l1.estimates(np.r_[largest, n], None)
+        faded = []
+        for index, size in enumerate(n):
+            anchor = self._heights.estimate(largest, None if lam is None else lam[index])
+            harm = np.log(np.divide(anchor.test_error, at_largest.test_error))
+            faded.append(with_fading_l1(own[index], plain[index], harm, largest / size))
+        return faded
+
+    @cached_property
+    def _without_l1(self) -> "Forecaster":
+        learner = replace(self.problem.learner, penalty=None)
+        study = Study(replace(self.problem, learner=learner, method="auto"))
+        heights = choose_heights(study, np.array([self._heights.largest_size]), None)
+        return Forecaster(study, heights, self.calibration)
 
     def _peak_noise(self, n: Floats, lam: Floats | None) -> Floats:
         pilot = self.study.pilot
