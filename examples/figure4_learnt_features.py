@@ -14,7 +14,6 @@ y = np.where(np.isin(garment, [0, 2, 3, 4, 6]), 1.0, -1.0)  # Worn above the wai
 width, epochs = (30, [0, 2]) if figure.quick else (2352, [0, 1, 5])
 sizes = [10, 100, 200] if figure.quick else [25, 50, 100, 200, 400, 800, 1600, 3200]
 lam = 1e-5
-learner = {"lam": lam, "task": "regression", "intercept": False}
 
 
 def hardest_share(X: np.ndarray) -> float:
@@ -33,15 +32,15 @@ for epoch, network in figure.cached(perceptron_snapshots)(images, y, width, epoc
     style = {"peak": model.rank, "color": figure.colour(name)}
     theory = cc.solve(model, between(sizes), lam=lam)
     # Once a few hard images hold the error, it varies much more between training sets.
-    trials = 60 if epoch and not figure.quick else 15
-    trained = cc.measure(X, y, sizes, trials=trials, **learner)
+    trials = 60 if epoch or figure.quick else 10
+    trained = cc.measure(X, y, sizes, lam=lam, task="regression", intercept=False, trials=trials)
     figure.compare(test_errors, theory, trained, name, **style)
     figure.draw(
         train_errors, name, (theory.n, theory.train_error), (sizes, trained.train_error, None)
     )
     if epoch:
-        forecast = cc.forecast(X, y, sizes, **learner)
-        figure.compare(control, forecast, trained, f"{name}, our forecast", **style)
+        if_normal = cc.simulate(model, sizes, lam=lam, trials=trials)
+        figure.compare(control, theory, if_normal, f"{name}, if normal", **style)
     rank_by_epoch.append(model.rank)
     print(f"{name}: rank {model.rank:,.0f}; 1% of the images hold {hardest_share(X):.0%}")
 
@@ -50,6 +49,6 @@ ranks.set(xlabel="Epoch", ylabel=f"Of {width:,} units", xticks=epochs, ylim=(0, 
 test_errors.set(yscale="log", ylabel="Test mean squared error")
 train_errors.set(xlabel="Training samples", ylabel="Training mean squared error")
 control.set(
-    yscale="log", ylabel="Test mean squared error", title="From the rows, not their moments"
+    yscale="log", ylabel="Test mean squared error", title="Gaussian rows with the same moments"
 )
 figure.save()

@@ -10,7 +10,7 @@ from benchmarks.corpus.sets import GAUSSIAN, corpus
 from benchmarks.timing import print_table
 from curvecast.forecasting.floor import proven_floor
 
-_PILOTS = {100: 10, 300: 10, 1000: 5}
+_PILOTS = {100: 4, 300: 4, 1000: 2}
 """How many are drawn of each size."""
 _FEW_COLUMNS = 40
 

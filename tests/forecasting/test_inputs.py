@@ -101,7 +101,7 @@ def test_units_change_no_classification(loss, unit, population):
 
 def test_a_rare_class_is_counted(rng):
     with pytest.warns(cc.CurvecastWarning, match="1: 4, 0: 196.*an error rate of 2.0%"):
-        curve = cc.forecast(rng.standard_normal((200, 5)), 1 * (np.arange(200) < 4), [20])
+        curve = cc.forecast(rng.standard_normal((200, 5)), 1 * (np.arange(200) < 4), [20], lam=1)
     assert curve.baseline == pytest.approx(0.02)
 
 

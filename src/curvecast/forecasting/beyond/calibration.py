@@ -56,7 +56,7 @@ class Calibration:
     """The relative width over which a sample axis is spread among the population's."""
 
     # The shape, for each kind of learner.
-    ridge: Blend = Blend(theory_power=1.11, hoped_own_share=0.49, misfit_share=0.25)
+    ridge: Blend = Blend(theory_power=1.11, hoped_own_share=0.8, misfit_share=0.25)
     other_regression: Blend = Blend(
         theory_power=0.75, own_share=0.26, hoped_own_share=0.99, misfit_share=0.89
     )
@@ -69,7 +69,7 @@ class Calibration:
         misfit_share=0.61,
     )
     many_classes: Blend = Blend(
-        theory_power=1.12,
+        theory_power=0.95,
         bend=2.5,
         own_share=0.32,
         exact_own_share=0.16,
@@ -85,23 +85,25 @@ class Calibration:
         misfit_share=0.29,
     )
     classifier: Blend = Blend(
-        theory_power=1.0,
+        theory_power=1.2,
         bend=2.5,
         own_share=0.4,
-        exact_own_share=0.1,
-        hoped_own_share=1.0,
-        misfit_share=0.3,
+        exact_own_share=0.05,
+        hoped_own_share=1.1,
+        misfit_share=0.4,
     )
-    regressor: Blend = Blend(theory_power=0.6, own_share=0.4, hoped_own_share=1.0, misfit_share=0.3)
+    regressor: Blend = Blend(
+        theory_power=0.4, own_share=0.7, hoped_own_share=1.45, misfit_share=0.55
+    )
     grouped_own_share: float = 0.22
     """What groups add to a blend's own share, since the theory takes the rows as independent."""
     unaided_own_share: float = 0.8
     """The own share where the rows cannot be turned into numbers, so that there is no theory."""
     steepest_power: float = 1.2
     """The most that the learner's own course may fall by, as a power of n."""
-    train_fall_steps: float = 1.33
+    train_fall_steps: float = 2.3
     """For how many more doublings a training error that falls is taken to go on."""
-    masking_rows: float = 14.37
+    masking_rows: float = 14.0
     """With fewer rows a class, least squares' training error is mostly from unequal counts."""
     exact_fit_share: float = 0.02
     """A training error below about this share of the test error counts as zero."""
@@ -153,11 +155,11 @@ class Calibration:
     """An error rate levels off at chance, so it feels this share of a peak's noise."""
     penalty_misfit_share: float = 0.3
     """The deviation of a fixed penalty's harm, as a share of it."""
-    gap_misfit_share: float = 0.12
+    gap_misfit_share: float = 0.17
     """This share of the relative gap to the training error is a further deviation, far ahead."""
     few_groups: float = 0.27
     """This over the root of the number of groups is a further deviation, as few show little."""
-    small_pilot_rows: float = 5.08
+    small_pilot_rows: float = 8.0
     """This over the pilot's size is a further deviation for each decade ahead."""
     noise_kept: float = 0.88
     """The share of the pilot's noise that is left far ahead, where its rows train little."""
@@ -171,7 +173,7 @@ class Calibration:
     """The deviation of a fall in log error from the pilot on, over the pilot's relative noise."""
     inside_fall_share: float = 0.11
     """That of a fall inside the pilot, as a share of it."""
-    gain_shape_share: float = 0.72
+    gain_shape_share: float = 0.7
     """The share of the shape's deviation that a gain bears."""
 
     # When to warn.
