@@ -95,7 +95,10 @@ class Case:
         self.labelled = labelled
         self.key = (job.data_set.name, job.learner, labelled, index)
         X, y, groups = job.rows()
-        order = np.random.default_rng([labelled, index]).permutation(len(y))
+        rng = np.random.default_rng([labelled, index])
+        order = rng.permutation(len(y))
+        while np.all(y[order[:labelled]] == y[order[0]]):  # One class alone is no pilot.
+            order = rng.permutation(len(y))
         if groups is not None:
             codes = np.unique(groups, return_inverse=True)[1]
             order = np.argsort(_ranks(codes, index), kind="stable")

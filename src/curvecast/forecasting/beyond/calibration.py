@@ -90,7 +90,7 @@ class Calibration:
         own_share=0.4,
         exact_own_share=0.05,
         hoped_own_share=1.1,
-        misfit_share=0.4,
+        misfit_share=0.55,
     )
     regressor: Blend = Blend(
         theory_power=0.4, own_share=0.7, hoped_own_share=1.45, misfit_share=0.55
@@ -155,13 +155,13 @@ class Calibration:
     """An error rate levels off at chance, so it feels this share of a peak's noise."""
     penalty_misfit_share: float = 0.3
     """The deviation of a fixed penalty's harm, as a share of it."""
-    gap_misfit_share: float = 0.17
+    gap_misfit_share: float = 0.14
     """This share of the relative gap to the training error is a further deviation, far ahead."""
     few_groups: float = 0.27
     """This over the root of the number of groups is a further deviation, as few show little."""
     small_pilot_rows: float = 8.0
     """This over the pilot's size is a further deviation for each decade ahead."""
-    noise_kept: float = 0.88
+    noise_kept: float = 0.85
     """The share of the pilot's noise that is left far ahead, where its rows train little."""
     quiet_quantile: float = 0.3
     """The lower edge reaches this quantile of the fall, without the doubt of quiet labels."""
