@@ -14,7 +14,6 @@ NAMES = (
     "forecast_speed",
     "softmax_speed",
     "learners",
-    "defaults",
     "scaling",
     "cluster",
     "command",

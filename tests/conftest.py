@@ -4,7 +4,7 @@ import pytest
 
 import curvecast as cc
 from curvecast.gaussian.teachers import TEACHERS
-from curvecast.learner.losses import LOSSES
+from curvecast.learners.losses import LOSSES
 
 matplotlib.use("agg")
 

@@ -12,8 +12,8 @@ from benchmarks.accuracy.truth import MEMORY
 from benchmarks.corpus.sets import DataSet, Rows, in_whole_groups
 from curvecast.forecasting.methods import choose_heights
 from curvecast.forecasting.study import Study
-from curvecast.learner.problem import ROW_DEFAULTS, as_problem
-from curvecast.results.estimate import Estimate, Heights
+from curvecast.inside.estimate import Estimate, Heights
+from curvecast.learners.problem import ROW_DEFAULTS, as_problem
 
 _ESTIMATORS: dict[str, tuple[Any, Any, dict[str, Any]]] = {
     "svm": (svm.SVC, svm.SVR, {}),

@@ -10,7 +10,7 @@ from benchmarks.corpus.outcomes import forecasts, points
 from benchmarks.corpus.rival import pow3
 from benchmarks.corpus.trials import PILOT, Trial, trials
 from benchmarks.timing import print_table
-from curvecast.forecasting.beyond.calibration import Calibration
+from curvecast.beyond.calibration import Calibration
 
 
 def run(folder: Path) -> None:

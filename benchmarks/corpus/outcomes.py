@@ -7,8 +7,8 @@ import numpy as np
 
 from benchmarks.corpus.cases import Case
 from benchmarks.corpus.trials import Trial
+from curvecast.beyond.calibration import Calibration
 from curvecast.forecasting.bands import trend_of
-from curvecast.forecasting.beyond.calibration import Calibration
 from curvecast.forecasting.forecaster import Forecaster
 
 GAIN_FROM = 270

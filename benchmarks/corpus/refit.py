@@ -16,8 +16,8 @@ from scipy.optimize import minimize
 from benchmarks.corpus.cases import Case
 from benchmarks.corpus.outcomes import forecasts
 from benchmarks.corpus.trials import Trial
-from curvecast.forecasting.beyond.calibration import CALIBRATION, Calibration
-from curvecast.forecasting.beyond.shape import blend_name
+from curvecast.beyond.calibration import CALIBRATION, Calibration
+from curvecast.beyond.shape import blend_name
 
 # Each constant that is fitted, with a round guess that it is drawn weakly towards.
 _OF_CLASSES = {"theory_power": 1.0, "own_share": 0.4, "exact_own_share": 0.1}

@@ -10,8 +10,8 @@ import pytest
 from sklearn import linear_model, svm
 
 import curvecast as cc
-from curvecast.learner.losses import LOSSES
-from curvecast.learner.metrics import METRICS
+from curvecast.learners.losses import LOSSES
+from curvecast.metrics.metric import METRICS
 from curvecast.report.code import model_line
 from curvecast.training.fits import train
 

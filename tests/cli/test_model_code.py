@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import curvecast as cc
-from curvecast.learner.losses import LOSSES
-from curvecast.results.estimate import BAND_DEVIATIONS
+from curvecast.inside.estimate import BAND_DEVIATIONS
+from curvecast.learners.losses import LOSSES
 
 ROWS = 200
 REAL_LOSSES = [name for name, loss in LOSSES.items() if loss.takes_real_labels]

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import curvecast as cc
-from curvecast.data.tables.codes import likely_codes
+from curvecast.data.audit.codes import likely_codes
 
 AGES = np.arange(18.0, 90)
 SCALE = np.arange(1.0, 6).repeat(9)

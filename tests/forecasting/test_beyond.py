@@ -4,7 +4,7 @@ from scipy import sparse
 from sklearn.svm import SVC, SVR
 
 import curvecast as cc
-from curvecast.forecasting.beyond.population import estimate_population
+from curvecast.beyond.population import estimate_population
 from curvecast.numerics.principal import principal_axes
 
 PILOT = 300

@@ -9,7 +9,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import curvecast as cc
 from curvecast.errors import NotConvergedError
-from curvecast.learner.losses import LOSSES
+from curvecast.learners.losses import LOSSES
 
 rowwise = partial(cc.forecast, method="rowwise")
 # The method's own error, next to the training runs' noise.
@@ -222,7 +222,7 @@ def test_a_point_that_fails_is_flagged_with_its_cause(population, monkeypatch):
     def unsettled(*arguments):
         raise NotConvergedError("the iteration diverged")
 
-    monkeypatch.setattr("curvecast.empirical.rowwise.estimator.solve", unsettled)
+    monkeypatch.setattr("curvecast.inside.rowwise.estimator.solve", unsettled)
     with pytest.warns(cc.ConvergenceWarning, match="1 of 1 points.*the iteration diverged"):
         curve = rowwise(*population(200, 10, classes=2), [100], lam=1)
     assert np.isnan(curve.test_error[0])

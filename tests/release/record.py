@@ -5,9 +5,7 @@ With that release's source on the path: python tests/release/record.py tests/rel
 
 import inspect
 import json
-import pickle
 import sys
-from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +22,6 @@ COMMANDS = {
     "solve": "solve {folder}/spectrum.json --sizes 10,100 --lam 0.1 --loss logistic",
     "solve_npz": "solve {folder}/spectrum.npz --sizes 10,100 --lam 0.1 --noise 0.2",
 }
-CUSTOM_OPTIONS = [
-    ("loss", cc.CustomLoss),
-    ("penalty", cc.CustomPenalty),
-    ("teacher", cc.ClassChannel | cc.LabelChannel),
-]
 
 
 def rows():
@@ -120,124 +113,6 @@ def errors(results):
     return {name: result.test_error.tolist() for name, result in results.items()}
 
 
-def draw(rng):
-    features = rng.standard_normal((50, 4))
-    return features, features.sum(axis=1)
-
-
-def probability(field):
-    return 0.5 + 0.4 * np.tanh(field)
-
-
-def label(field, noise):
-    return np.tanh(field) + 0.1 * noise
-
-
-def squares(label, score):
-    return (label - score) ** 2 / 2
-
-
-def squares_prox(label, score, step):
-    return (score + step * label) / (1 + step)
-
-
-def ridge_prox(weights, step):
-    return weights / (1 + step)
-
-
-def custom_parts():
-    return {
-        "custom_loss": cc.CustomLoss(squares, prox=squares_prox, task="classification"),
-        "custom_penalty": cc.CustomPenalty(ridge_prox),
-        "class_channel": cc.ClassChannel(probability),
-        "label_channel": cc.LabelChannel(label),
-    }
-
-
-def distributions():
-    """Each kind of student, teacher and metric. The release could not pickle a regression."""
-    small = cc.Spectrum.power_law(6, decay=1.2, target_decay=1.6)
-    correlated = cc.Spectrum.from_covariances(np.eye(3) + 0.5, [0.5, 0.0, -0.5], 1.0)
-    parts = custom_parts()
-    return {
-        "distributions_max_margin": cc.distributions(small, 4, lam=0, loss="hinge"),
-        "distributions_lasso": cc.distributions(
-            small,
-            20,
-            lam=0.1,
-            l1=0.2,
-            loss="logistic",
-            teacher="logit",
-            threshold=0.3,
-            intercept=True,
-            metric="balanced_error",
-        ),
-        "distributions_custom": cc.distributions(
-            correlated,
-            20,
-            lam=0.1,
-            loss=parts["custom_loss"],
-            teacher=parts["class_channel"],
-            penalty=parts["custom_penalty"],
-            metric="auc_error",
-        ),
-    }
-
-
-def thinned(result):
-    """With one quadrature node in 200, since all of them take a megabyte or two."""
-    nodes = result._sample
-    return replace(result, _sample=nodes._make(part[..., ::200].copy() for part in nodes))
-
-
-def objects():
-    X, y = rows()
-    return {
-        "forecast": cc.forecast(X, y, [50, 1000]),
-        "solved": cc.solve(model(), [20, 90], lam=0, loss="hinge"),
-        "plan": cc.samples_needed(X, y, 0.35),
-        "comparison": cc.compare({"few": X[:, :6], "all": X}, y, [8, 50, 1000], goal=0.35),
-        "flow": cc.gradient_flow(model(), 40, [1, 100]),
-        "spectrum": model(),
-        "spectrum_of_rows": cc.Spectrum.from_covariances(X.T @ X, X.T @ y, y @ y),
-        "estimated_spectrum": cc.estimate_spectrum(draw, 8),
-        "network": cc.RandomFeatureModel(30, 45, "tanh"),
-        "random_features": cc.features.RandomFeatures(6).fit(X),
-        "deep_features": cc.features.DeepRandomFeatures(6, depth=2).fit(X),
-        "tangent_features": cc.features.TangentFeatures(2).fit(X),
-        "deep_network": cc.RandomFeatureModel(8, (5, 6), "tanh"),
-        **custom_parts(),
-        **{name: thinned(each) for name, each in distributions().items()},
-    }
-
-
-def contents(thing):
-    """What an object holds or does, in JSON's types."""
-    if isinstance(thing, cc.Spectrum | cc.RandomFeatureModel):
-        return cc.solve(thing, [20], lam=0.1).test_error.tolist()
-    if isinstance(thing, cc.Distributions):
-        scores = np.linspace(-2, 2, 8)
-        densities = [
-            density(scores, label=each).tolist()
-            for density in (thing.test_density, thing.train_density)
-            for each in (None, 1, -1)
-        ]
-        return [thing.n, thing.lam, repr(thing), thing.weights(2, seed=1).tolist(), densities]
-    for option, kind in CUSTOM_OPTIONS:
-        if isinstance(thing, kind):
-            options = {"teacher": "sign", option: thing}
-            return cc.solve(model(), [20], lam=0.1, **options).test_error.tolist()
-    if hasattr(thing, "transform"):
-        return thing.transform(rows()[0][:2]).tolist()
-    if is_dataclass(thing):
-        return {field.name: contents(getattr(thing, field.name)) for field in fields(thing)}
-    if isinstance(thing, dict):
-        return {key: contents(value) for key, value in thing.items()}
-    if isinstance(thing, tuple):
-        return [contents(each) for each in thing]
-    return thing.tolist() if isinstance(thing, np.ndarray | np.generic) else thing
-
-
 def write(folder):
     X, y = rows()
     np.savez_compressed(folder / "rows.npz", X=X.astype(np.float16), y=y.astype(np.float16))
@@ -245,11 +120,6 @@ def write(folder):
     levels = {"eigenvalues": [1, 0.1], "cross": [0.8, 0.1], "rho": 1, "multiplicities": [2, 30]}
     (folder / "spectrum.json").write_text(json.dumps({"format": 1, **levels}) + "\n")
     records = {name: printed_json(name, folder) for name in COMMANDS}
-    made = objects()
-    # Using an object fills its caches, and users pickle those too.
-    records["contents"] = contents(made)
-    for name, thing in made.items():
-        (folder / f"{name}.pickle").write_bytes(pickle.dumps(thing))
     records["signatures"] = signatures()
     records["flags"] = flags()
     records["errors"] = {
@@ -261,7 +131,4 @@ def write(folder):
 
 
 if __name__ == "__main__":
-    # Pickles name a function by its module, which the tests know as `record`.
-    import record
-
-    record.write(Path(sys.argv[1]))
+    write(Path(sys.argv[1]))

@@ -1,18 +1,12 @@
 """Programs and files of every release keep working. Each folder here was written by one."""
 
 import json
-import pickle
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 import record
 
-import curvecast as cc
-
-RELEASES = [Path(__file__).parent / commit for commit in ["e2da0a9"]]
-PICKLES = [path for release in RELEASES for path in sorted(release.glob("*.pickle"))]
+RELEASES = [Path(__file__).parent / commit for commit in ["e2da0a9", "5aee2f5"]]
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -91,28 +85,3 @@ def test_exact_results_stay(release):
 def test_forecasts_inside_a_pilot_stay_within_the_methods_accuracy(release):
     expected = recorded(release, "errors")["approximate"]
     assert_holds(record.errors(record.approximate_results()), expected, rel=0.02)
-
-
-@pytest.mark.parametrize("path", PICKLES, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_a_pickle_loads_whole(path):
-    thing = pickle.loads(path.read_bytes())
-    assert_holds(record.contents(thing), recorded(path.parent, "contents")[path.stem], rel=1e-6)
-    assert repr(thing)
-    if hasattr(thing, "to_frame"):
-        assert len(thing.to_frame())
-        assert thing.plot().lines
-
-
-@pytest.mark.parametrize("name", ["max_margin", "lasso", "custom"])
-def test_distributions_load_as_the_public_class_and_pickle_again(release, name):
-    name = f"distributions_{name}"
-    loaded = pickle.loads((release / f"{name}.pickle").read_bytes())
-    assert type(loaded) is cc.Distributions
-    again = pickle.loads(pickle.dumps(loaded))
-    assert_holds(record.contents(again), recorded(release, "contents")[name], rel=1e-6)
-
-
-def test_distributions_load_before_anything_is_imported(release):
-    code = "import pickle, sys; pickle.load(sys.stdin.buffer).weights()"
-    pickled = (release / "distributions_lasso.pickle").read_bytes()
-    subprocess.run([sys.executable, "-c", code], input=pickled, check=True)

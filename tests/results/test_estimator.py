@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics.pairwise import rbf_kernel
 
 import curvecast as cc
-from curvecast.learner.losses import LOSSES
+from curvecast.learners.losses import LOSSES
 from curvecast.training.fits import train
 
 

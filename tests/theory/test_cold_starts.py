@@ -11,7 +11,7 @@ from scipy.special import expit, ndtr
 from scipy.stats import norm
 
 import curvecast as cc
-from curvecast.learner.losses import LOSSES
+from curvecast.learners.losses import LOSSES
 
 FIELDS = ("V", "q", "m", "test_error", "train_error", "train_loss")
 

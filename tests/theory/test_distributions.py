@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 import curvecast as cc
-from curvecast.learner.losses import LOSSES
+from curvecast.learners.losses import LOSSES
 from curvecast.training.fits import train
 
 D = 200

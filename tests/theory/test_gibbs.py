@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 
 import curvecast as cc
-from curvecast.learner.learner import Learner
-from curvecast.learner.losses import LOSSES
+from curvecast.learners.learner import Learner
+from curvecast.learners.losses import LOSSES
 from curvecast.theory.channels.tempered import TemperedLoss
 from curvecast.training.fits import train
 from curvecast.training.sampler import sample_gibbs

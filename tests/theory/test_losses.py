@@ -6,7 +6,7 @@ from scipy.special import expit
 from scipy.stats import norm
 
 from curvecast.gaussian.teachers import TEACHERS
-from curvecast.learner.losses import LOSSES
+from curvecast.learners.losses import LOSSES
 
 DEFINITIONS = {
     "square": lambda y, z: (y - z) ** 2 / 2,

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 import curvecast as cc
 from curvecast.errors import ConvergenceWarning
-from curvecast.learner.losses import ClippedLoss
+from curvecast.learners.losses import ClippedLoss
 
 ISOTROPIC = cc.Spectrum([1 / 20], [20**-0.5], 1.0, multiplicities=[20])
 

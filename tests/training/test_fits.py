@@ -6,7 +6,7 @@ from sklearn.svm import SVC, SVR
 
 import curvecast as cc
 from curvecast.errors import ConvergenceWarning
-from curvecast.learner.losses import LOSSES
+from curvecast.learners.losses import LOSSES
 from curvecast.training.fits import train
 from curvecast.training.trials import run_trials
 

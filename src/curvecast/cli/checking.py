@@ -7,7 +7,7 @@ import numpy as np
 
 import curvecast as cc
 from curvecast.errors import warn
-from curvecast.learner.problem import RowOptions
+from curvecast.learners.problem import RowOptions
 from curvecast.progress import progress_bar
 
 

@@ -88,7 +88,7 @@ def _warn_of_repeated_identifier(data: LabelledFile, reading: Reading) -> None:
     """Dropping the column is no remedy, since the rows of one patient stay alike."""
     if data.frame is None or data.test is not None:
         return
-    from curvecast.data.tables.repeats import find_repeated_identifier
+    from curvecast.data.audit.repeats import find_repeated_identifier
 
     declared = {fold(name) for name in reading.categorical or ()}
     others = [name for name in data.frame.columns if fold(name) not in declared]

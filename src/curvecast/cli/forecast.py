@@ -101,7 +101,7 @@ def _find(rows: "FeatureSet", question: Question) -> "Finding":
     from curvecast.cli.finding import Finding
     from curvecast.forecasting.forecast import forecast_of
     from curvecast.forecasting.planning import plan_of
-    from curvecast.learner.problem import as_problem
+    from curvecast.learners.problem import as_problem
 
     sizes = options.parse_sizes(question.sizes)
     goal = question.goal_value

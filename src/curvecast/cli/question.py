@@ -10,7 +10,7 @@ from curvecast.errors import InputError
 
 if TYPE_CHECKING:
     from curvecast.io.labelled import LabelledFile
-    from curvecast.learner.problem import RowOptions
+    from curvecast.learners.problem import RowOptions
     from curvecast.results.words import Price
 
 _EXCLUSIVE = (
@@ -118,7 +118,7 @@ class Question:
         """Those of `forecast`, for these rows."""
         from curvecast.checks import as_choice
         from curvecast.data.labels import as_targets
-        from curvecast.learner.problem import ROW_DEFAULTS
+        from curvecast.learners.problem import ROW_DEFAULTS
 
         plain = ("task", "loss", "l1", "class_weight", "metric", "method", "seed")
         given = {name: getattr(self, name) for name in plain} | {

@@ -3,10 +3,10 @@
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
-from curvecast.forecasting.beyond.calibration import Calibration
-from curvecast.forecasting.beyond.luck import pilot_noise
-from curvecast.learner.problem import Problem
-from curvecast.results.estimate import BAND_DEVIATIONS, Estimate
+from curvecast.beyond.calibration import Calibration
+from curvecast.beyond.luck import pilot_noise
+from curvecast.inside.estimate import BAND_DEVIATIONS, Estimate
+from curvecast.learners.problem import Problem
 from curvecast.results.trend import Trend
 
 _CLEAR_DEVIATIONS = 1.96

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats
+from curvecast.beyond.calibration import CALIBRATION
 from curvecast.data.dataset import Dataset
 from curvecast.errors import FlatteryWarning, warn
-from curvecast.forecasting.beyond.calibration import CALIBRATION
 from curvecast.forecasting.study import Study
-from curvecast.learner.problem import Problem
+from curvecast.inside.estimate import Estimate
+from curvecast.learners.problem import Problem
 from curvecast.results.curve import Alarm
-from curvecast.results.estimate import Estimate
 from curvecast.results.gauge import Gauge
 
 NO_SIGNAL = (

@@ -9,22 +9,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from curvecast.arrays import Progress
+from curvecast.beyond.calibration import CALIBRATION
 from curvecast.checks import as_whole_sizes
 from curvecast.data.scored_rows import as_test_pair
 from curvecast.errors import InputError
 from curvecast.forecasting.bands import differ
-from curvecast.forecasting.beyond.calibration import CALIBRATION
 from curvecast.forecasting.forecaster import Forecaster, read_rows
 from curvecast.forecasting.methods import choose_heights
 from curvecast.forecasting.named_warnings import About, named_warnings
 from curvecast.forecasting.planning import Planner, checked_goal
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
 from curvecast.forecasting.study import Study
-from curvecast.learner.problem import ROW_DEFAULTS, RowOptions, problems_for
+from curvecast.inside.estimate import Estimate
+from curvecast.learners.problem import ROW_DEFAULTS, RowOptions, problems_for
 from curvecast.options import with_options
 from curvecast.progress import reporting
 from curvecast.results.comparison import Comparison, Crossing, Standing
-from curvecast.results.estimate import Estimate
 
 
 @with_options(ROW_DEFAULTS)

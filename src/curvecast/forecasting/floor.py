@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from curvecast.empirical.pilot import Pilot
 from curvecast.forecasting.study import Study
-from curvecast.learner.problem import Problem
-from curvecast.results.estimate import BAND_DEVIATIONS
+from curvecast.inside.estimate import BAND_DEVIATIONS
+from curvecast.inside.pilot import Pilot
+from curvecast.learners.problem import Problem
 
 _FIT_WORK = 4e9
 _LEAST_ROWS = 3000
@@ -59,9 +59,9 @@ def _of_ridge(pilot: Pilot) -> tuple[float, float]:
 
 def _of_a_fit(problem: Problem, pilot: Pilot) -> tuple[float, float]:
     """Fewer rows are quicker, and only lower the bound."""
+    from curvecast.inside.tally import Tally
     from curvecast.training.fitters import LinearFitter
     from curvecast.training.splits import Split
-    from curvecast.training.tally import Tally
 
     problem = replace(problem, learner=replace(problem.learner, penalty=None))
     data = problem.data

@@ -9,7 +9,7 @@ from curvecast.checks import as_whole_sizes
 from curvecast.forecasting.forecaster import Forecaster, read_rows
 from curvecast.forecasting.methods import choose_heights
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
-from curvecast.learner.problem import ROW_DEFAULTS, Problem, RowOptions, as_problem
+from curvecast.learners.problem import ROW_DEFAULTS, Problem, RowOptions, as_problem
 from curvecast.options import with_options
 from curvecast.progress import reporting
 from curvecast.results.curve import Curve

@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Progress
+from curvecast.beyond.calibration import CALIBRATION, Calibration
+from curvecast.beyond.extrapolator import Extrapolator
+from curvecast.beyond.fading import with_fading_l1
 from curvecast.errors import InputError
 from curvecast.forecasting import cautions
 from curvecast.forecasting.bands import band, trend_of
-from curvecast.forecasting.beyond.calibration import CALIBRATION, Calibration
-from curvecast.forecasting.beyond.extrapolator import Extrapolator
-from curvecast.forecasting.beyond.fading import with_fading_l1
 from curvecast.forecasting.methods import checked_method, choose_heights
 from curvecast.forecasting.study import Study
-from curvecast.learner.problem import Problem
+from curvecast.inside.estimate import Estimate, Heights
+from curvecast.learners.problem import Problem
 from curvecast.results.curve import Curve, warn_of_failures
-from curvecast.results.estimate import Estimate, Heights
 from curvecast.results.forecasts import curve_of
 from curvecast.results.trend import Trend
 

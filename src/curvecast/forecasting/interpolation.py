@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from curvecast.arrays import Floats, Mask
-from curvecast.results.estimate import Estimate
+from curvecast.inside.estimate import Estimate
 
 _LONGEST_STRIDE = np.log(3.6)
 _MOST_BEND = 0.05

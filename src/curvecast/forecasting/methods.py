@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from curvecast.arrays import Floats, Mask
-from curvecast.empirical.pilot import Pilot
-from curvecast.empirical.rowwise.estimator import Rowwise
-from curvecast.empirical.rowwise.plan import memory_needed
-from curvecast.empirical.spectral.heights import NEGLIGIBLE_STRAIN, TOLERABLE_STRAIN, Spectral
 from curvecast.errors import InputError, warn
 from curvecast.forecasting.study import Study
 from curvecast.forecasting.tuning import Tuned, Untuned
-from curvecast.learner.losses import LOSSES
-from curvecast.learner.problem import Problem
+from curvecast.inside.estimate import Estimate, Heights
+from curvecast.inside.pilot import Pilot
+from curvecast.inside.rowwise.estimator import Rowwise
+from curvecast.inside.rowwise.plan import memory_needed
+from curvecast.inside.spectral.heights import NEGLIGIBLE_STRAIN, TOLERABLE_STRAIN, Spectral
+from curvecast.learners.losses import LOSSES
+from curvecast.learners.problem import Problem
 from curvecast.resources import free_memory, require_memory
-from curvecast.results.estimate import Estimate, Heights
 
 _SOFTMAX_CURVATURE = 0.05
 _MARGIN_CURVATURE = 0.2
@@ -68,16 +68,16 @@ def choose_heights(study: Study, n: Floats, lam: Floats | None) -> Heights:
 
 
 def _of_estimator(problem: Problem) -> Heights:
+    from curvecast.inside.resampler import Resampler
     from curvecast.training.estimator_fitter import EstimatorFitter
-    from curvecast.training.resampler import Resampler
 
     return Untuned(Resampler(EstimatorFitter(problem), np.nan, most_draws=48, most_rows=8000))
 
 
 def _of_linear_fits(pilot: Pilot) -> Heights:
+    from curvecast.inside.resampler import Resampler
     from curvecast.training.bulk_fitter import BulkFitter
     from curvecast.training.fitters import LinearFitter
-    from curvecast.training.resampler import Resampler
 
     problem = pilot.problem
     loss = problem.learner.loss

@@ -18,11 +18,11 @@ from curvecast.forecasting.forecaster import Forecaster, read_rows
 from curvecast.forecasting.methods import checked_method, choose_heights
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
 from curvecast.forecasting.study import Study
-from curvecast.learner.problem import ROW_DEFAULTS, Problem, RowOptions, as_problem
+from curvecast.inside.estimate import Estimate
+from curvecast.learners.problem import ROW_DEFAULTS, Problem, RowOptions, as_problem
 from curvecast.options import with_options
 from curvecast.progress import reporting
 from curvecast.results.curve import Curve
-from curvecast.results.estimate import Estimate
 from curvecast.results.plan import Level, Plan, Status
 from curvecast.results.trend import Trend
 from curvecast.results.words import rough

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from curvecast.forecasting.cautions import fewest_trusted
 from curvecast.forecasting.study import Study
-from curvecast.learner.problem import Problem
+from curvecast.learners.problem import Problem
 
 _ROUND_NUMBERS = np.outer(10 ** np.arange(13), [1, 2, 5]).ravel()
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curvecast.beyond.calibration import CALIBRATION
 from curvecast.errors import InputError, holding_warnings
 from curvecast.forecasting.bands import differ
-from curvecast.forecasting.beyond.calibration import CALIBRATION
 from curvecast.forecasting.methods import choose_heights
 from curvecast.forecasting.study import Study
-from curvecast.learner.losses import LOSSES
-from curvecast.learner.problem import Problem
-from curvecast.results.estimate import Estimate
+from curvecast.inside.estimate import Estimate
+from curvecast.learners.losses import LOSSES
+from curvecast.learners.problem import Problem
 
 _MOST_ROWS = 1500
 _TRAINED_SHARE = 0.85

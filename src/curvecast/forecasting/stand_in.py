@@ -12,11 +12,11 @@ from curvecast.arrays import Indices
 from curvecast.data.dataset import Dataset, rows_of
 from curvecast.data.features import as_features
 from curvecast.data.preparation import encoder_for
-from curvecast.empirical.pilot import Pilot
 from curvecast.errors import InputError
-from curvecast.learner.learner import Learner
-from curvecast.learner.losses import LOSSES
-from curvecast.learner.problem import Problem
+from curvecast.inside.pilot import Pilot
+from curvecast.learners.learner import Learner
+from curvecast.learners.losses import LOSSES
+from curvecast.learners.problem import Problem
 
 _MOST_READ_ROWS = 20_000
 _MOST_MODELLED_ROWS = 1000

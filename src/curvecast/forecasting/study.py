@@ -7,11 +7,11 @@ from typing import Any
 
 from scipy import sparse
 
-from curvecast.empirical.pilot import Pilot
+from curvecast.beyond.hypotheses import Hypotheses
 from curvecast.forecasting import stand_in
-from curvecast.forecasting.beyond.hypotheses import Hypotheses
 from curvecast.forecasting.copies import Copies, find_copies
-from curvecast.learner.problem import Problem
+from curvecast.inside.pilot import Pilot
+from curvecast.learners.problem import Problem
 
 
 class Study:

@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from curvecast.arrays import Floats, Mask
-from curvecast.empirical.pilot import Pilot
 from curvecast.forecasting.interpolation import interpolated
-from curvecast.results.estimate import Estimate
+from curvecast.inside.estimate import Estimate
+from curvecast.inside.pilot import Pilot
 
 _STEP = 4.0
 """Between the penalties that are tried, and between the sizes at which they are."""

@@ -109,11 +109,6 @@ class LabelChannel(Teacher):
                 raise InputError("label must return a finite number for each field and noise.")
         self.random = self._varies_with_noise()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """An old pickle may hold a `random` that missed the noise."""
-        vars(self).update(state)
-        self.random = self._varies_with_noise()
-
     def _varies_with_noise(self) -> bool:
         """At any field. The far ones come last, since a label may overflow there."""
         for fields in (_PROBES, np.r_[-_FAR_PROBES, _FAR_PROBES]):

@@ -8,7 +8,7 @@ from curvecast.checks import as_choice, as_count
 from curvecast.data.task import Task
 from curvecast.errors import InputError
 from curvecast.gaussian.random_features import RandomFeatureModel
-from curvecast.learner.metrics import Metric
+from curvecast.metrics.metric import Metric
 
 
 class Ensemble(NamedTuple):

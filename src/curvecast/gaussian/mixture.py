@@ -12,9 +12,9 @@ from curvecast.data.matrices import semidefinite_eigenpairs
 from curvecast.data.task import Task
 from curvecast.errors import InputError
 from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, ScenarioOptions
-from curvecast.learner.learner import Learner
-from curvecast.learner.losses import LOSSES, as_loss
-from curvecast.learner.metrics import Metric, as_metric
+from curvecast.learners.learner import Learner
+from curvecast.learners.losses import LOSSES, as_loss
+from curvecast.metrics.metric import Metric, as_metric
 
 _MOST_CLASSES = 50
 _OPTIONS = ("loss", "intercept", "metric", "seed")

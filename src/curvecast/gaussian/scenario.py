@@ -16,11 +16,11 @@ from curvecast.gaussian.ensemble import Ensemble, as_ensemble
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.spectrum import Means, Spectrum
 from curvecast.gaussian.teachers import LabelNodes, LinearPart, Teacher, as_teacher, task_of
-from curvecast.learner.custom_loss import CustomLoss
-from curvecast.learner.learner import Learner
-from curvecast.learner.losses import Loss, as_loss, require_known_limit
-from curvecast.learner.metrics import Metric, MetricArgument, as_metric
-from curvecast.learner.penalties import CustomPenalty, Penalty, as_penalty
+from curvecast.learners.custom_loss import CustomLoss
+from curvecast.learners.learner import Learner
+from curvecast.learners.losses import Loss, as_loss, require_known_limit
+from curvecast.learners.penalties import CustomPenalty, Penalty, as_penalty
+from curvecast.metrics.metric import Metric, MetricArgument, as_metric
 from curvecast.options import with_options
 
 _MOST_COUPLED_SAMPLES = 1_000_000

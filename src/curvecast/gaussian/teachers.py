@@ -11,7 +11,7 @@ from curvecast.arrays import TINY, Floats
 from curvecast.checks import as_choice
 from curvecast.data.task import REGRESSION, TWO_CLASSES, Task
 from curvecast.errors import InputError
-from curvecast.learner.losses import LOSSES, Loss
+from curvecast.learners.losses import LOSSES, Loss
 from curvecast.numerics.quadrature import (
     gauss_rule,
     normal_density,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from curvecast.arrays import Floats
-from curvecast.data.tables.codes import likely_codes
+from curvecast.data.audit.codes import likely_codes
 from curvecast.data.tables.names import find_name, fold, listed
 from curvecast.errors import warn
 

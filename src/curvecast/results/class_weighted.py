@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 
-from curvecast.learner.estimators import weight_argument
+from curvecast.learners.estimators import weight_argument
 
 
 def _if_it_has(method: str) -> Any:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from curvecast.arrays import Floats, Mask
 from curvecast.checks import as_number
 from curvecast.errors import ConvergenceWarning, InputError, warn
-from curvecast.learner.scores import Score
+from curvecast.metrics.scores import Score
 from curvecast.results.gauge import Gauge
 from curvecast.results.recipe import Recipe
 from curvecast.results.tabular import Tabular

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from curvecast.learner.problem import Problem
+from curvecast.learners.problem import Problem
 from curvecast.results.curve import Curve
 from curvecast.results.recipe import Recipe
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from curvecast.learner.metrics import METRICS
-from curvecast.learner.scores import Score, Values
+from curvecast.metrics.metric import METRICS
+from curvecast.metrics.scores import Score, Values
 from curvecast.results.words import as_typed, capitalised, figure
 
 _SHARES = re.compile(r"(balanced_)?error|relative_mse|.*accuracy|(precision|recall)(_\w+)?")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from curvecast.errors import InputError
-from curvecast.learner.scores import Score
+from curvecast.metrics.scores import Score
 from curvecast.results.calls import decoded
 from curvecast.results.comparison import Comparison, Crossing, Standing
 from curvecast.results.curve import Alarm, Curve

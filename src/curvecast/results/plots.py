@@ -8,7 +8,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from curvecast.arrays import Floats
-from curvecast.learner.metrics import METRICS
+from curvecast.metrics.metric import METRICS
 from curvecast.results.curve import Curve
 from curvecast.results.gauge import Gauge
 from curvecast.results.tabular import Columns

@@ -7,9 +7,9 @@ from typing import Any, Self
 from scipy import sparse
 
 from curvecast.errors import InputError
-from curvecast.learner.estimators import final_step
-from curvecast.learner.losses import LOSSES, Loss
-from curvecast.learner.problem import Problem
+from curvecast.learners.estimators import final_step
+from curvecast.learners.losses import LOSSES, Loss
+from curvecast.learners.problem import Problem
 from curvecast.results.calls import Call
 
 _MOST_STEPS = 100_000

@@ -8,7 +8,7 @@ import numpy as np
 from curvecast.arrays import TINY, Floats
 from curvecast.checks import as_number
 from curvecast.errors import InputError
-from curvecast.results.estimate import BAND_DEVIATIONS
+from curvecast.inside.estimate import BAND_DEVIATIONS
 from curvecast.results.tabular import Columns
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from curvecast.arrays import Floats, slices
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learner.losses import LOSSES, with_true_limits
+from curvecast.learners.losses import LOSSES, with_true_limits
 from curvecast.theory import ensembles, gibbs
 from curvecast.theory.channels import channel_for
 from curvecast.theory.channels.coupled import Coupled

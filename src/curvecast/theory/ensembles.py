@@ -11,7 +11,7 @@ from scipy.special import betainc, ndtr, owens_t
 
 from curvecast.arrays import TINY, Floats, slices
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learner.losses import Loss
+from curvecast.learners.losses import Loss
 from curvecast.theory.channels import channel_for
 from curvecast.theory.channels.base import Channel
 from curvecast.theory.channels.nodes import ScoreNodes

@@ -9,7 +9,7 @@ import numpy as np
 
 from curvecast.arrays import Floats, Indices, Mask
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learner.losses import LOSSES, ClippedLoss, Loss
+from curvecast.learners.losses import LOSSES, ClippedLoss, Loss
 from curvecast.theory.analyses.separability import separable_size
 from curvecast.theory.channels import channel_for
 from curvecast.theory.channels.regression import CentredResiduals

@@ -9,7 +9,7 @@ from sklearn.utils import _safe_indexing, get_tags
 
 from curvecast.arrays import Floats, Indices
 from curvecast.data.dataset import rows_of
-from curvecast.learner.estimators import weight_argument
+from curvecast.learners.estimators import weight_argument
 from curvecast.training.fitters import Fitted, Fitter, with_absent_classes
 from curvecast.training.splits import Split
 

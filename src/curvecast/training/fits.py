@@ -13,8 +13,8 @@ from scipy.special import expit
 
 from curvecast.arrays import Floats
 from curvecast.errors import NotConvergedError
-from curvecast.learner.losses import LOSSES, Loss
-from curvecast.learner.penalties import Lasso, Penalty
+from curvecast.learners.losses import LOSSES, Loss
+from curvecast.learners.penalties import Lasso, Penalty
 from curvecast.training.interior import minimise_kinked
 from curvecast.training.smooth import Terms, minimise_smooth
 from curvecast.training.splitting import minimise_split

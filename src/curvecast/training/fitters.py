@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from curvecast.arrays import Floats, Indices, Mask
-from curvecast.learner.losses import LOSSES
-from curvecast.learner.problem import Problem
+from curvecast.learners.losses import LOSSES
+from curvecast.learners.problem import Problem
 from curvecast.numerics.principal import blocks
 from curvecast.resources import require_memory
 from curvecast.training.fits import Fit, train

@@ -11,8 +11,8 @@ from curvecast.checks import as_count, as_whole_sizes, require_each
 from curvecast.data.dataset import Dataset
 from curvecast.data.features import can_stream
 from curvecast.errors import InputError
-from curvecast.learner.losses import require_known_limit
-from curvecast.learner.problem import ROW_DEFAULTS, RowOptions, as_problem
+from curvecast.learners.losses import require_known_limit
+from curvecast.learners.problem import ROW_DEFAULTS, RowOptions, as_problem
 from curvecast.options import with_options
 from curvecast.results.curve import Curve, warn_of_failures
 from curvecast.results.forecasts import curve_of

@@ -16,8 +16,8 @@ from curvecast.data.annotations import as_sample_weight
 from curvecast.data.labels import as_targets, require_label_for_each
 from curvecast.data.task import Task
 from curvecast.errors import InputError
-from curvecast.learner.learner import Learner, learner_for
-from curvecast.learner.losses import LOSSES, Loss
+from curvecast.learners.learner import Learner, learner_for
+from curvecast.learners.losses import LOSSES, Loss
 from curvecast.resources import require_memory
 from curvecast.training.fits import Fit, train
 from curvecast.training.log_odds import train_log_odds

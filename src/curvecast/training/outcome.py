@@ -6,7 +6,7 @@ import numpy as np
 
 from curvecast.arrays import Floats
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learner.losses import with_true_limits
+from curvecast.learners.losses import with_true_limits
 
 
 class ScoredFit(NamedTuple):

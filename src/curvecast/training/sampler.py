@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from curvecast.arrays import Floats
-from curvecast.learner.learner import Learner
-from curvecast.learner.losses import Loss
+from curvecast.learners.learner import Learner
+from curvecast.learners.losses import Loss
 from curvecast.training.fits import Fit
 
 _CHAINS = 8

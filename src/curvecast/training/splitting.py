@@ -7,8 +7,8 @@ import numpy as np
 
 from curvecast.arrays import TINY, Floats
 from curvecast.errors import InputError, NotConvergedError
-from curvecast.learner.losses import Loss
-from curvecast.learner.penalties import Penalty
+from curvecast.learners.losses import Loss
+from curvecast.learners.penalties import Penalty
 
 _TOLERANCE = 2e-5
 _MOST_STEPS = 50_000

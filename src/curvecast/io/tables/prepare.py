@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from curvecast.data.audit.leaks import find_leak
 from curvecast.data.tables.blocks import chosen_rows
 from curvecast.data.tables.encoder import encode_columns, encoder_for
 from curvecast.data.tables.frames import Name
 from curvecast.data.tables.kinds import Kind
-from curvecast.data.tables.leaks import find_leak
 from curvecast.data.tables.levels import differs_by_case
 from curvecast.data.tables.names import counted, find_name, fold
 from curvecast.data.tables.schema import FeatureColumns, Schema, infer_schema, notes_on_merged

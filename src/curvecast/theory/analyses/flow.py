@@ -17,7 +17,7 @@ from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import Scenario, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
 from curvecast.gaussian.teachers import LEAST_VARIANCE, BinaryTeacher, Teacher
-from curvecast.learner.losses import Loss, as_loss
+from curvecast.learners.losses import Loss, as_loss
 from curvecast.numerics.quadrature import GAUSSIAN_REACH, normal_density, panels
 from curvecast.numerics.search import minimise_on_log_scale
 from curvecast.results.flow import Flow

@@ -9,7 +9,7 @@ from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import Scenario, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
 from curvecast.gaussian.teachers import LEAST_VARIANCE, BinaryTeacher, Teacher, as_teacher, task_of
-from curvecast.learner.losses import LOSSES
+from curvecast.learners.losses import LOSSES
 from curvecast.numerics.quadrature import GAUSSIAN_CUTS, GAUSSIAN_REACH, normal_density, panels
 from curvecast.theory.channels.classes import class_cuts
 

@@ -6,7 +6,7 @@ teachers alone.
 
 from curvecast.gaussian.scenario import Scenario
 from curvecast.gaussian.teachers import LinearTeacher
-from curvecast.learner.losses import Loss
+from curvecast.learners.losses import Loss
 from curvecast.theory.channels.base import Channel
 from curvecast.theory.channels.classes import Classes, Margins
 from curvecast.theory.channels.coupled import Coupled

@@ -8,7 +8,7 @@ import numpy as np
 
 from curvecast.arrays import Floats, Indices
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learner.losses import Loss
+from curvecast.learners.losses import Loss
 from curvecast.theory.channels.nodes import SampleNodes, ScoreNodes, normal_response
 from curvecast.theory.state import Hats, State
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from curvecast.arrays import TINY, Floats
 from curvecast.gaussian.teachers import BinaryTeacher
-from curvecast.learner.losses import Response
+from curvecast.learners.losses import Response
 from curvecast.numerics.quadrature import (
     GAUSSIAN_CUTS,
     GAUSSIAN_REACH,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
-from curvecast.learner.losses import Label, Loss, Response, with_knots
+from curvecast.learners.losses import Label, Loss, Response, with_knots
 from curvecast.numerics.quadrature import normal_density, panels
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
-from curvecast.learner.losses import Response
+from curvecast.learners.losses import Response
 from curvecast.numerics.quadrature import GAUSSIAN_CUTS, normal_rule, sliding_rule
 from curvecast.theory.channels.base import Channel
 from curvecast.theory.channels.nodes import SampleNodes, ScoreNodes, normal_response

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.arrays import TINY, Floats, Indices, slices
-from curvecast.learner.losses import ClippedLoss, Label, LogisticLoss, Loss, Response, with_knots
+from curvecast.learners.losses import ClippedLoss, Label, LogisticLoss, Loss, Response, with_knots
 from curvecast.numerics.quadrature import ragged_panels
 
 _DEPTH = 24.0

@@ -1,7 +1,7 @@
 """The half of the equations that concerns the weights: from the hats to a state."""
 
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learner.penalties import Lasso
+from curvecast.learners.penalties import Lasso
 from curvecast.theory.levels import Levels
 from curvecast.theory.students.base import Student
 from curvecast.theory.students.lasso import LassoStudent

@@ -9,7 +9,7 @@ from scipy.special import ndtr
 from curvecast.arrays import Floats, Indices, slices
 from curvecast.gaussian.coordinates import Coordinates
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learner.penalties import Lasso
+from curvecast.learners.penalties import Lasso
 from curvecast.numerics.quadrature import normal_density
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import Hats, State

@@ -10,7 +10,7 @@ from curvecast.arrays import TINY, Floats, Indices
 from curvecast.errors import InputError
 from curvecast.gaussian.coordinates import Coordinates
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learner.penalties import Penalty
+from curvecast.learners.penalties import Penalty
 from curvecast.theory.levels import Levels
 from curvecast.theory.state import Hats, State
 from curvecast.theory.students.base import Sparsity, Student, WeightMoments, WeightSpread

@@ -1,0 +1,203 @@
+"""The pilot's own last estimate, its anchor, carried forward along the model's curve."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from curvecast.arrays import TINY, Floats, Indices
+from curvecast.beyond.best_ridge import BestRidge
+from curvecast.beyond.calibration import Calibration
+from curvecast.beyond.luck import luck, pilot_noise
+from curvecast.beyond.penalty import PenaltyModel
+from curvecast.beyond.posterior import Posterior
+from curvecast.beyond.shape import Shape
+from curvecast.errors import InputError
+from curvecast.forecasting.study import Study
+from curvecast.inside.estimate import BAND_DEVIATIONS, Estimate, Heights
+
+
+class _Course(NamedTuple):
+    """A curve whose first size is the anchor's, and its standard deviations in log error."""
+
+    sizes: Floats
+    error: Floats
+    log_sd_below: Floats
+    log_sd_above: Floats
+
+    def at(self, points: Indices) -> "_Course":
+        return _Course(*(part[points] for part in self))
+
+
+class Extrapolator:
+    def __init__(self, study: Study, heights: Heights, calibration: Calibration) -> None:
+        self._problem = study.problem
+        self._heights = heights
+        self._calibration = calibration
+        self._anchor = heights.estimate(heights.largest_size, None)
+        if self._anchor.test_error < 0:
+            raise InputError(
+                f"The metric is {self._anchor.test_error:.3g} on the pilot, but only one that is "
+                "never negative can be carried beyond it. Use 1 − accuracy, say, not −accuracy."
+            )
+        self._noise = pilot_noise(self._anchor, calibration)
+        self._posteriors = [Posterior.of(each, calibration) for each in study.hypotheses]
+        self._shape = Shape(self._problem, self._posteriors, heights, calibration)
+        self._luck = 0.0 if study.pilot is None else luck(study.pilot, self._anchor, calibration)
+
+    def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
+        """For sizes past the largest that has a height."""
+        course = self._best_course(np.r_[self._heights.largest_size, n])
+        if self._problem.has_estimator:
+            # Nothing tells how its training error moves, so that is held where it is.
+            train_share = np.minimum(self._anchor.train_error / (course.error + TINY), 1)
+            return self._assemble(course, np.nan * course.sizes, train_share, self._anchor)
+        best = self._posteriors[0].best_ridge(course.sizes)
+        if lam is None:
+            best_lam = self._best_penalties(course.sizes, best.lam)
+            return self._assemble(course, best_lam, best.train_share, self._anchor)
+        found: dict[int, Estimate] = {}
+        for penalty in np.unique(lam):
+            (chosen,) = np.nonzero(lam == penalty)
+            points = np.r_[0, chosen + 1]
+            best_there = BestRidge(*(part[points] for part in best))
+            estimates = self._at_penalty(course.at(points), penalty, best_there)
+            found |= dict(zip(chosen.tolist(), estimates, strict=True))
+        return [found[index] for index in range(len(n))]
+
+    @property
+    def belief(self) -> float:
+        """How far the pilot has shown that there is anything to learn, from 0 to 1."""
+        tuned = self._calibration
+        # An anchor well below the baseline is evidence too, and needs no Gaussian model.
+        lead = max(self._problem.baseline - self._anchor.test_error, 0) / (self._noise + 1e-100)
+        evidence = max([lead**2 / 2 - tuned.lead_discount, *(p.evidence for p in self._posteriors)])
+        return float(expit(tuned.evidence_sharpness * (evidence - tuned.enough_evidence)))
+
+    @cached_property
+    def _penalties(self) -> PenaltyModel:
+        return PenaltyModel(self._problem, self._posteriors[0], self._calibration)
+
+    def _best_penalties(self, sizes: Floats, of_ridge: Floats) -> Floats:
+        """The pilot's own choice is noisy, so it gives way gradually to the model's."""
+        tuned = self._calibration
+        modelled = self._heights.curvature * of_ridge
+        own = np.log(max(self._anchor.lam, TINY))
+        leeway = np.log(tuned.lam_leeway)
+        kept = np.clip((1 - tuned.model_lam_share) * (own - np.log(modelled)), -leeway, leeway)
+        nearness = (sizes[0] / sizes) ** 2
+        return np.exp(nearness * own + (1 - nearness) * (np.log(modelled) + kept))
+
+    def _best_course(self, sizes: Floats) -> _Course:
+        tuned = self._calibration
+        height = self._anchor.test_error
+        fall, variance, hoped = self._shape.falls(sizes)
+        decades = np.log10(sizes / sizes[0])
+        variance = variance + (tuned.small_pilot_rows / len(self._problem.data)) ** 2 * decades
+
+        # The level is corrected gradually, and never so far that the curve would rise.
+        level = self._luck + self._model_level(sizes)
+        fall = fall - np.minimum(_distance(sizes) * level, tuned.largest_level_share * fall)
+
+        # Labels that may well be noise are forecast to stay at the baseline.
+        if_noise = height + _distance(sizes) * min(self._problem.baseline - height, 2 * self._noise)
+        if_learnable = height * np.exp(-fall)
+        error = if_noise + self.belief * (if_learnable - if_noise)
+        withheld_fall = np.log(np.maximum(error, TINY) / np.maximum(if_learnable, TINY))
+        below = np.sqrt(variance + withheld_fall**2 / 4)
+        below = np.maximum(below, (hoped - fall + withheld_fall) / BAND_DEVIATIONS)
+        return _Course(sizes, error, below, np.sqrt(variance * self.belief))
+
+    def _model_level(self, sizes: Floats) -> float:
+        """Rows of high leverage make ridge's held-out error noisy, and matter less as n grows."""
+        if not (self._problem.is_ridge and self._anchor.test_error > 0):
+            return 0.0
+        (posterior,) = self._posteriors
+        log_risk = float(np.sum(posterior.weights * np.log(posterior.least_risks(sizes)[..., 0])))
+        mismatch = log_risk + np.log(
+            self._problem.metric.of_unit_residual / self._anchor.test_error
+        )
+        tuned = self._calibration
+        return tuned.model_level_share * max(mismatch, -tuned.largest_level_drop)
+
+    def _at_penalty(self, best: _Course, lam: float, best_ridge: BestRidge) -> list[Estimate]:
+        sizes = best.sizes
+        is_rate = self._problem.metric.is_rate
+        anchor = self._heights.estimate(sizes[0], lam)
+        penalties = np.full(len(sizes), lam)
+        if self._problem.learner.l1:
+            return self._with_fading_harm(best, penalties, anchor)
+        unweighted = penalties / self._problem.mean_weight
+        near_best = best_ridge.lam * self._heights.curvature / self._problem.mean_weight
+        error = self._penalties.worsened(best.error, sizes, unweighted, near_best)
+        ridge = self._penalties.ridge(sizes, penalties / self._heights.curvature)
+
+        # The model's miss at the pilot's size fades as the penalty's own harm does.
+        harm = np.clip(np.log(ridge.test_error / best_ridge.test_error), 0, 10)
+        harm += self._calibration.least_harm * sizes[0] / sizes
+        resolution = 1 / len(self._problem.data) if is_rate else TINY
+        miss = np.log((anchor.test_error + resolution) / (error[0] + resolution))
+        if np.isinf([anchor.test_error, error[0]]).any():
+            miss = 0
+        error = (error + resolution) * np.exp(miss * np.minimum(harm / harm[0], 1)) - resolution
+        error = np.clip(error, 0, 1 if is_rate else np.inf)
+
+        excess = np.clip(np.nan_to_num(np.log(error / best.error)), 0, 3)
+        log_sd = (
+            self._calibration.penalty_misfit_share
+            * np.maximum(excess, abs(miss))
+            * _distance(sizes)
+        )
+        below = np.hypot(best.log_sd_below, log_sd)
+        above = np.hypot(best.log_sd_above, log_sd)
+        if not np.isfinite(anchor.test_error):
+            anchor = self._anchor
+        train_share = ridge.train_error / ridge.test_error
+        return self._assemble(_Course(sizes, error, below, above), penalties, train_share, anchor)
+
+    def _with_fading_harm(self, best: _Course, lam: Floats, anchor: Estimate) -> list[Estimate]:
+        """The model of a penalty knows no l1, which keeps away the peak of a small lam."""
+        distance = _distance(best.sizes)
+        harm = np.log((anchor.test_error + TINY) / (best.error[0] + TINY))
+        log_sd = self._calibration.penalty_misfit_share * abs(harm) * distance
+        course = _Course(
+            best.sizes,
+            best.error * np.exp(harm * (1 - distance)),
+            np.hypot(best.log_sd_below, log_sd),
+            np.hypot(best.log_sd_above, log_sd),
+        )
+        return self._assemble(course, lam, distance, anchor)
+
+    def _assemble(
+        self, course: _Course, lam: Floats, train_share: Floats, anchor: Estimate
+    ) -> list[Estimate]:
+        """The estimates after the anchor. `train_share` is the model's train over test error."""
+        finite = np.where(np.isfinite(course.error), course.error, 0)
+        train_error = finite * (1 - _generalisation_gap(train_share, anchor))
+        noise_share = 1 - (1 - self._calibration.noise_kept) * _distance(course.sizes)
+        height = max(anchor.test_error, pilot_noise(anchor, self._calibration), 1e-100)
+        noise_scale = noise_share * finite / height
+        return [
+            Estimate(
+                lam[k],
+                course.error[k],
+                train_error[k],
+                noise_scale[k] * anchor.deviations,
+                course.log_sd_below[k],
+                course.log_sd_above[k],
+            )
+            for k in range(1, len(course.sizes))
+        ]
+
+
+def _distance(sizes: Floats) -> Floats:
+    """The share of each training set that lies beyond the first size."""
+    return 1 - sizes[0] / sizes
+
+
+def _generalisation_gap(train_share: Floats, anchor: Estimate) -> Floats:
+    """1 − train/test beyond the pilot: the model's, bent to meet the anchor's."""
+    model = np.clip(1 - np.nan_to_num(train_share), 1e-12, 1)
+    own = 1 - anchor.train_error / anchor.test_error if anchor.test_error > 0 else model[0]
+    return np.clip(model * own / model[0], 0, 1)

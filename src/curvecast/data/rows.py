@@ -1,0 +1,62 @@
+"""Rows as a user gives them, with all that is said about them."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from curvecast.arrays import Indices
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """The file that rows were read from."""
+
+    path: str
+    """As it was typed. Standard input is "-"."""
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    """Those of `read` that give the same labelled rows again."""
+    target: str = "y"
+    notes: tuple[str, ...] = ()
+    """What was read, skipped and guessed, a sentence each. None quotes a cell."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Rows:
+    """What `read` gives. `Forecaster` takes it in place of X and y, and of the options below."""
+
+    X: Any
+    """The labelled rows: a table's columns as a frame, or an array as it was saved."""
+    y: Any
+    sample_weight: Any = None
+    groups: Any = None
+    test: Any = None
+    """(X, y) of rows to score on."""
+    unlabelled: Any = None
+    drop: Sequence[Hashable] = ()
+    """Columns that are still in the frame, but are no features."""
+    categorical: Sequence[Hashable] = ()
+    missing: Any = None
+    """As `TableEncoder` takes it."""
+    image_shape: tuple[int, ...] | None = None
+    """What each row of an array was flattened from."""
+    origin: Origin | None = None
+
+    def only(self, chosen: Indices) -> Self:
+        """With these of the labelled rows alone."""
+        parts = {name: getattr(self, name) for name in ("X", "y", "sample_weight", "groups")}
+        kept = {name: rows_of(part, chosen) for name, part in parts.items() if part is not None}
+        return replace(self, **kept)
+
+    def __repr__(self) -> str:
+        return f"Rows({len(self.y):,} labelled)"
+
+
+def rows_of(given: Any, rows: Indices) -> Any:
+    """The rows at these positions, of an array, a frame, a list or a sparse matrix."""
+    if isinstance(given, np.ndarray) or hasattr(given, "to_delayed"):
+        return given[rows]
+    from sklearn.utils import _safe_indexing, indexable
+
+    return _safe_indexing(indexable(given)[0], rows)

@@ -1,0 +1,115 @@
+"""The labelled rows in hand, diagonalised once for every method."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from curvecast.arrays import Floats, Indices
+from curvecast.errors import InputError
+from curvecast.inside.spectral.ridge import SpectralRidge
+from curvecast.learners.problem import Problem
+from curvecast.numerics.principal import Principal, principal_axes, principal_of_moments
+from curvecast.resources import require_memory
+from curvecast.sampling.survey import Survey, spacing, survey
+
+_CHEAP_PRODUCT = 2e9
+
+
+@dataclass(frozen=True)
+class Pilot:
+    problem: Problem
+    targets: Floats
+    """(rows, outputs), less `target_means`."""
+    target_means: Floats
+    """Zero without an intercept."""
+    principal: Principal
+    ridge: SpectralRidge
+    survey: Survey | None
+    """Of a tall X. A wide one is at hand in `principal`."""
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        data = problem.data
+        intercept = problem.learner.intercept
+        means = data.targets.mean(axis=0) if intercept else np.zeros(data.task.outputs)
+        targets = data.targets - means
+        side = min(data.X.shape)
+        require_memory(40 * side**2, f"Diagonalising {side:,} × {side:,}", "Use fewer columns.")
+        if data.X.shape[1] > len(data):
+            found = None
+            principal = principal_axes(data.X, targets, centre=intercept, device=problem.device)
+        else:
+            found = survey(data.X, targets, centre=intercept, device=problem.device)
+            principal = principal_of_moments(found.moments, data.X, problem.device)
+        if not len(principal.energies):
+            raise InputError("No column of X varies, so the features carry nothing to learn.")
+        if not intercept and len(principal.energies) == len(data) - 1:
+            principal = _uncentred(principal, targets)
+        ridge = SpectralRidge.of(principal, targets, intercept=intercept)
+        return cls(problem, targets, means, principal, ridge, found)
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    @property
+    def rank(self) -> int:
+        return len(self.principal.energies)
+
+    @cached_property
+    def test_rows(self) -> Floats | None:
+        """In the form of the principal's source."""
+        data = self.problem.data
+        if data.test is None or self.principal.axes is not None:
+            return data.test and data.test.X
+        centre = data.X.mean(axis=0, dtype=float) if self.problem.learner.intercept else 0.0
+        products = (data.test.X - centre) @ (data.X - centre).T
+        return products @ self.principal.source / self.principal.energies
+
+    @cached_property
+    def spaced(self) -> tuple[Indices, Floats]:
+        """A few thousand evenly spaced rows: their numbers, and their coordinates."""
+        rows = np.arange(0, len(self), spacing(len(self)))
+        principal = self.principal
+        if self.survey and principal.axes is not None:
+            return rows, principal.along_axes(self.survey.spaced)
+        return rows, principal.coordinates(rows)
+
+    @cached_property
+    def representatives(self) -> tuple[Indices, Floats, Floats]:
+        """The same with a weight each: all rows if that is cheap, or else the outliers too."""
+        X = self.principal.source
+        rows, coordinates = self.spaced
+        if len(rows) == len(self):
+            return rows, coordinates, np.full(len(self), 1 / len(self))
+        in_memory = type(X) is np.ndarray
+        cheap = in_memory and X.size * X.shape[1] <= _CHEAP_PRODUCT
+        if cheap or not self.survey or self.principal.axes is None:
+            weight = np.full(len(self), 1 / len(self))
+            return np.arange(len(self)), self.principal.coordinates(), weight
+        _, outer, values = self.survey.longest
+        inner = ~np.isin(rows, outer)
+        each = (len(self) - len(outer)) / inner.sum()
+        return (
+            np.r_[outer, rows[inner]],
+            np.vstack([self.principal.along_axes(values), coordinates[inner]]),
+            np.r_[np.ones(len(outer)), np.full(inner.sum(), each)] / len(self),
+        )
+
+
+def _uncentred(principal: Principal, targets: Floats) -> Principal:
+    """Give wide rows back the direction that the user's own centring took from them.
+
+    Otherwise each is minus the sum of the rest, which gives its label away.
+    """
+    coordinates = principal.coordinates()
+    count = len(targets)
+    if np.sum(coordinates.sum(axis=0) ** 2 / principal.energies) > 1e-4 * count:
+        return principal
+    energy = 1 / np.mean(1 / principal.energies)
+    return Principal(
+        np.r_[principal.energies, energy],
+        np.vstack([principal.projections, targets.sum(axis=0) / np.sqrt(count)]),
+        np.column_stack([coordinates, np.full(count, np.sqrt(energy / count))]),
+    )

@@ -1,0 +1,1 @@
+"""What is trained: losses, penalties, named models and estimators."""

@@ -1,0 +1,195 @@
+"""scikit-learn's scorers as metrics."""
+
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn import metrics
+
+from curvecast.arrays import Floats, Indices
+from curvecast.data.task import Task
+from curvecast.errors import InputError, warn
+from curvecast.learners.losses import LOSSES, Loss
+from curvecast.metrics.costs import Costs
+from curvecast.metrics.metric import METRICS, NO_PROBABILITIES, Metric, as_metric
+from curvecast.metrics.predictions import Predictions
+from curvecast.metrics.quick_scorers import quick_costs
+from curvecast.metrics.scores import Score
+
+_OWN_METRICS = {
+    "accuracy": "error",
+    "f1_micro": "error",
+    "balanced_accuracy": "balanced_error",
+    "roc_auc": "auc_error",
+    "roc_auc_ovr": "auc_error",
+    "neg_log_loss": "log_loss",
+    "r2": "relative_mse",
+    "neg_mean_squared_error": "mse",
+    "neg_mean_absolute_error": "mae",
+}
+"""These are quicker than the scorers, and the theory knows how they fall."""
+_OF_ONE_CLASS = {
+    "f1": (metrics.f1_score, "predict"),
+    "precision": (metrics.precision_score, "predict"),
+    "recall": (metrics.recall_score, "predict"),
+    "jaccard": (metrics.jaccard_score, "predict"),
+    "average_precision": (metrics.average_precision_score, "decision_function"),
+}
+"""By name, these score the class that is labelled 1."""
+_SURE_SCORE = 30.0
+_PROBED_ROWS = 2000
+
+
+class _Probe(NamedTuple):
+    """What a scorer makes of some predictions."""
+
+    perfect: float
+    worst: float
+    noisy: float
+    shifted: float
+    """Of the noisy ones, with one amount added to all rows."""
+    asked: set[str]
+    quick: Costs | None
+    """If they agree with the scorer."""
+
+
+def as_scored_metric(scoring: Any, task: Task, loss: Loss, targets: Floats) -> Metric:
+    """Its value is the score's distance from a perfect one."""
+    if callable(scoring):
+        return _of_scorer(_name_of(scoring), scoring, task, loss, targets)
+    name = _known_name(scoring)
+    own = _OWN_METRICS.get(name)
+    if own == "auc_error" and task.has_many_classes and loss == LOSSES["logistic"]:
+        # It ranks probabilities, which softmax orders otherwise than its scores.
+        return _of_scorer(name, metrics.get_scorer("roc_auc_ovr"), task, loss, targets)
+    # scikit-learn's R² counts each output alike, whatever its variance.
+    if own is None or (name == "r2" and task.outputs > 1 and not task.is_classification):
+        return _of_scorer(name, _scorer_named(name, task, targets), task, loss, targets)
+    if METRICS[own].task != task.name:
+        raise InputError(f"scoring {name!r} does not apply to {task.name}.")
+    metric = as_metric(own, task, loss, float(targets.var(axis=0).mean()))
+    return replace(metric, score=Score(name, 0.0 if name.startswith("neg_") else 1.0))
+
+
+def _name_of(scorer: Any) -> str:
+    function = getattr(scorer, "_score_func", scorer)
+    name: str = getattr(function, "__name__", "score").removesuffix("_score")
+    return f"neg_{name}" if getattr(scorer, "_sign", 1) < 0 else name
+
+
+def _known_name(scoring: Any) -> str:
+    name = str(scoring).strip().lower().replace("-", "_")
+    if not isinstance(scoring, str) or name not in metrics.get_scorer_names():
+        close = get_close_matches(name, metrics.get_scorer_names(), cutoff=0.4)
+        hint = f" The nearest are: {', '.join(close)}." if close else ""
+        raise InputError(
+            f"scoring must be one scikit-learn scorer or its name, but it is {scoring!r}.{hint}"
+        )
+    return name
+
+
+def _scorer_named(name: str, task: Task, targets: Floats) -> Any:
+    if name not in _OF_ONE_CLASS or not task.has_two_classes or 1 in task.classes:
+        return metrics.get_scorer(name)
+    rarer = task.classes[int(targets.mean() <= 0)]
+    function, method = _OF_ONE_CLASS[name]
+    warn(
+        f"No class is labelled 1, so {name} is that of the rarer one, {rarer!r}. To choose, pass "
+        f"make_scorer({function.__name__}, response_method={method!r}, pos_label=...)."
+    )
+    return metrics.make_scorer(function, response_method=method, pos_label=rarer)
+
+
+def _of_scorer(name: str, scorer: Any, task: Task, loss: Loss, targets: Floats) -> Metric:
+    probe = _probed(name, scorer, task, targets)
+    if probe.perfect < probe.worst:
+        raise InputError(
+            f"scoring {name!r} is lower for better predictions. Make it with "
+            "make_scorer(..., greater_is_better=False)."
+        )
+    if not probe.noisy <= probe.perfect < np.inf:
+        raise InputError(
+            f"scoring {name!r} has no best value that perfect predictions reach, so its curve "
+            "cannot be forecast. Choose another score."
+        )
+    needs_log_odds = "predict_proba" in probe.asked
+    if needs_log_odds and loss != LOSSES["logistic"]:
+        raise InputError(f"scoring {name!r} {NO_PROBABILITIES}")
+    score = Score(name, round(probe.perfect, 6) + 0.0)
+    words = f"1 − {score.words}" if score.perfect == 1 else score.words
+    needs_scores = probe.asked != {"predict"}
+    ignores_shift = abs(probe.shifted - probe.noisy) < 1e-9 and probe.noisy < probe.perfect
+    falls_as_a_root = not task.is_classification and "root" in name
+    return Metric(
+        name=words,
+        task=task.name,
+        phrase=f"a {words}",
+        title=words,
+        costs=probe.quick or partial(_costs, scorer, task, score),
+        is_rate=task.is_classification and score.perfect == 1 and probe.worst >= 0,
+        separable=probe.quick is not None and name == "top_k_accuracy",
+        rough=True,
+        ranks_rows=needs_scores and (ignores_shift or name.startswith("roc_auc")),
+        needs_scores=needs_scores,
+        needs_log_odds=needs_log_odds,
+        relative_fall=0.5 if falls_as_a_root else 1.0,
+        score=score,
+    )
+
+
+def _probed(name: str, scorer: Any, task: Task, targets: Floats) -> _Probe:
+    sample = targets[_probed_rows(task, targets)]
+    rng = np.random.default_rng(0)
+    if task.is_classification:
+        perfect = _SURE_SCORE * sample
+        wrong = -perfect
+        noisy = sample / 2 + rng.standard_normal(sample.shape)
+    else:
+        perfect = sample
+        wrong = sample[::-1]
+        noisy = (sample + rng.permutation(sample)) / 2
+    shifted = noisy + np.linspace(3, 0, task.outputs)
+    model = Predictions(task)
+    try:
+        values = [
+            model.scored_by(scorer, sample, each) for each in (perfect, wrong, noisy, shifted)
+        ]
+    except (ValueError, TypeError, AttributeError, LookupError) as error:
+        raise InputError(f"scoring {name!r} {_refusal(scorer, task, error)}") from None
+    best, worst, of_noisy, of_shifted = values
+    quick = quick_costs(scorer, task)
+    even = np.full(len(sample), 1 / len(sample))
+    # The same function may be asked for other predictions, or have its sign turned.
+    if quick and not np.isclose(quick(sample, noisy, even).mean(), best - of_noisy, atol=0):
+        quick = None
+    return _Probe(best, worst, of_noisy, of_shifted, model.asked, quick)
+
+
+def _refusal(scorer: Any, task: Task, error: Exception) -> str:
+    cause = str(error).strip().rstrip(".")
+    if hasattr(scorer, "_score_func"):
+        return f"cannot score these labels ({task.name}): {cause}."
+    return (
+        f"could not be called: {cause}. It must take (estimator, X, y), and use X only to ask the "
+        "estimator for predictions. Wrap a function of (y_true, y_pred) in make_scorer."
+    )
+
+
+def _probed_rows(task: Task, targets: Floats) -> Indices:
+    rows = np.arange(0, len(targets), max(len(targets) // _PROBED_ROWS, 1))
+    if not task.is_classification:
+        return rows
+    return np.union1d(rows, np.unique(task.codes_of(targets), return_index=True)[1])
+
+
+def _costs(
+    scorer: Any, task: Task, score: Score, targets: Floats, scores: Floats, weight: Floats
+) -> Floats:
+    """Every sample bears the whole error. It is NaN on rows that the scorer refuses."""
+    try:
+        value = Predictions(task).scored_by(scorer, targets, scores)
+    except ValueError:
+        value = np.nan
+    return np.full(len(targets), score.flipped(value))
