@@ -13,7 +13,7 @@ from benchmarks.corpus.sets import DataSet, Rows, in_whole_groups
 from curvecast.forecasting.methods import choose_heights
 from curvecast.forecasting.study import Study
 from curvecast.inside.estimate import Estimate, Heights
-from curvecast.learners.problem import ROW_DEFAULTS, as_problem
+from curvecast.problem import ROW_DEFAULTS, as_problem
 
 _ESTIMATORS: dict[str, tuple[Any, Any, dict[str, Any]]] = {
     "svm": (svm.SVC, svm.SVR, {}),

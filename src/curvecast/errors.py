@@ -6,9 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from curvecast.words import inert
+
 
 class InputError(ValueError):
     """An argument or a file that cannot be used. The message names the cause and the remedy."""
+
+    def __str__(self) -> str:
+        return inert(super().__str__())
 
 
 class MissingExtraError(InputError, ImportError):
@@ -20,25 +25,29 @@ class NotConvergedError(ArithmeticError):
 
 
 class CurvecastWarning(UserWarning):
-    """A result that needs care: a guess was made, or the input strains the method."""
+    """A result that needs care: a guess was made, or the input strains the method.
+
+    `private` is the part of the message that may quote the user's cells. No report shows it.
+    """
+
+    def __init__(self, shareable: str, private: str = "") -> None:
+        super().__init__(shareable, private)  # Both, so that it pickles.
+        self.shareable = shareable
+        self.private = private
+
+    def __str__(self) -> str:
+        return inert(f"{self.shareable} {self.private}".strip())
 
 
 class ConvergenceWarning(CurvecastWarning):
     """Some points of a curve did not converge. They are NaN, and marked in `converged`."""
 
 
-class FlatteryWarning(CurvecastWarning):
-    """The rows make a model look better than it will be on new ones. Answers lead with it."""
-
-    def __init__(self, finding: str, remedy: str = "") -> None:
-        super().__init__(finding, remedy)  # Both, so that it pickles.
-        self.finding = finding
-        self.remedy = remedy
-
-    def __str__(self) -> str:
-        return f"{self.finding} {self.remedy}".strip()
+class FindingWarning(CurvecastWarning):
+    """One of a result's `findings`: it changed the figures, or it flatters them."""
 
 
+_OWN_FRAMES = ("curvecast.", "contextlib")
 _HELD: ContextVar[list[CurvecastWarning] | None] = ContextVar("held", default=None)
 
 
@@ -53,17 +62,33 @@ def holding_warnings() -> Iterator[list[CurvecastWarning]]:
         _HELD.reset(token)
 
 
+@contextmanager
+def noting_warnings(noted: list[CurvecastWarning]) -> Iterator[None]:
+    """Add the package's own warnings to `noted`, and pass them on at the end."""
+    held: list[CurvecastWarning] = []
+    try:
+        with holding_warnings() as held:
+            yield
+    finally:
+        noted += held
+        for warning in held:
+            warn(warning)
+
+
 def warn(
-    message: str | CurvecastWarning, category: type[CurvecastWarning] = CurvecastWarning
+    message: str | CurvecastWarning,
+    category: type[CurvecastWarning] = CurvecastWarning,
+    *,
+    private: str = "",
 ) -> None:
     """Warn at the caller's own line, however deep in the package the cause was found."""
-    warning = category(message) if isinstance(message, str) else message
+    warning = category(message, private) if isinstance(message, str) else message
     if (held := _HELD.get()) is not None:
         held.append(warning)
         return
     frame = sys._getframe()
     level = 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("curvecast."):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_OWN_FRAMES):
         frame = frame.f_back
         level = level + 1
     warnings.warn(warning, stacklevel=level)

@@ -25,7 +25,9 @@ def with_options(
         @wraps(function)
         def filled(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
             if unknown := [name for name in kwargs if name not in known]:
-                raise TypeError(f"{unknown[0]!r} is not an option of {function.__name__}.")
+                raise TypeError(
+                    f"{unknown[0]!r} is not an option of {function.__qualname__.split('.')[0]}."
+                )
             return function(*args, **(shared | kwargs))  # type: ignore[arg-type]
 
         listed = [

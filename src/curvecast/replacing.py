@@ -1,5 +1,6 @@
 """Writing a file so that a reader never sees half of it, and an old one is never lost."""
 
+import os
 import shutil
 import signal
 import threading
@@ -8,8 +9,15 @@ from contextlib import contextmanager, suppress
 from os.path import realpath
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from curvecast.errors import InputError
+
+
+def as_path(path: Any) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f'path must name a file, such as "plan.json", but it is {path!r}.')
+    return Path(path)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -19,9 +27,11 @@ def write_text(path: Path, text: str) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    with naming_failure(path):
-        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-            yield path
+    with _naming_failure(path):
+        if _is_stream(path):
+            with TemporaryDirectory() as folder:
+                yield Path(folder, path.name)
+                _append(Path(folder, path.name).read_bytes(), path)
             return
         target = Path(realpath(path))
         with (
@@ -35,8 +45,29 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(target)
 
 
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device cannot be replaced, nor may a file that output is redirected to."""
+    is_descriptor = Path(realpath(path.parent)).name == "fd"
+    return path.exists() and (is_descriptor or not path.is_file() or bool(_own_descriptor(path)))
+
+
+def _own_descriptor(path: Path) -> int | None:
+    """That of standard output or standard error, if it writes to this file."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _append(content: bytes, path: Path) -> None:
+    descriptor = _own_descriptor(path)
+    with open(descriptor or path, "ab", closefd=descriptor is None) as stream:
+        stream.write(content)
+
+
 @contextmanager
-def naming_failure(path: Path) -> Iterator[None]:
+def _naming_failure(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -11,7 +11,7 @@ from sklearn import linear_model, svm
 
 import curvecast as cc
 from curvecast.learners.losses import LOSSES
-from curvecast.metrics.metric import METRICS
+from curvecast.metrics.table import METRICS
 from curvecast.report.code import model_line
 from curvecast.training.fits import train
 

@@ -9,7 +9,7 @@ import pytest
 
 import curvecast as cc
 from curvecast.results.gauge import Gauge
-from curvecast.results.words import Price, figure
+from curvecast.words import Price, figure
 
 
 @pytest.fixture

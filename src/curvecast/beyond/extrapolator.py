@@ -1,5 +1,6 @@
 """The pilot's own last estimate, its anchor, carried forward along the model's curve."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,13 +10,17 @@ from scipy.special import expit
 from curvecast.arrays import TINY, Floats, Indices
 from curvecast.beyond.best_ridge import BestRidge
 from curvecast.beyond.calibration import Calibration
+from curvecast.beyond.hypotheses import Hypotheses
 from curvecast.beyond.luck import luck, pilot_noise
 from curvecast.beyond.penalty import PenaltyModel
 from curvecast.beyond.posterior import Posterior
 from curvecast.beyond.shape import Shape
+from curvecast.beyond.stand_in import pilots_of
 from curvecast.errors import InputError
-from curvecast.forecasting.study import Study
-from curvecast.inside.estimate import BAND_DEVIATIONS, Estimate, Heights
+from curvecast.inside.estimate import Estimate
+from curvecast.inside.heights import Heights
+from curvecast.inside.resampled.heights import Resampled
+from curvecast.records.trend import BAND_DEVIATIONS
 
 
 class _Course(NamedTuple):
@@ -29,10 +34,32 @@ class _Course(NamedTuple):
     def at(self, points: Indices) -> "_Course":
         return _Course(*(part[points] for part in self))
 
+    def met_from(self, height: float) -> "_Course":
+        """One that starts at this height, and whose gap to this one fades as 1/n."""
+        nearness = 1 - _distance(self.sizes)
+        harm = np.log((height + TINY) / (self.error[0] + TINY))
+        # While l1 holds weights at zero, its harm fades more slowly.
+        doubt = abs(harm) * (np.sqrt(nearness) - nearness)
+        return _Course(
+            self.sizes,
+            self.error * np.exp(harm * nearness),
+            np.hypot(self.log_sd_below, doubt),
+            np.hypot(self.log_sd_above, doubt),
+        )
+
+
+def hypotheses_of(heights: Heights) -> list[Hypotheses]:
+    """Of a linear model's own features. An estimator has those of its stand-ins, if any."""
+    pilots = [heights.pilot] if heights.pilot else pilots_of(heights.problem)
+    return [Hypotheses.of(pilot) for pilot in pilots]
+
 
 class Extrapolator:
-    def __init__(self, study: Study, heights: Heights, calibration: Calibration) -> None:
-        self._problem = study.problem
+    def __init__(
+        self, heights: Heights, hypotheses: list[Hypotheses], calibration: Calibration
+    ) -> None:
+        self._problem = heights.problem
+        self._hypotheses = hypotheses
         self._heights = heights
         self._calibration = calibration
         self._anchor = heights.estimate(heights.largest_size, None)
@@ -42,9 +69,11 @@ class Extrapolator:
                 "never negative can be carried beyond it. Use 1 − accuracy, say, not −accuracy."
             )
         self._noise = pilot_noise(self._anchor, calibration)
-        self._posteriors = [Posterior.of(each, calibration) for each in study.hypotheses]
+        self._posteriors = [Posterior.of(each, calibration) for each in hypotheses]
         self._shape = Shape(self._problem, self._posteriors, heights, calibration)
-        self._luck = 0.0 if study.pilot is None else luck(study.pilot, self._anchor, calibration)
+        self._luck = (
+            0.0 if heights.pilot is None else luck(heights.pilot, self._anchor, calibration)
+        )
 
     def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
         """For sizes past the largest that has a height."""
@@ -56,6 +85,8 @@ class Extrapolator:
         best = self._posteriors[0].best_ridge(course.sizes)
         if lam is None:
             best_lam = self._best_penalties(course.sizes, best.lam)
+            if self._problem.learner.l1:
+                course = self._with_l1(course, self._anchor)
             return self._assemble(course, best_lam, best.train_share, self._anchor)
         found: dict[int, Estimate] = {}
         for penalty in np.unique(lam):
@@ -102,7 +133,9 @@ class Extrapolator:
 
         # Labels that may well be noise are forecast to stay at the baseline.
         if_noise = height + _distance(sizes) * min(self._problem.baseline - height, 2 * self._noise)
-        if_learnable = height * np.exp(-fall)
+        # More rows of the past do nothing for the part of the error that comes from drift.
+        lasting = self._problem.data.drift
+        if_learnable = height * (lasting + (1 - lasting) * np.exp(-fall))
         error = if_noise + self.belief * (if_learnable - if_noise)
         withheld_fall = np.log(np.maximum(error, TINY) / np.maximum(if_learnable, TINY))
         below = np.sqrt(variance + withheld_fall**2 / 4)
@@ -127,7 +160,8 @@ class Extrapolator:
         anchor = self._heights.estimate(sizes[0], lam)
         penalties = np.full(len(sizes), lam)
         if self._problem.learner.l1:
-            return self._with_fading_harm(best, penalties, anchor)
+            # The model of a penalty knows no l1, which keeps away the peak of a small lam.
+            return self._assemble(self._with_l1(best, anchor), penalties, _distance(sizes), anchor)
         unweighted = penalties / self._problem.mean_weight
         near_best = best_ridge.lam * self._heights.curvature / self._problem.mean_weight
         error = self._penalties.worsened(best.error, sizes, unweighted, near_best)
@@ -156,18 +190,25 @@ class Extrapolator:
         train_share = ridge.train_error / ridge.test_error
         return self._assemble(_Course(sizes, error, below, above), penalties, train_share, anchor)
 
-    def _with_fading_harm(self, best: _Course, lam: Floats, anchor: Estimate) -> list[Estimate]:
-        """The model of a penalty knows no l1, which keeps away the peak of a small lam."""
-        distance = _distance(best.sizes)
-        harm = np.log((anchor.test_error + TINY) / (best.error[0] + TINY))
-        log_sd = self._calibration.penalty_misfit_share * abs(harm) * distance
-        course = _Course(
-            best.sizes,
-            best.error * np.exp(harm * (1 - distance)),
-            np.hypot(best.log_sd_below, log_sd),
-            np.hypot(best.log_sd_above, log_sd),
-        )
-        return self._assemble(course, lam, distance, anchor)
+    def _with_l1(self, best: _Course, anchor: Estimate) -> _Course:
+        """A fixed l1, like a fixed lam, weighs against a sum over the rows, so its harm fades.
+
+        The course heads for the better of two: the best lam's with this l1, and without it.
+        """
+        own = best.met_from(anchor.test_error)
+        plain = self._without_l1._best_course(best.sizes)
+        if not plain.error[0] < anchor.test_error:
+            return own
+        plain = plain.met_from(anchor.test_error)
+        is_lower = plain.error < own.error
+        return _Course(*(np.where(is_lower, *parts) for parts in zip(plain, own, strict=True)))
+
+    @cached_property
+    def _without_l1(self) -> "Extrapolator":
+        assert self._heights.pilot
+        problem = replace(self._problem, learner=replace(self._problem.learner, penalty=None))
+        heights = Resampled.of_linear_model(replace(self._heights.pilot, problem=problem))
+        return Extrapolator(heights, self._hypotheses, self._calibration)
 
     def _assemble(
         self, course: _Course, lam: Floats, train_share: Floats, anchor: Estimate
@@ -186,6 +227,7 @@ class Extrapolator:
                 noise_scale[k] * anchor.deviations,
                 course.log_sd_below[k],
                 course.log_sd_above[k],
+                threshold=anchor.threshold,
             )
             for k in range(1, len(course.sizes))
         ]

@@ -10,8 +10,8 @@ from curvecast.arrays import TINY, Floats
 from curvecast.beyond.calibration import Calibration
 from curvecast.beyond.posterior import Posterior
 from curvecast.errors import ConvergenceWarning
-from curvecast.learners.problem import Problem
 from curvecast.numerics.quadrature import normal_density
+from curvecast.problem import Problem
 from curvecast.results.curve import Curve
 from curvecast.theory.solve import solve
 

@@ -11,8 +11,8 @@ import numpy as np
 from curvecast.arrays import TINY, Floats
 from curvecast.beyond.calibration import Blend, Calibration
 from curvecast.beyond.posterior import Posterior
-from curvecast.inside.estimate import Heights
-from curvecast.learners.problem import Problem
+from curvecast.inside.heights import Heights
+from curvecast.problem import Problem
 
 _LAST_STEP = 2.0
 """The learner's own fall is measured from the largest size over this."""

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from curvecast import __version__
+import curvecast as cc
 from curvecast.cli.compare import compare
 from curvecast.cli.demo import demo
 from curvecast.cli.forecast import forecast
 from curvecast.cli.solve import solve
-from curvecast.cli.terminal import say, silence
+from curvecast.cli.terminal import allow_any_encoding, say, silence
 
 app = typer.Typer(
     add_completion=False,
@@ -27,7 +27,7 @@ for command in (forecast, compare, solve, demo):
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        typer.echo(f"curvecast {__version__}")
+        typer.echo(f"curvecast {cc.__version__}")
         raise typer.Exit
 
 
@@ -43,6 +43,7 @@ def _overview(
 def main() -> None:
     # Arrow's own allocator reserves a gigabyte, which counts against a cap on memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    allow_any_encoding()
     try:
         app(prog_name="curvecast")
     except OSError as error:

@@ -1,33 +1,95 @@
-"""Groups of flags that several commands share, each declared once as a dataclass."""
+"""The flags that several commands share. Each group is a dataclass, named as the library's options."""
 
 import inspect
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
-from curvecast.cli import options
-from curvecast.errors import InputError
-from curvecast.io.source import Source
+import curvecast as cc
 
-if TYPE_CHECKING:
-    from curvecast.io.labelled import LabelledFile
+LOSSES_HELP = "square, absolute, huber, logistic, hinge or squared_hinge."
+LAM_HELP = 'The penalty: a number, one for each size, or "best".'
+SIZES_HELP = "Training sizes, as in 100,1000,10000."
+FEATURES_HELP = (
+    "raw, scattering, or random, deep or tangent[:ACTIVATION][:WIDTH], as in random:relu:2000."
+)
 
-_CHARACTERS = {
-    "tab": "\t",
-    "\\t": "\t",
-    "space": " ",
-    "comma": ",",
-    "semicolon": ";",
-    "backslash": "\\",
-}
+MetricName = Annotated[
+    str,
+    Option(help="error, balanced_error, auc_error, log_loss; mse, mae, relative_mse; or auto."),
+]
+Lasso = Annotated[float, Option("--l1", help="The lasso's strength.")]
+Names = list[str] | None
+
+
+@dataclass(frozen=True)
+class Question:
+    """The arguments of a forecaster's methods."""
+
+    sizes: Annotated[str | None, Option(help=SIZES_HELP)] = None
+    goal: Annotated[
+        str | None, Option(help="Say how many labels this error, or this --scoring, takes.")
+    ] = None
+    cost: Annotated[str | None, Option(help="The price of one label, as in 0.40 or €2.")] = None
+    check: Annotated[bool, Option("--check", help="Also train, below the file's size.")] = False
+
+    def arguments(self) -> dict[str, Any]:
+        """All but the goal."""
+        return {"sizes": parse_sizes(self.sizes), "cost": self.cost, "check": self.check}
+
+
+@dataclass(frozen=True)
+class Model:
+    """The options of a forecaster."""
+
+    task: Annotated[str, Option(help="regression, classification or auto.")] = "auto"
+    model: Annotated[
+        str | None, Option(help="In place of a linear model: forest, boosting, or rbf for an SVM.")
+    ] = None
+    loss: Annotated[str, Option(help=f"{LOSSES_HELP} Logistic on many classes is softmax.")] = (
+        "auto"
+    )
+    lam: Annotated[str, Option(help=LAM_HELP)] = "best"
+    l1: Lasso = 0.0
+    class_weight: Annotated[
+        str | None, Option(help="balanced makes each class count alike in training.")
+    ] = None
+    metric: MetricName = "auto"
+    scoring: Annotated[
+        str | None, Option(help="A scikit-learn score, as in accuracy, f1_macro, auc, r2 or rmse.")
+    ] = None
+    keep: Annotated[
+        Names, Option(help="A column that is no leak or identifier, whatever it seems. Repeatable.")
+    ] = None
+    time: Annotated[str, Option(help="A column of dates, to score on later rows; or none.")] = (
+        "auto"
+    )
+    scale: Annotated[
+        bool | None, Option(help="Whether to standardise the numbers; else by their units.")
+    ] = None
+    drop_duplicates: Annotated[
+        bool, Option("--drop-duplicates", help="Keep one of equal rows.")
+    ] = False
+    method: Annotated[str, Option(help="rowwise, spectral, resampled or auto.")] = "auto"
+    seed: Annotated[int, Option(help="For the random draws.")] = 0
+    jobs: Annotated[int | None, Option(help="Processes for real fits; -1 for all cores.")] = None
+
+    def options(self) -> dict[str, Any]:
+        options = asdict(self) | {"lam": parse_lam(self.lam), "progress": True}
+        options["estimator"] = options.pop("model")
+        options["n_jobs"] = options.pop("jobs")
+        return options
 
 
 @dataclass(frozen=True)
 class Reading:
+    """The arguments of `read`."""
+
     target: Annotated[str | None, Option(help="The column to predict; else the last.")] = None
     labels: Annotated[Path | None, Option(help="A file of labels, one for each row.")] = None
     key: Annotated[str | None, Option(help="The column that matches --labels to rows.")] = None
@@ -35,20 +97,13 @@ class Reading:
         str | None, Option(help="A column such as patient_id, whose rows are held out together.")
     ] = None
     weight: Annotated[str | None, Option(help="A column of weights for training.")] = None
-    drop: Annotated[list[str] | None, Option(help="A column to leave out. Repeatable.")] = None
+    drop: Annotated[Names, Option(help="A column to leave out. Repeatable.")] = None
     categorical: Annotated[
-        list[str] | None, Option(help="A column whose numbers are categories. Repeatable.")
+        Names, Option(help="A column whose numbers are categories. Repeatable.")
     ] = None
     missing: Annotated[
-        list[str] | None,
-        Option(help="A value that means missing, as in -999 or age=0. Repeatable."),
+        Names, Option(help="A value that means missing, as in -999 or age=0. Repeatable.")
     ] = None
-    columns: Annotated[bool, Option("--columns", help="List what every column was taken for.")] = (
-        False
-    )
-    drop_duplicates: Annotated[
-        bool, Option("--drop-duplicates", help="Keep one of equal rows.")
-    ] = False
     format: Annotated[str | None, Option(help="If the suffix misleads, as in parquet.")] = None
     sheet: Annotated[str | None, Option(help="The name of a workbook's sheet.")] = None
     encoding: Annotated[str | None, Option(help="If misread, as in cp1252.")] = None
@@ -61,71 +116,29 @@ class Reading:
         bool | None, Option(help="If misread: whether the first row holds names.")
     ] = None
 
-    def read(
-        self, file: Path, unlabelled: Path | None, test: Path | None, *, scale: bool
-    ) -> "LabelledFile":
-        from curvecast.io.dataset import read_dataset
 
-        return read_dataset(
-            self._source(file),
-            target=self.target,
-            labels=self.labels,
-            key=self.key,
-            drop=self.drop or (),
-            categorical=self.categorical or (),
-            unlabelled=unlabelled,
-            weight=self.weight,
-            group=self.group,
-            test=test,
-            scale=scale,
-            list_columns=self.columns,
+def parse_sizes(text: str | None) -> list[float] | None:
+    return None if text is None else _numbers("--sizes", text, "a list such as 100,1000,10000")
+
+
+def parse_lam(text: str) -> list[float] | str:
+    if text.strip().lower() == "best":
+        return "best"
+    if re.fullmatch(r"0,\d+", text.strip()):
+        raise cc.InputError(f"--lam {text} is ambiguous. Write a decimal point, or 0.0 in a list.")
+    return _numbers("--lam", text, 'a number such as 0.1, a list of them, or "best"')
+
+
+def _numbers(flag: str, text: str, example: str) -> list[float]:
+    words = re.split(r"[,;\s]+", text.strip(" ,[]"))
+    if any(re.fullmatch(r"0\d\d", word) for word in words):
+        raise cc.InputError(
+            f"{flag} {text}: commas separate values, so write plain numbers, as in {example}."
         )
-
-    def read_arguments(self) -> dict[str, Any]:
-        """Those of `cc.read`, where they are not the defaults."""
-        source = self._source(Path())
-        arguments = {}
-        for field in fields(self):
-            # The source has a character where the flag may have its name.
-            value = getattr(source, field.name, getattr(self, field.name))
-            if field.name != "columns" and getattr(self, field.name) not in (field.default, []):
-                arguments[field.name] = str(value) if isinstance(value, Path) else value
-        return arguments
-
-    def _source(self, file: Path) -> Source:
-        decimal = {"point": ".", "comma": ","}.get(str(self.decimal).lower(), self.decimal)
-        if decimal not in (None, ".", ","):
-            raise InputError(f"--decimal takes a point or a comma, not {decimal!r}.")
-        return Source(
-            file,
-            format=self.format,
-            sheet=self.sheet,
-            encoding=self.encoding,
-            separator=_as_character("--separator", self.separator),
-            decimal=decimal,
-            header=self.header,
-            quote=_as_character("--quote", self.quote),
-            escape=_as_character("--escape", self.escape),
-            skip=self.skip,
-            missing=tuple(self.missing or ()),
-        )
-
-
-def _as_character(flag: str, text: str | None) -> str | None:
-    if text is None:
-        return None
-    character = _CHARACTERS.get(text.lower(), text)
-    if len(character) != 1 or not character.isascii() or character in "\r\n":
-        raise InputError(f"{flag} takes one ASCII character or tab, not {text!r}.")
-    return character
-
-
-@dataclass(frozen=True)
-class Outputs:
-    as_json: options.Json = False
-    csv: options.Csv = None
-    plot: options.Plot = None
-    report: Annotated[Path | None, Option(help="Write a page to share to this .html file.")] = None
+    try:
+        return [float(word) for word in words]
+    except ValueError:
+        raise cc.InputError(f"{flag} takes {example}, but it is {text!r}.") from None
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -137,9 +150,11 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def gathered(**flags: Any) -> None:
-        for name, group in groups.items():
-            flags[name] = group(**{field.name: flags.pop(field.name) for field in fields(group)})
-        command(**flags)
+        built = {
+            name: group(**{field.name: flags.pop(field.name) for field in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**flags, **built)
 
     flat = []
     for parameter in parameters:

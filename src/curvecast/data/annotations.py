@@ -30,6 +30,8 @@ def as_groups(groups: Any, rows: int) -> Indices | None:
 
     if hasattr(groups, "detach"):
         groups = as_array("groups", groups)
+    if isinstance(groups, pd.MultiIndex):
+        groups = groups.to_flat_index()
     if np.ndim(groups) != 1:
         raise InputError(
             f'groups must hold one name for each row, as frame["patient"] does, but its shape is '

@@ -1,22 +1,31 @@
 """Labels as users pass them, checked and coded as targets."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, Indices
 from curvecast.checks import as_array, as_choice, as_floats, as_numeric, require_finite
+from curvecast.data.likeness import likeness, likeness_by_chance
 from curvecast.data.task import REGRESSION, Task
 from curvecast.errors import InputError, warn
 from curvecast.resources import require_memory
 
 _MOST_GUESSED_CLASSES = 100
 _MOST_CLASSES = 2000
+_FEW_VALUES = 20
+_JUDGED_ROWS = 5000
 
 
-def as_targets(y: Any, task_name: str) -> tuple[Task, Floats]:
-    """The task, and targets of the shape (rows, outputs)."""
+def as_targets(
+    y: Any, task_name: str, features: Callable[[Indices], Floats] | None = None
+) -> tuple[Task, Floats]:
+    """The task, and targets of the shape (rows, outputs).
+
+    `features` gives some columns of any rows, which help to tell class numbers from counts.
+    """
     task_name = as_choice("task", task_name, ["auto", "regression", "classification"])
     given = _as_array(y)
     if given.ndim == 2 and given.shape[1] > 1:
@@ -26,7 +35,7 @@ def as_targets(y: Any, task_name: str) -> tuple[Task, Floats]:
         raise InputError(f"y has {len(labels)} label(s). A learning curve needs at least 3 rows.")
     if task_name == "auto":
         is_categorical = str(getattr(y, "dtype", "")) == "category"
-        task_name = "classification" if is_categorical else _guess_task(labels)
+        task_name = "classification" if is_categorical else _guess_task(labels, features)
     if task_name == "classification":
         return _as_classes(labels)
     values = as_floats("y", labels)
@@ -128,23 +137,44 @@ def _from_objects(objects: NDArray[Any]) -> NDArray[Any]:
     return labels.astype(str) if labels.dtype.kind == "O" else labels
 
 
-def _guess_task(labels: NDArray[Any]) -> str:
-    values = np.unique(labels)
+def _guess_task(labels: NDArray[Any], features: Callable[[Indices], Floats] | None) -> str:
+    values, counts = np.unique(labels, return_counts=True)
     if labels.dtype.kind in "bSU" or len(values) <= 2:
         return "classification"
-    values = as_numeric("y", values)
-    is_scattered = _MOST_GUESSED_CLASSES < len(values) <= np.ptp(values)
-    if is_scattered or (values != np.round(values)).any():
+    values = as_numeric("y", values).astype(float)
+    if (values != np.round(values)).any():
         return "regression"
     are_codes = values[0] in (0, 1) and values[-1] < _MOST_GUESSED_CLASSES
+    are_consecutive = values[0] in (0, 1) and 2 * len(values) > values[-1]
+    if are_consecutive and _FEW_VALUES < len(values) <= min(len(labels) // 2, _MOST_CLASSES):
+        are_unordered = _are_unordered(labels, features) if features else None
+        # Counts thin out towards their high end, and class numbers do not.
+        low_half, high_half = np.array_split(counts, 2)
+        are_even = len(values) > 0.9 * values[-1] and 2 * high_half.mean() > low_half.mean()
+        are_codes = (are_codes or are_even) if are_unordered is None else are_unordered
+    if not are_codes and _MOST_GUESSED_CLASSES < len(values) <= np.ptp(values):
+        return "regression"
     guess = "classification" if are_codes else "regression"
     other = "regression" if are_codes else "classification"
     warn(
-        f"The labels are {len(values):,} whole numbers from {values[0]:g} to {values[-1]:g}, so "
-        f'{guess} was assumed. Set task to "{guess}" to confirm that, or to "{other}".'
-        + _likely_cause(labels, are_codes=are_codes)
+        f"The labels are {len(values):,} whole numbers, so {guess} was assumed. Set task to "
+        f'"{guess}" to confirm that, or to "{other}".' + _likely_cause(labels, are_codes=are_codes)
     )
     return guess
+
+
+def _are_unordered(labels: NDArray[Any], features: Callable[[Indices], Floats]) -> bool | None:
+    """Whether the features jump from each label to the next, as between classes, or move smoothly,
+    as along a quantity. None if they show neither.
+    """
+    rows = np.arange(0, len(labels), -(-len(labels) // _JUDGED_ROWS))
+    codes = np.unique(labels[rows], return_inverse=True)[1]
+    values = features(rows)
+    between = likeness(codes, values)
+    noise = likeness_by_chance(codes) / np.sqrt(np.clip(values.shape[1], 1, 4))
+    if between < 6 * noise:
+        return None
+    return likeness(codes, values, erratic=True) > between / 2
 
 
 def _likely_cause(labels: NDArray[Any], *, are_codes: bool) -> str:

@@ -4,9 +4,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import numpy as np
-
 from curvecast.arrays import Indices
+from curvecast.errors import CurvecastWarning
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +19,7 @@ class Origin:
     target: str = "y"
     notes: tuple[str, ...] = ()
     """What was read, skipped and guessed, a sentence each. None quotes a cell."""
+    warnings: tuple[CurvecastWarning, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -55,8 +55,8 @@ class Rows:
 
 def rows_of(given: Any, rows: Indices) -> Any:
     """The rows at these positions, of an array, a frame, a list or a sparse matrix."""
-    if isinstance(given, np.ndarray) or hasattr(given, "to_delayed"):
-        return given[rows]
-    from sklearn.utils import _safe_indexing, indexable
-
-    return _safe_indexing(indexable(given)[0], rows)
+    if hasattr(given, "iloc"):
+        return given.iloc[rows]
+    if isinstance(given, list | tuple):
+        return [given[row] for row in rows]
+    return (given.tocsr() if hasattr(given, "tocsr") else given)[rows]

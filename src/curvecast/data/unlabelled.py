@@ -16,17 +16,10 @@ _MOST_WIDE_ROWS = 3000
 _WIDE = 2000
 
 
-def pool(X: Any, unlabelled: Any, kernel: str | None) -> NDArray[Any] | None:
+def pool(X: Any, unlabelled: Any) -> NDArray[Any] | None:
     """The rows of X and of `unlabelled`, or None if the latter would add nothing."""
     if unlabelled is None:
         return None
-    if kernel is not None:
-        raise InputError(
-            "unlabelled rows cannot be used with a precomputed kernel. Leave them out."
-        )
-    names = [list(getattr(each, "columns", ())) for each in (X, unlabelled)]
-    if all(names) and names[0] != names[1]:
-        raise InputError("unlabelled must have the columns of X, in the same order.")
     X = _as_rows("X", X)
     extra = _as_rows("unlabelled", unlabelled)
     rows, columns = X.shape

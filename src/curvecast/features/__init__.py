@@ -1,11 +1,13 @@
 """Feature maps, as scikit-learn transformers."""
 
+from curvecast.features.blanked import Blanked
 from curvecast.features.kernel import KernelFeatures
 from curvecast.features.random import DeepRandomFeatures, RandomFeatures, TangentFeatures
 from curvecast.features.scattering import Scattering
 from curvecast.features.torch_features import TorchFeatures
 
 __all__ = [
+    "Blanked",
     "DeepRandomFeatures",
     "KernelFeatures",
     "RandomFeatures",

@@ -1,1 +1,1 @@
-"""Forecasts from real rows: the choice of method, the band, plans and comparisons."""
+"""Forecasts from real rows: the `Forecaster`, its plans, and comparisons."""

@@ -5,9 +5,9 @@ import numpy as np
 from curvecast.arrays import TINY, Floats
 from curvecast.beyond.calibration import Calibration
 from curvecast.beyond.luck import pilot_noise
-from curvecast.inside.estimate import BAND_DEVIATIONS, Estimate
-from curvecast.learners.problem import Problem
-from curvecast.results.trend import Trend
+from curvecast.inside.estimate import Estimate
+from curvecast.problem import Problem
+from curvecast.records.trend import BAND_DEVIATIONS, Trend
 
 _CLEAR_DEVIATIONS = 1.96
 

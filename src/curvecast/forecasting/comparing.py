@@ -1,167 +1,105 @@
 """Forecasts for several feature sets, compared row by row."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple, Unpack
+from os import PathLike
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from curvecast.arrays import Progress
 from curvecast.beyond.calibration import CALIBRATION
 from curvecast.checks import as_whole_sizes
-from curvecast.data.scored_rows import as_test_pair
-from curvecast.errors import InputError
+from curvecast.forecasting import overview
 from curvecast.forecasting.bands import differ
-from curvecast.forecasting.forecaster import Forecaster, read_rows
-from curvecast.forecasting.methods import choose_heights
-from curvecast.forecasting.named_warnings import About, named_warnings
-from curvecast.forecasting.planning import Planner, checked_goal
-from curvecast.forecasting.sizes import default_sizes, peak_sizes
-from curvecast.forecasting.study import Study
+from curvecast.forecasting.forecaster import Forecaster
+from curvecast.forecasting.named_warnings import named_warnings
+from curvecast.forecasting.options import DEFAULTS, Options
+from curvecast.forecasting.side_by_side import forecasters_of
 from curvecast.inside.estimate import Estimate
-from curvecast.learners.problem import ROW_DEFAULTS, RowOptions, problems_for
 from curvecast.options import with_options
 from curvecast.progress import reporting
-from curvecast.results.comparison import Comparison, Crossing, Standing
+from curvecast.records.comparison import Crossing, Standing
+from curvecast.results.comparison import Comparison
+from curvecast.results.plan import Plan
+from curvecast.words import joined
 
 
-@with_options(ROW_DEFAULTS)
+@with_options(DEFAULTS)
 def compare(
     features: Mapping[str, Any],
-    y: ArrayLike,
+    y: Any = None,
     sizes: ArrayLike | None = None,
     *,
-    goal: float | None = None,
-    lam: ArrayLike | str = "best",
-    progress: Progress | bool | None = None,
-    **options: Unpack[RowOptions],
+    goal: Any = None,
+    cost: Any = None,
+    check: bool = False,
+    report: str | PathLike[str] | None = None,
+    command: Sequence[str] = (),
+    **options: Unpack[Options],
 ) -> Comparison:
     """A forecast for each feature set, and which of them wins at which size.
 
     Args:
-        features: A matrix for each name, with the same samples in the same order.
+        features: X for each name, with the same samples in the same order; or the rows that `read`
+            gave, and then there is no y.
         goal: Adds a `Plan` for each name.
+        report: Where to write a page to share.
         unlabelled: Further rows, for any of the names.
-        test: (a matrix for each name, y).
+        feature_map: One for all the names, or one for each of some.
+        test: (X for each name, y).
         progress: True for a bar, or a function of (feature sets done, in all).
 
-    The other arguments are `forecast`'s.
+    The other arguments are those of `Forecaster` and of its methods.
     """
-    with reporting(progress, "Forecasting") as advance:
-        return comparison_of(features, y, sizes, goal, lam, options, advance).result
-
-
-class Compared(NamedTuple):
-    """A comparison, and what can answer further questions about each of its sets."""
-
-    result: Comparison
-    forecasters: dict[str, Forecaster]
-    planners: dict[str, Planner]
-
-
-def comparison_of(
-    features: Mapping[str, Any],
-    y: ArrayLike,
-    sizes: ArrayLike | None,
-    goal: float | None,
-    lam: ArrayLike | str,
-    options: RowOptions,
-    advance: Progress,
-) -> Compared:
-    with named_warnings() as about:
-        studies = _read_sets(features, y, options, about)
-        problem = next(iter(studies.values())).problem
-        if goal is not None:
-            goal = checked_goal(problem, goal, lam)
-        if sizes is None:
-            peaks = [peak for study in studies.values() for peak in peak_sizes(study, lam)]
-            sizes = default_sizes(problem, peaks)
-        n = as_whole_sizes(sizes, minimum=2)
-        penalties = problem.penalties(lam, len(n))
-
-        forecasters = {}
-        estimates = {}
-        curves = {}
-        planners = {}
-        plans = {}
-        for name, study in studies.items():
+    page = None if report is None else overview.page_path(report)
+    shared: dict[str, Any] = {"cost": cost, "check": check}
+    with named_warnings() as about, reporting(options["progress"], "Forecasting") as advance:
+        forecasters = forecasters_of(features, y, options | {"progress": None}, about)
+        own_sizes = []
+        for name, forecaster in forecasters.items() if sizes is None else ():
             with about(name):
-                forecaster = Forecaster(study, choose_heights(study, n * 1.0, penalties))
-                forecasters[name] = forecaster
-                estimates[name] = forecaster.estimates(n * 1.0, penalties)
-                curves[name] = forecaster.curve(n, penalties, estimates[name])
+                own_sizes += forecaster._default_sizes().tolist()
+        n = np.unique(own_sizes) if sizes is None else as_whole_sizes(sizes, minimum=2)
+        curves = {}
+        plans = {}
+        for name, forecaster in forecasters.items():
+            with about(name):
                 if goal is not None:
-                    planners[name] = Planner(study, lam, forecaster)
-                    plans[name] = planners[name].plan(goal, n)
-                    if not study.copies:  # It is the same curve, and knows more sizes.
-                        curves[name] = plans[name].curve
-            advance(len(curves), len(studies))
+                    plans[name] = forecaster.plan(goal, sizes=n, **shared)
+                curves[name] = plans[name].curve if plans else forecaster.curve(n, **shared)
+            advance(len(curves), len(forecasters))
+        estimates = {name: each._estimates(n) for name, each in forecasters.items()}
+        standings = [
+            _standing({name: each[k] for name, each in estimates.items()}, size)
+            for k, size in enumerate(n)
+        ]
+        best = tuple(each.leader for each in standings)
+        subject = next(iter(curves.values())).subject.partition(" from ")[0]
+        subject = f"{subject or 'Predicting the labels'} from {joined(curves, 'or')}"
+        result = Comparison(
+            curves={name: replace(curve, subject=subject) for name, curve in curves.items()},
+            plans=plans,
+            best=best,
+            rivals=tuple(each.rivals for each in standings),
+            crossings=tuple(_crossings(n, best, estimates)),
+            finish=_finish(forecasters, plans) if plans else None,
+        )
+        if page:
+            sources = {name: each._source() for name, each in forecasters.items()}
+            overview.write_page(page, result, sources, command, advance)
+    return result
 
-    standings = [
-        _standing({name: each[k] for name, each in estimates.items()}, n[k]) for k in range(len(n))
-    ]
-    best = tuple(each.leader for each in standings)
-    clear = np.array([each.leader is not None and not each.rivals for each in standings])
-    clear.flags.writeable = False
-    result = Comparison(
-        curves=curves,
-        plans=plans,
-        best=best,
-        clear=clear,
-        crossings=tuple(_crossings(n, best, estimates)),
-        rivals=tuple(each.rivals for each in standings),
-        finish=None if goal is None else _finish(forecasters, planners, goal, lam),
-    )
-    return Compared(result, forecasters, planners)
 
-
-def _finish(
-    forecasters: dict[str, Forecaster],
-    planners: dict[str, Planner],
-    goal: float,
-    lam: ArrayLike | str,
-) -> Standing | None:
+def _finish(forecasters: dict[str, Forecaster], plans: dict[str, Plan]) -> Standing | None:
     """Labels that are in hand cost nothing more, so a set gains nothing by needing fewer."""
-    first = min(planner.crossing(goal) for planner in planners.values())
+    plan = next(iter(plans.values()))
+    first = min(each._planner.crossing(plan.goal) for each in forecasters.values())
     if first == np.inf:
         return None
-    problem = next(iter(forecasters.values())).problem
-    n = max(int(first), len(problem.data))
-    size = np.array([n * 1.0])
-    penalty = problem.penalties(lam, 1)
-    return _standing(
-        {name: each.estimates(size, penalty)[0] for name, each in forecasters.items()}, n
-    )
-
-
-def _read_sets(
-    features: Mapping[str, Any], y: ArrayLike, options: RowOptions, about: About
-) -> dict[str, Study]:
-    unlabelled = {} if options["unlabelled"] is None else options["unlabelled"]
-    tested = {} if options["test"] is None else as_test_pair(options["test"])[0]
-    for name, value in (("features", features), ("unlabelled", unlabelled), ("test's X", tested)):
-        if not isinstance(value, Mapping):
-            raise InputError(f'{name} must map names to matrices, as in {{"a": X1, "b": X2}}.')
-    if len(features) < 2:
-        raise InputError(f"compare needs at least two feature sets, but has {len(features)}.")
-    if strays := [name for name in unlabelled if name not in features]:
-        raise InputError(f"unlabelled names {strays[0]!r}, which is none of {list(features)}.")
-    if options["test"] is not None and (
-        absent := [name for name in features if name not in tested]
-    ):
-        raise InputError(f"test's X has no rows for {absent[0]!r}. Give them for every name.")
-    problem_of = problems_for(y, options)
-    studies = {}
-    for name, X in features.items():
-        with about(name):
-            problem = problem_of(X, unlabelled.get(name), tested.get(name))
-            if problem.method == "auto" and not problem.beyond_equations:
-                # One method for all, so that their noises pair up row by row.
-                problem = replace(problem, method="rowwise")
-            studies[name] = read_rows(problem)
-    return studies
+    n = max(int(first), plan.rows)
+    return _standing({name: each._estimates([n])[0] for name, each in forecasters.items()}, n)
 
 
 def _standing(estimates: dict[str, Estimate], n: int) -> Standing:

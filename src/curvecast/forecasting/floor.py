@@ -8,10 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from curvecast.forecasting.study import Study
-from curvecast.inside.estimate import BAND_DEVIATIONS
 from curvecast.inside.pilot import Pilot
-from curvecast.learners.problem import Problem
+from curvecast.metrics.confusion import best_threshold
+from curvecast.problem import Problem
+from curvecast.records.trend import BAND_DEVIATIONS
+from curvecast.training.fitters import LinearFitter
+from curvecast.training.splits import Split
 
 _FIT_WORK = 4e9
 _LEAST_ROWS = 3000
@@ -20,19 +22,18 @@ _NEGLIGIBLE_LAM = 1e-6
 """Next to the weakest direction's energy."""
 
 
-def proven_floor(study: Study) -> float:
+def proven_floor(pilot: Pilot | None) -> float:
     """An estimator's own penalty may fade as rows are added, so its training error is no bound."""
-    pilot = study.pilot
     if pilot is None:
         return 0.0
-    problem = _on_scored_rows(study.problem)
+    problem = _on_scored_rows(pilot.problem)
     data = problem.data
     if data.dimension + problem.learner.intercept >= len(data):
         return 0.0
     with np.errstate(all="ignore"):
         error, deviation = (
             _of_ridge(pilot)
-            if problem.is_ridge and problem is study.problem
+            if problem.is_ridge and problem is pilot.problem
             else _of_a_fit(problem, pilot)
         )
     if problem.metric.is_rate:  # With few mistakes, the count is Poisson's, and zero is near.
@@ -45,7 +46,7 @@ def _on_scored_rows(problem: Problem) -> Problem:
     if problem.data.test is None:
         return problem
     learner = replace(problem.learner, class_weight=None)
-    return replace(problem, data=problem.data.of_test_rows(), learner=learner)
+    return replace(problem, data=problem.data.test, learner=learner)
 
 
 def _of_ridge(pilot: Pilot) -> tuple[float, float]:
@@ -60,8 +61,6 @@ def _of_ridge(pilot: Pilot) -> tuple[float, float]:
 def _of_a_fit(problem: Problem, pilot: Pilot) -> tuple[float, float]:
     """Fewer rows are quicker, and only lower the bound."""
     from curvecast.inside.tally import Tally
-    from curvecast.training.fitters import LinearFitter
-    from curvecast.training.splits import Split
 
     problem = replace(problem, learner=replace(problem.learner, penalty=None))
     data = problem.data
@@ -72,6 +71,9 @@ def _of_a_fit(problem: Problem, pilot: Pilot) -> tuple[float, float]:
     scores = LinearFitter(problem, is_rough=True).fit(Split(rows, rows, rows[:0]), lam).scores
     if scores is None:
         return 0.0, 0.0
+    if problem.tunes_threshold:
+        assert problem.metric.of_counts
+        scores = scores - best_threshold(problem.metric.of_counts, data.targets[rows], scores)
     tally = Tally.of(problem)
     tally.add(rows, scores)
     return tally.error(), float(np.linalg.norm(tally.deviations()))

@@ -1,177 +1,277 @@
-"""One pilot's curve at any size: heights inside it, the shape beyond it, and the band."""
+"""The one way from rows to a curve, a plan, real training and a report."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from os import PathLike
+from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from curvecast.arrays import Floats, Progress
-from curvecast.beyond.calibration import CALIBRATION, Calibration
-from curvecast.beyond.extrapolator import Extrapolator
-from curvecast.beyond.fading import with_fading_l1
-from curvecast.errors import InputError
-from curvecast.forecasting import cautions
-from curvecast.forecasting.bands import band, trend_of
-from curvecast.forecasting.methods import checked_method, choose_heights
-from curvecast.forecasting.study import Study
-from curvecast.inside.estimate import Estimate, Heights
-from curvecast.learners.problem import Problem
-from curvecast.results.curve import Curve, warn_of_failures
-from curvecast.results.forecasts import curve_of
-from curvecast.results.trend import Trend
+from curvecast.checks import as_count, as_penalties, as_whole_sizes
+from curvecast.data.audit.copies import with_copies_of
+from curvecast.data.audit.finding import Finding
+from curvecast.data.audit.state import Audit
+from curvecast.data.features import can_stream
+from curvecast.errors import CurvecastWarning, FindingWarning, noting_warnings, warn
+from curvecast.forecasting import notes, overview
+from curvecast.forecasting.auditing import audit_of, one_penalty
+from curvecast.forecasting.goals import as_price, checked_goal, is_in_percent
+from curvecast.forecasting.options import DEFAULTS, Options, checked
+from curvecast.forecasting.planning import Planner
+from curvecast.forecasting.preparing import problem_of
+from curvecast.forecasting.projection import Projection
+from curvecast.forecasting.rare_class import rare_class_finding, rare_share
+from curvecast.forecasting.sizes import default_sizes, peak_sizes
+from curvecast.inside.choice import heights_of
+from curvecast.inside.estimate import Estimate
+from curvecast.options import with_options
+from curvecast.progress import reporting
+from curvecast.results.curve import Curve
+from curvecast.results.plan import Plan
+from curvecast.training.measure import largest_trainable, measured_curve
 
-_TREND_MULTIPLES = np.array([1, 1.2, 1.5, 2, 3, 5, 7, 10, 20, 50, 100])
-
-
-def read_rows(problem: Problem) -> Study:
-    checked_method(problem)  # Before the costly part.
-    study = Study(problem)
-    if study.copies:
-        cautions.warn_of_copies(study.copies.repeats, len(study))
-    return study
+TRIALS = 20
 
 
 class Forecaster:
-    def __init__(
-        self, study: Study, heights: Heights, calibration: Calibration = CALIBRATION
-    ) -> None:
-        self.study = study
-        self.problem = study.problem
-        self.calibration = calibration
-        self._heights = heights
+    """Audits, prepares and decomposes the rows once, and then answers any question about them.
 
-    def estimates(
-        self, n: Floats, lam: Floats | None, progress: Progress | None = None
-    ) -> list[Estimate]:
-        learner = self.problem.learner
-        if lam is not None and not (lam.all() or learner.loss.quadratic or learner.l1):
-            raise InputError(
-                f"With lam=0 the {learner.loss.name} loss has no unique minimum on rows that "
-                "it can separate or fit exactly. Use a small positive lam."
-            )
-        order = np.argsort(n, kind="stable")
-        is_inside = n[order] <= self._heights.largest_size
-        found: dict[int, Estimate] = {}
-        with np.errstate(all="ignore"):
-            for source, chosen in (
-                (self._heights.estimates, is_inside),
-                (self._beyond, ~is_inside),
-            ):
-                points = order[chosen]
-                if not len(points):
-                    continue
-                estimates = source(n[points], None if lam is None else lam[points])
-                for index, estimate in zip(points.tolist(), estimates, strict=True):
-                    found[index] = estimate
-                    if progress:
-                        progress(len(found), len(n))
-            peak_noise = self._peak_noise(n, lam)
-        return [found[index].widened(log_sd) for index, log_sd in enumerate(peak_noise)]
+    Equations give a linear model's curve, and nothing is trained. Softmax, `l1`, `groups` and an
+    `estimator` are fitted inside the rows in hand instead, and `Curve.method` is then "resampled".
 
-    def bands(self, n: Floats, estimates: list[Estimate]) -> tuple[Floats, Floats]:
-        pairs = zip(estimates, n, strict=True)
-        low, high = np.array([band(*pair, self.problem, self.calibration) for pair in pairs]).T
-        return low, high
+    Args:
+        X: A row for each sample: a frame of pandas, polars, Arrow or Dask, an array, or a sparse
+            matrix. A frame is prepared for the model, and an array is used as given. It may also be
+            the rows that `read` gave, and then there is no y.
+        y: A label for each row, or several columns of real ones.
+        task: "regression", "classification" or "auto".
+        loss: A name or a `CustomLoss`. "auto" is square for quantities, and logistic for classes,
+            which is softmax for many.
+        lam: The ridge penalty, one for each size, or "best". It is scikit-learn's alpha, or 1/C.
+        l1: The lasso's penalty. With lam=0 it stands alone.
+        intercept: Whether the model has one. It is never penalised.
+        kernel: A name that `kernel_matrix` knows. "precomputed" makes X a Gram matrix.
+        estimator: "forest", "boosting", "rbf", or any scikit-learn estimator or Pipeline, in place
+            of the five above.
+        class_weight: "balanced", or a weight for each class. It weighs training only.
+        sample_weight: One for each row, or a column's name. It weighs training only.
+        metric: A name, or a function of (label, score). Lower is better.
+        scoring: A scikit-learn scorer or its name, in place of `metric`. See `Curve.score`.
+        groups: A name for each row, or a column's name. Whole groups are trained on or held out.
+        time: A column's name, or a time for each row: the model is scored on the later rows.
+            "auto" does so where dates show drift, and None never does.
+        test: (X, y) of other rows to score on.
+        unlabelled: More rows like those of X.
+        keep: Columns that the audit must leave as they are.
+        drop: Columns to leave out.
+        categorical: Columns whose numbers are categories.
+        missing: The values that mean missing, or a dict of them by column.
+        scale: Whether to standardise the numbers. By default that depends on their units.
+        drop_duplicates: Whether to keep one of equal rows, even where chance explains them.
+        feature_map: A transformer, or a name such as "random:relu:2000".
+        method: "rowwise"; "spectral", for ridge on rows of like leverage; "resampled"; or "auto".
+        seed: For the random draws.
+        n_jobs: How many processes share the real fits, as in joblib.
+        device: A torch device, such as "cuda", for the large products of the equations.
+        progress: True shows a bar, on a terminal or in a notebook. A function is called with
+            (steps done, in all).
+    """
+
+    @with_options(DEFAULTS)
+    def __init__(self, X: Any, y: Any = None, **options: Unpack[Options]) -> None:
+        self._options = checked(options)
+        self._lam = options["lam"]
+        as_penalties(self._lam, np.size(self._lam))
+        self._warnings: list[CurvecastWarning] = []
+        self._measured: dict[tuple[Any, ...], Curve] = {}
+        with self._working("Reading the rows"):
+            self._take(audit_of(X, y, self._options), said=())
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """What the audit saw in the rows, and what it did."""
+        with noting_warnings(self._warnings):
+            if can_stream(self._problem.data.features):
+                _ = self._projection  # Its pass over the rows looks for copies too.
+            if rare_share(self._problem.data) is None:
+                return self._audit.findings
+            rare = rare_class_finding(self._projection.heights, one_penalty(self._options))
+            return (*self._audit.findings, rare)
 
     @property
-    def belief(self) -> float:
-        """How far the pilot has shown that there is anything to learn, from 0 to 1."""
-        return self._extrapolator.belief
+    def notes(self) -> list[str]:
+        """What was read, taken as numbers or categories, imputed and mapped, a sentence each."""
+        is_mapped = self._options["feature_map"] is not None
+        return notes.notes_on(self._audit, self._problem.data, is_mapped=is_mapped)
 
-    def curve(self, n: NDArray[np.int64], lam: Floats | None, estimates: list[Estimate]) -> Curve:
-        problem = self.problem
-        low, high = self.bands(n * 1.0, estimates)
-        test_error = np.array([each.test_error for each in estimates])
-        causes = "; ".join(sorted({each.failure for each in estimates} - {""}))
-        if problem.has_estimator and np.isnan(test_error).all():
-            raise InputError(f"{problem.learner.name} could not be fitted. {causes}.")
-        cautions.warn_of_scarce_classes(problem, n)
-        cautions.warn_of_long_reach(problem.data, n)
-        cautions.warn_of_lost_fits(estimates)
-        if lam is not None:
-            cautions.warn_of_peak(self.study, n, test_error)
-        shows_learning = None
-        if n.max() > len(problem.data):
-            cautions.warn_of_no_signal(self.belief)
-            shows_learning = cautions.shows_learning(self.belief)
-        curve = curve_of(
-            problem,
-            self._heights.name,
-            n=n,
-            lam=np.array([each.lam for each in estimates]),
-            test_error=test_error,
-            low=low,
-            high=high,
-            train_error=np.array([each.train_error for each in estimates]),
-            extrapolated=n > len(problem.data),
-            converged=~np.isnan(test_error),
-            trend=self.trend(n * 1.0, lam, estimates),
-            alarms=cautions.alarms(self.study),
-            shows_learning=shows_learning,
-        )
-        remedy = (
-            ""
-            if problem.has_estimator
-            else " A larger lam, or a larger size, is better conditioned."
-        )
-        return warn_of_failures(
-            curve, (f"The cause: {causes}.{remedy}" if causes else remedy).strip()
-        )
+    @property
+    def roles(self) -> dict[str, str]:
+        """What each column of a frame was taken for."""
+        return notes.roles_of(self._audit)
 
-    def trend(self, n: Floats, lam: Floats | None, estimates: list[Estimate]) -> Trend:
-        """Once one size is beyond the pilot, more of them cost next to nothing."""
-        rows = len(self.problem.data)
-        largest = self._heights.largest_size
-        if n.max() > rows and (lam is None or not np.ptp(lam)):
-            more = np.r_[largest, rows * _TREND_MULTIPLES]
-            # Under a fixed penalty each is a solution of the theory's equations.
-            more = np.setdiff1d(more if lam is None else more[more <= max(n.max(), 10 * rows)], n)
-            estimates = estimates + self.estimates(more, None if lam is None else lam[0] + 0 * more)
-            n = np.r_[n, more]
-        sizes, first = np.unique(n, return_index=True)
-        return trend_of(sizes, [estimates[k] for k in first], largest, self.calibration)
+    def curve(
+        self, sizes: ArrayLike | None = None, *, cost: Any = None, check: bool = False
+    ) -> Curve:
+        """The test error at each training size, also beyond the rows in hand, with a 90% band.
 
-    def _beyond(self, n: Floats, lam: Floats | None) -> list[Estimate]:
-        largest = self._heights.largest_size
-        if self.problem.metric.rough and n.max() <= len(self.problem.data):
-            # A metric that can be negative has no shape, but these sizes are next to the largest.
-            penalties = [None] * len(n) if lam is None else lam.tolist()
-            nearest = [self._heights.estimate(largest, each) for each in penalties]
-            if nearest[0].test_error < 0:
-                return nearest
-        estimates = self._extrapolator.estimates(n, lam)
-        return self._with_fading_l1(n, estimates, lam) if self.problem.learner.l1 else estimates
+        Args:
+            sizes: Counts of training rows. By default, round numbers up to ten times the rows.
+            cost: The price of one label, as in 0.40 or "€2".
+            check: Whether to really train too, as `Curve.measured`, at the sizes that allow it.
+        """
+        price = as_price(cost)
+        with self._working("Forecasting") as advance:
+            n = self._default_sizes() if sizes is None else as_whole_sizes(sizes, minimum=2)
+            penalties = self._problem.penalties(self._lam, len(n))
+            estimates = self._projection.estimates(n * 1.0, penalties, advance)
+            curve = self._projection.curve(n, penalties, estimates)
+            return replace(self._finished(curve, check, advance), price=price)
 
-    def _with_fading_l1(self, n: Floats, own: list[Estimate], lam: Floats | None) -> list[Estimate]:
-        largest = self._heights.largest_size
-        at_largest, *plain = self._without_l1.estimates(np.r_[largest, n], None)
-        faded = []
-        for index, size in enumerate(n):
-            anchor = self._heights.estimate(largest, None if lam is None else lam[index])
-            harm = np.log(np.divide(anchor.test_error, at_largest.test_error))
-            faded.append(with_fading_l1(own[index], plain[index], harm, largest / size))
-        return faded
+    def plan(
+        self, goal: Any, *, sizes: ArrayLike | None = None, cost: Any = None, check: bool = False
+    ) -> Plan:
+        """The total of labels from which the forecast stays at or below `goal`.
 
-    @cached_property
-    def _without_l1(self) -> "Forecaster":
-        learner = replace(self.problem.learner, penalty=None)
-        study = Study(replace(self.problem, learner=learner, method="auto"))
-        heights = choose_heights(study, np.array([self._heights.largest_size]), None)
-        return Forecaster(study, heights, self.calibration)
+        With `scoring`, the goal is a score, to be met or passed. It may be text, as in "95%". The
+        other arguments are those of the plan's `curve`, and do not affect the count.
+        """
+        price = as_price(cost)
+        n = None if sizes is None else as_whole_sizes(sizes, minimum=2)
+        with self._working("Forecasting") as advance:
+            number = checked_goal(self._problem, goal, self._lam)
+            curve = self._finished(self._planner.curve(number, n, advance), check, advance)
+            curve = replace(curve, price=price, in_percent=is_in_percent(goal))
+            return self._planner.plan(number, curve)
 
-    def _peak_noise(self, n: Floats, lam: Floats | None) -> Floats:
-        pilot = self.study.pilot
-        learner = self.problem.learner
-        if lam is None or pilot is None or not learner.loss.quadratic or learner.l1:
-            return np.zeros(len(n))
-        rows = len(pilot)
-        lam = lam / self.problem.mean_weight
-        noise = pilot.ridge.peak_noise(np.minimum(n, rows), lam) * np.minimum(rows / n, 1)
-        if self.problem.metric.is_rate:
-            noise *= self.calibration.rate_peak_share
-        return np.nan_to_num(noise)
+    def measure(self, sizes: ArrayLike, *, lam: Any = None, trials: int = TRIALS) -> Curve:
+        """What `curve` predicts, found by training on random subsets and testing on the other rows.
+
+        The sizes must leave some rows, or a group, to test on, unless `test` gives those. A trial
+        is skipped if its test rows lack a class that the metric needs. `lam` stands in for the
+        forecaster's own, as in lam=curve.lam.
+        """
+        n = as_whole_sizes(sizes)
+        trials = as_count("trials", trials)
+        with self._working("Training") as advance:
+            penalties = self._problem.penalties(self._lam if lam is None else lam, len(n))
+            return self._trained(n, penalties, trials, advance)
+
+    def report(
+        self,
+        path: str | PathLike[str],
+        goal: Any = None,
+        cost: Any = None,
+        *,
+        sizes: ArrayLike | None = None,
+        check: bool = False,
+        command: Sequence[str] = (),
+    ) -> Curve | Plan:
+        """Write one HTML page to share, and return its plan, or without a goal its curve.
+
+        `command` holds the words of a command that makes the page again, to be shown on it.
+        """
+        target = overview.page_path(path)
+        shared: dict[str, Any] = {"sizes": sizes, "cost": cost, "check": check}
+        result = self.curve(**shared) if goal is None else self.plan(goal, **shared)
+        with reporting(self._options["progress"], "Trying other goals and penalties") as advance:
+            overview.write_page(target, result, {"Forecast": self._source()}, command, advance)
+        return result
+
+    def __repr__(self) -> str:
+        problem = self._problem
+        return f"Forecaster({problem.data.in_hand:,} labels, {problem.task.name})"
+
+    def _take(self, audit: Audit, said: Sequence[Finding]) -> None:
+        """Prepare the rows as this audit leaves them, and warn of what has not been `said`."""
+        for finding in audit.findings:
+            if finding.is_warning and finding not in said:
+                warn(str(finding), FindingWarning)
+        self._audit = audit
+        self._problem = problem_of(audit, self._options)
+        self._problem.penalties(self._lam, np.size(self._lam))
 
     @cached_property
-    def _extrapolator(self) -> Extrapolator:
-        return Extrapolator(self.study, self._heights, self.calibration)
+    def _projection(self) -> Projection:
+        heights = heights_of(self._problem)
+        if heights.pilot and heights.pilot.survey and can_stream(self._audit.rows.X):
+            audit = with_copies_of(self._audit, heights.pilot.survey.fingerprints)
+            if audit is not self._audit:
+                self._take(audit, said=self._audit.findings)
+                heights = heights_of(self._problem)
+        return Projection(heights)
+
+    @cached_property
+    def _planner(self) -> Planner:
+        projection = self._projection
+        counted = len(self._audit.trained) + len(self._audit.later)
+        return Planner(projection, self._lam, duplicates=len(self._audit.targets) - counted)
+
+    def _default_sizes(self) -> NDArray[np.int64]:
+        peaks = peak_sizes(self._projection.heights, self._lam)
+        return default_sizes(self._problem, peaks)
+
+    def _estimates(self, sizes: ArrayLike) -> list[Estimate]:
+        n = np.asarray(sizes, float)
+        return self._projection.estimates(n, self._problem.penalties(self._lam, len(n)))
+
+    def _finished(self, curve: Curve, check: bool, advance: Progress) -> Curve:
+        return replace(
+            curve,
+            findings=self.findings,
+            notes=tuple(self.notes),
+            roles=self.roles,
+            rare_share=rare_share(self._problem.data),
+            subject=notes.subject_of(self._audit.rows),
+            measured=self._checked(curve, advance) if check else None,
+        )
+
+    def _checked(self, curve: Curve, advance: Progress) -> Curve | None:
+        """Real training at the forecast's own penalties."""
+        most = largest_trainable(self._problem.data)
+        inside = (curve.n <= most) & curve.converged
+        if not inside.any():
+            warn(f"A check needs a size of at most {most:,}, to leave rows to test on.")
+            return None
+        key = tuple(curve.n[inside])
+        if key not in self._measured:
+            penalties = None if self._problem.has_estimator else curve.lam[inside]
+            self._measured[key] = self._trained(curve.n[inside], penalties, TRIALS, advance)
+        return self._measured[key]
+
+    def _trained(
+        self, n: NDArray[np.int64], penalties: Floats | None, trials: int, advance: Progress
+    ) -> Curve:
+        problem = self._problem
+        thresholds = None
+        is_guided = penalties is None and problem.penalty_guide is not problem.metric
+        if not problem.has_estimator and (is_guided or problem.tunes_threshold):
+            # A search by the metric alone would find another model than the one that is forecast.
+            estimates = self._projection.estimates(np.maximum(n, 2.0), penalties)
+            penalties = np.array([each.lam for each in estimates])
+            thresholds = self._projection.thresholds(estimates)
+        if can_stream(problem.data.features):
+            rows = np.asarray(problem.data.features)
+            problem = replace(problem, data=replace(problem.data, given=rows, features=rows))
+        curve = measured_curve(problem, n, penalties, thresholds, trials=trials, progress=advance)
+        return replace(curve, findings=self._audit.findings)
+
+    def _source(self) -> overview.Source:
+        """What a page needs to know beyond the result."""
+        return overview.Source(
+            projection=self._projection,
+            planner=self._planner if np.size(self._lam) == 1 else None,
+            origin=self._audit.rows.origin,
+            warnings=self._warnings,
+        )
+
+    @contextmanager
+    def _working(self, description: str) -> Iterator[Progress]:
+        with (
+            noting_warnings(self._warnings),
+            reporting(self._options["progress"], description) as step,
+        ):
+            yield step

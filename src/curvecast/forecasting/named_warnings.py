@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeAlias
 
-from curvecast.data.tables.names import inert
 from curvecast.errors import CurvecastWarning, InputError, holding_warnings, warn
-from curvecast.results.words import joined
+from curvecast.words import joined
 
 About: TypeAlias = Callable[[str], AbstractContextManager[list[CurvecastWarning]]]
 
@@ -22,10 +21,10 @@ def named_warnings() -> Iterator[About]:
             try:
                 yield held
             except InputError as error:
-                raise InputError(f"{inert(str(name))}: {error}") from None
+                raise InputError(f"{name}: {error}") from None
         for warning in held:
             names.setdefault((type(warning), str(warning)), {})[name] = None
 
     yield about
     for (category, message), sets in names.items():
-        warn(f"{inert(joined(sets))}: {message}", category)
+        warn(f"{joined(sets)}: {message}", category)

@@ -1,20 +1,31 @@
-"""What lies around a forecast: other goals, other penalties, and the features' spectrum."""
+"""A report: the result, and around it other goals, other penalties and the features' spectrum."""
 
 import math
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from curvecast.arrays import Floats, Progress
-from curvecast.forecasting.forecaster import Forecaster
+from curvecast.data.rows import Origin
+from curvecast.errors import CurvecastWarning, FindingWarning, InputError, holding_warnings
+from curvecast.forecasting.cautions import NO_SIGNAL
 from curvecast.forecasting.planning import Planner
+from curvecast.forecasting.projection import Projection
+from curvecast.metrics.metric import Metric
+from curvecast.replacing import as_path, write_text
+from curvecast.report.code import training_script, training_size
+from curvecast.report.section import OWN_COLUMN, PenaltyGrid, Section
+from curvecast.report.sheets import has_gains
+from curvecast.results.comparison import Comparison
 from curvecast.results.curve import Curve
-from curvecast.results.gauge import Gauge
+from curvecast.results.plan import Plan
+from curvecast.words import joined
 
 _SIZES = 5
 _FACTORS = 10.0 ** np.arange(-2, 3)
-OWN_COLUMN = 2
-"""Of a `PenaltyGrid`: the one with the curve's own penalties and errors."""
 _FAINTEST_DIRECTION = 1e-12
 """Of the strongest. A fainter one is rounding, and would flatten a chart."""
 _GOALS_AHEAD = 5
@@ -23,16 +34,101 @@ _FAR_AHEAD = 20
 """Times the labels in hand."""
 
 
-class PenaltyGrid(NamedTuple):
-    n: Floats
-    lam: Floats
-    """With `errors`, a row for each size, and a column for each penalty."""
-    errors: Floats
+class Source(NamedTuple):
+    """What a page needs to know of one set of features, beyond its result."""
+
+    projection: Projection
+    planner: Planner | None
+    """None if lam is a list, which says nothing of other sizes."""
+    origin: Origin | None
+    warnings: Sequence[CurvecastWarning]
 
 
-def penalty_grid(forecaster: Forecaster, curve: Curve, progress: Progress) -> PenaltyGrid | None:
+def page_path(path: str | PathLike[str]) -> Path:
+    if as_path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report's name, {path}, must end in .html.")
+    return as_path(path)
+
+
+def write_page(
+    path: Path,
+    result: Curve | Plan | Comparison,
+    sources: Mapping[str, Source],
+    command: Sequence[str],
+    progress: Progress,
+) -> None:
+    from curvecast.report.page import page
+
+    comparison = result if isinstance(result, Comparison) else None
+    parts: dict[str, tuple[Curve, Plan | None]] = {}
+    for name in sources:
+        if isinstance(result, Comparison):
+            parts[name] = result.curves[name], result.plans.get(name)
+        else:
+            parts[name] = (result.curve, result) if isinstance(result, Plan) else (result, None)
+    # Whatever these further forecasts warn of has been said of the first.
+    with holding_warnings():
+        goals = _goals(*next(iter(parts.values())), sources)
+        sections = [_section(name, *parts[name], sources[name], goals, progress) for name in parts]
+    answer = result.answer
+    assert answer
+    warnings = _warnings(sources, is_noise=answer.state == "noise")
+    write_text(path, page(answer, sections, comparison, warnings, command))
+
+
+def _warnings(sources: Mapping[str, Source], *, is_noise: bool) -> list[str]:
+    """Those that the answer does not say itself, without any part that may quote a cell."""
+    names: dict[str, dict[str, None]] = {}
+    for name, source in sources.items():
+        for each in (*(source.origin.warnings if source.origin else ()), *source.warnings):
+            if not isinstance(each, FindingWarning) and not (is_noise and str(each) == NO_SIGNAL):
+                names.setdefault(each.shareable, {})[name] = None
+    return [
+        text if len(own) == len(sources) else f"{joined(own)}: {text}"
+        for text, own in names.items()
+    ]
+
+
+def _section(
+    name: str,
+    curve: Curve,
+    plan: Plan | None,
+    source: Source,
+    goals: list[float],
+    progress: Progress,
+) -> Section:
+    planner = source.planner
+    n = training_size(curve, plan)
+    if planner and not has_gains(curve) and source.projection.problem.baseline > 0:
+        curve = planner.with_whole_trend(curve)
+    return Section(
+        name=name,
+        curve=curve,
+        plan=plan,
+        goals=[planner.plan(goal, curve) for goal in goals] if planner else [],
+        penalties=_penalty_grid(source.projection, curve, progress),
+        variances=_variances(source.projection),
+        code=training_script(curve, n, source.origin) if n else "",
+    )
+
+
+def _goals(curve: Curve, plan: Plan | None, sources: Mapping[str, Source]) -> list[float]:
+    """Round ones and the plan's own, the easiest first."""
+    planners = [each.planner for each in sources.values() if each.planner]
+    if curve.baseline <= 0 or curve.alarms:
+        return []
+    learning = [each for each in planners if each.projection.shows_learning]
+    if not learning:
+        return []
+    goals = _round_goals(learning, curve.judge)
+    if plan:
+        goals = [plan.goal, *(goal for goal in goals if not math.isclose(goal, plan.goal))]
+    return sorted(goals, key=curve.judge.flipped, reverse=True)
+
+
+def _penalty_grid(projection: Projection, curve: Curve, progress: Progress) -> PenaltyGrid | None:
     """At a few of the curve's sizes, around its own penalties. An estimator has none."""
-    pilot = forecaster.study.pilot
+    pilot = projection.heights.pilot
     (known,) = np.nonzero(curve.converged)
     if pilot is None or not len(known):
         return None
@@ -43,7 +139,7 @@ def penalty_grid(forecaster: Forecaster, curve: Curve, progress: Progress) -> Pe
     lam = np.outer(np.where(own > 0, own, pilot.ridge.best_penalties(sizes)), _FACTORS)
     is_other = np.broadcast_to(_FACTORS != 1, lam.shape)
     n = np.broadcast_to(sizes[:, None], lam.shape)
-    estimates = forecaster.estimates(n[is_other], lam[is_other], progress)
+    estimates = projection.estimates(n[is_other], lam[is_other], progress)
     errors = np.empty(lam.shape)
     errors[is_other] = [each.test_error for each in estimates]
     errors[:, OWN_COLUMN] = curve.test_error[chosen]
@@ -51,18 +147,18 @@ def penalty_grid(forecaster: Forecaster, curve: Curve, progress: Progress) -> Pe
     return PenaltyGrid(sizes, lam, errors)
 
 
-def variances(forecaster: Forecaster) -> Floats | None:
+def _variances(projection: Projection) -> Floats | None:
     """Of a linear model's features, along their principal axes, largest first."""
-    pilot = forecaster.study.pilot
+    pilot = projection.heights.pilot
     if pilot is None or not len(energies := pilot.principal.energies):
         return None
     return energies[energies >= _FAINTEST_DIRECTION * energies[0]] / len(pilot)
 
 
-def round_goals(planners: list[Planner], gauge: Gauge) -> list[float]:
+def _round_goals(planners: list[Planner], judge: Metric) -> list[float]:
     """From one that is met today to about the best that more labels bring, the easiest first."""
-    problem = planners[0].forecaster.problem
-    rows = len(problem.data)
+    problem = planners[0].projection.problem
+    rows = problem.data.in_hand
     today = min((each.level(rows) for each in planners), key=lambda level: level.error)
     later = min(each.level(_FAR_AHEAD * rows).error for each in planners)
     span = max(today.error - later, today.error - today.low)
@@ -72,4 +168,4 @@ def round_goals(planners: list[Planner], gauge: Gauge) -> list[float]:
     step = decade * _ROUND_STEPS[decade * _ROUND_STEPS >= span / (_GOALS_AHEAD - 1)][0]
     errors = step * (math.ceil(today.error / step) - np.arange(_GOALS_AHEAD + 1))
     errors = errors[(errors > 0) & (errors < problem.baseline)]
-    return [float(f"{gauge.error_of_goal(error):.12g}") for error in errors]
+    return [float(f"{judge.flipped(error):.12g}") for error in errors]

@@ -3,29 +3,23 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from curvecast.arrays import TINY, Floats, Progress
-from curvecast.checks import as_number, as_whole_sizes
-from curvecast.errors import InputError
-from curvecast.forecasting import cautions
-from curvecast.forecasting.cautions import farthest_trusted, warn_of_easy_goal
+from curvecast.forecasting.cautions import farthest_trusted, warn_of_no_signal
 from curvecast.forecasting.floor import proven_floor
-from curvecast.forecasting.forecaster import Forecaster, read_rows
-from curvecast.forecasting.methods import checked_method, choose_heights
-from curvecast.forecasting.sizes import default_sizes, peak_sizes
-from curvecast.forecasting.study import Study
+from curvecast.forecasting.projection import Projection
+from curvecast.forecasting.sizes import default_sizes, fewest_trusted, peak_sizes
 from curvecast.inside.estimate import Estimate
-from curvecast.learners.problem import ROW_DEFAULTS, Problem, RowOptions, as_problem
-from curvecast.options import with_options
-from curvecast.progress import reporting
+from curvecast.inside.heights import Heights
+from curvecast.records.plan import Level, Status
+from curvecast.records.trend import Trend
 from curvecast.results.curve import Curve
-from curvecast.results.plan import Level, Plan, Status
-from curvecast.results.trend import Trend
-from curvecast.results.words import rough
+from curvecast.results.plan import Plan
+from curvecast.words import rough
 
 _UNLIMITED = 1e7
 """This many times the pilot's size stands for unlimited labels."""
@@ -35,59 +29,6 @@ _FARTHEST_GAIN = 10
 _LONGEST_STEP = 4
 """These two are multiples of the labels in hand."""
 _SMALLEST_USEFUL_PILOT = 100
-
-
-@with_options(ROW_DEFAULTS)
-def samples_needed(
-    X: Any,
-    y: ArrayLike,
-    goal: float,
-    *,
-    sizes: ArrayLike | None = None,
-    lam: float | str = "best",
-    progress: Progress | bool | None = None,
-    **options: Unpack[RowOptions],
-) -> Plan:
-    """The total of labels from which the forecast stays at or below `goal`.
-
-    It takes `forecast`'s arguments. `sizes` are those of the plan's curve, and do not affect the
-    answer. With `scoring`, the goal is a score, to be met or passed.
-    """
-    with reporting(progress, "Forecasting") as advance:
-        plan, _ = plan_of(as_problem(X, y, options), goal, sizes, lam, advance)
-        return plan
-
-
-def plan_of(
-    problem: Problem, goal: float, sizes: ArrayLike | None, lam: float | str, advance: Progress
-) -> tuple[Plan, "Planner"]:
-    goal = checked_goal(problem, goal, lam)
-    n = None if sizes is None else as_whole_sizes(sizes, minimum=2)
-    planner = Planner(read_rows(problem), lam)
-    return planner.plan(goal, n, advance), planner
-
-
-def checked_goal(problem: Problem, goal: float, lam: ArrayLike | str) -> float:
-    metric = problem.metric
-    goal = as_number("goal", goal, minimum=-math.inf if metric.score else 0.0)
-    if metric.score and goal > metric.score.perfect:
-        perfect = metric.score.perfect
-        remedy = "Write 0.9 for 90%." if perfect else f"It is a negated error, so write {-goal:g}."
-        raise InputError(
-            f"goal is {goal:g}, but {metric.score.name} is at most {perfect:g}. {remedy}"
-        )
-    if metric.is_rate and goal >= 1 and not metric.score:
-        raise InputError(
-            f"goal is {goal:g}, but an error rate is a share. Write 0.05 for 5%, or for an "
-            'accuracy add scoring="accuracy".'
-        )
-    if not isinstance(lam, str) and np.size(lam) > 1:
-        raise InputError(
-            'With a goal, lam must be one number or "best", since any size may be next.'
-        )
-    problem.penalties(lam, 1)
-    warn_of_easy_goal(problem, goal)
-    return goal
 
 
 class _Search(NamedTuple):
@@ -101,43 +42,36 @@ class _Search(NamedTuple):
 
 
 class Planner:
-    """It answers any number of goals from one search. No plan rests on copies."""
+    """It answers any number of goals from one search."""
 
-    def __init__(self, study: Study, lam: ArrayLike | str, ready: Forecaster | None = None) -> None:
-        """A forecaster that is `ready` for the same study saves work."""
+    def __init__(self, projection: Projection, lam: ArrayLike | str, duplicates: int) -> None:
+        self.projection = projection
+        self._problem = projection.problem
         self._lam = lam
-        self._duplicates = study.copies.repeats if study.copies else 0
+        self._duplicates = duplicates
         self._searches: dict[float, _Search] = {}
-        study = study.without_copies()
-        self._sizes = _search_sizes(study, lam)
-        # Only ridge's "auto" chooses its method by the sizes.
-        if ready is None or self._duplicates or checked_method(study.problem) == "auto":
-            penalties = study.problem.penalties(lam, len(self._sizes))
-            ready = Forecaster(study, choose_heights(study, self._sizes, penalties))
-        self.forecaster = ready
-        self._problem = study.problem
+        self._sizes = _search_sizes(projection.heights, lam)
 
-    def plan(
-        self, goal: float, sizes: NDArray[np.int64] | None, progress: Progress | None = None
-    ) -> Plan:
-        forecaster = self.forecaster
+    def curve(self, goal: float, sizes: NDArray[np.int64] | None, progress: Progress) -> Curve:
+        """The curve of a plan. By default it reaches past the size that the goal needs."""
+        projection = self.projection
         search = self._search_for(goal, progress)
-        rows = len(self._problem.data)
+        rows = self._problem.data.in_hand
         n = self.crossing(goal) if self._status(goal) == "reachable" else rows
         if sizes is None:
-            peaks = peak_sizes(forecaster.study, self._lam)
+            peaks = peak_sizes(projection.heights, self._lam)
             sizes = default_sizes(self._problem, peaks, reach=max(1.5 * n / rows, _FARTHEST_GAIN))
         penalties = self._penalties(sizes)
-        estimates = forecaster.estimates(sizes * 1.0, penalties)
-        curve = forecaster.curve(sizes, penalties, estimates)
-        if curve.shows_learning is None:
-            cautions.warn_of_no_signal(forecaster.belief)
+        estimates = projection.estimates(sizes * 1.0, penalties)
+        curve = projection.curve(sizes, penalties, estimates)
+        if sizes.max() <= rows:
+            warn_of_no_signal(projection.shows_learning)
         # The model at the planned size, and the gains, must be known whatever sizes are shown.
         known = curve.between_sizes.n
         if known[0] > min(n, rows) or known[-1] < max(n, _FARTHEST_GAIN * rows):
             both = np.r_[sizes, search.n]
             curve = replace(curve, trend=self._trend(both, estimates + search.estimates))
-        return self.answer(goal, curve)
+        return replace(curve, shows_learning=projection.shows_learning)
 
     def with_whole_trend(self, curve: Curve) -> Curve:
         """For one that stops short of the sizes that `gain` is wanted at."""
@@ -145,18 +79,22 @@ class Planner:
         return replace(curve, trend=self._trend(search.n, search.estimates))
 
     def _trend(self, n: Floats, estimates: list[Estimate]) -> Trend:
-        return self.forecaster.trend(n, self._penalties(n), estimates)
+        return self.projection.trend(n, self._penalties(n), estimates)
 
-    def answer(self, goal: float, curve: Curve) -> Plan:
+    def plan(self, goal: float, curve: Curve) -> Plan:
         """With a curve that is at hand."""
         search = self._search_for(goal)
-        wanted = self._error_of(goal)
+        wanted = self._problem.metric.flipped(goal)
         data = self._problem.data
         status = self._status(goal)
+        if curve.alarms and status == "reachable":
+            status = "cannot_tell"  # Flattered figures can show a goal out of reach, but not met.
         earliest = _settles(search.n, search.low, wanted)
         if status == "cannot_tell":
             # A band that never meets the goal proves no more than that it is out of reach today.
-            earliest = min(earliest, farthest_trusted(data) if earliest < math.inf else len(data))
+            earliest = min(
+                earliest, farthest_trusted(data) if earliest < math.inf else data.in_hand
+            )
         is_reachable = status == "reachable"
         return Plan(
             status=status,
@@ -167,9 +105,9 @@ class Planner:
             floor=float(search.error[-1]),
             floor_low=self._floor_low,
             floor_high=float(search.high[-1]),
-            curve=replace(curve, shows_learning=self.shows_learning),
+            curve=replace(curve, shows_learning=self.projection.shows_learning),
             likely=int(self._likely_crossing(goal)) if is_reachable else None,
-            today=self.level(len(data)),
+            today=self.level(data.in_hand),
             next_look=self._next_look(earliest) if status == "cannot_tell" else None,
             duplicates=self._duplicates,
         )
@@ -177,75 +115,67 @@ class Planner:
     def crossing(self, goal: float) -> float:
         """The size from which the forecast itself meets the goal, however doubtful it is."""
         search = self._search_for(goal)
-        return _settles(search.n, search.error, self._error_of(goal))
+        return _settles(search.n, search.error, self._problem.metric.flipped(goal))
 
     def level(self, n: int) -> Level:
         size = np.array([n * 1.0])
-        estimates = self.forecaster.estimates(size, self._penalties(size))
-        (low,), (high,) = self.forecaster.bands(size, estimates)
+        estimates = self.projection.estimates(size, self._penalties(size))
+        (low,), (high,) = self.projection.bands(size, estimates)
         return Level(n, float(estimates[0].test_error), float(low), float(high))
-
-    @property
-    def shows_learning(self) -> bool:
-        return cautions.shows_learning(self.forecaster.belief)
 
     def _status(self, goal: float) -> Status:
         data = self._problem.data
-        wanted = self._error_of(goal)
+        wanted = self._problem.metric.flipped(goal)
         farthest = farthest_trusted(data)
         is_likely = self._likely_crossing(goal) < math.inf and self.crossing(goal) <= farthest
         # Where nothing is learnt, a dip below the baseline is luck.
-        if is_likely and (self.shows_learning or wanted >= self._problem.baseline):
+        if is_likely and (self.projection.shows_learning or wanted >= self._problem.baseline):
             return "reachable"
-        if self._floor_low > wanted and farthest > len(data):
+        if self._floor_low > wanted and farthest > data.in_hand:
             return "below_floor"
         return "cannot_tell"
 
     def _likely_crossing(self, goal: float) -> float:
         search = self._search_for(goal)
         upper_quartile = (1 - _LIKELY) * search.error + _LIKELY * search.high
-        return _settles(search.n, upper_quartile, self._error_of(goal))
+        return _settles(search.n, upper_quartile, self._problem.metric.flipped(goal))
 
     def _next_look(self, earliest: float) -> Level:
         """Labels that the goal needs anyway are not wasted, but it may prove out of reach first."""
         data = self._problem.data
-        rows = len(data)
+        rows = data.in_hand
         total = np.clip(earliest, 2 * rows, _LONGEST_STEP * rows)
-        total = max(total, _SMALLEST_USEFUL_PILOT, 2 * cautions.fewest_trusted(data))
+        total = max(total, _SMALLEST_USEFUL_PILOT, 2 * fewest_trusted(data))
         return self.level(rows + rough(total - rows))
 
     @cached_property
     def _floor_low(self) -> float:
         lowest = self._search(self._sizes).low[-1]
-        return float(np.minimum(lowest, proven_floor(self.forecaster.study)))
+        return float(np.minimum(lowest, proven_floor(self.projection.heights.pilot)))
 
     def _search_for(self, goal: float, progress: Progress | None = None) -> _Search:
         search = self._search(self._sizes, progress)
         # Small sizes are rough and slow, so they are tried only for a goal that is that easy.
-        while search.n[0] > 2 and np.all(search.low <= self._error_of(goal)):
+        while search.n[0] > 2 and np.all(search.low <= self._problem.metric.flipped(goal)):
             search = self._search(np.r_[max(search.n[0] // 2, 2), search.n], progress)
         return search
 
     def _search(self, n: Floats, progress: Progress | None = None) -> _Search:
         if n[0] not in self._searches:
-            estimates = self.forecaster.estimates(n, self._penalties(n), progress)
+            estimates = self.projection.estimates(n, self._penalties(n), progress)
             error = np.array([each.test_error for each in estimates])
-            low, high = self.forecaster.bands(n, estimates)
+            low, high = self.projection.bands(n, estimates)
             self._searches[n[0]] = _Search(n, estimates, error, low, high)
         return self._searches[n[0]]
-
-    def _error_of(self, goal: float) -> float:
-        score = self._problem.metric.score
-        return score.flipped(goal) if score else goal
 
     def _penalties(self, sizes: NDArray[Any]) -> Floats | None:
         return self._problem.penalties(self._lam, len(sizes))
 
 
-def _search_sizes(study: Study, lam: ArrayLike | str) -> Floats:
-    inside = default_sizes(study.problem, reach=0.6)
-    beyond = len(study) * np.r_[np.geomspace(1, 1000, 55), 1e4, _UNLIMITED]
-    past_peaks = np.outer(peak_sizes(study, lam), [1, 1.1, 1.3, 1.6, 2.2]).ravel()
+def _search_sizes(heights: Heights, lam: ArrayLike | str) -> Floats:
+    inside = default_sizes(heights.problem, reach=0.6)
+    beyond = heights.problem.data.in_hand * np.r_[np.geomspace(1, 1000, 55), 1e4, _UNLIMITED]
+    past_peaks = np.outer(peak_sizes(heights, lam), [1, 1.1, 1.3, 1.6, 2.2]).ravel()
     return np.unique(np.maximum(np.round(np.r_[inside, beyond, past_peaks]), 2))
 
 

@@ -1,13 +1,15 @@
 """The sizes of a forecast that names none."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from curvecast.forecasting.cautions import fewest_trusted
-from curvecast.forecasting.study import Study
-from curvecast.learners.problem import Problem
+from curvecast.beyond.calibration import CALIBRATION
+from curvecast.data.dataset import Dataset
+from curvecast.inside.heights import Heights
+from curvecast.problem import Problem
 
 _ROUND_NUMBERS = np.outer(10 ** np.arange(13), [1, 2, 5]).ravel()
 
@@ -16,7 +18,7 @@ def default_sizes(
     problem: Problem, peaks: Iterable[int] = (), reach: float = 10
 ) -> NDArray[np.int64]:
     """Round numbers on either side of the pilot's size, up to about `reach` times it, and peaks."""
-    rows = len(problem.data)
+    rows = problem.data.in_hand
     smallest = min(max(np.clip(rows / 30, 5, 50), fewest_trusted(problem.data)), rows / 2)
     # Only a metric that is never negative can be carried beyond the pilot.
     largest = 1.7 * reach * rows if problem.baseline > 0 else rows
@@ -26,5 +28,23 @@ def default_sizes(
     return np.unique([*apart_from_pilot, *peaks_in_range, rows])
 
 
-def peak_sizes(study: Study, lam: ArrayLike | str) -> list[int]:
-    return [] if isinstance(lam, str) or np.size(lam) > 1 else study.peaks()
+def fewest_trusted(data: Dataset) -> float:
+    """The training size at which the rarest class has enough rows."""
+    if not data.task.is_classification:
+        return 0.0
+    return CALIBRATION.rows_a_class * len(data) / data.class_counts.min()
+
+
+def peak_sizes(heights: Heights, lam: ArrayLike | str) -> list[int]:
+    return [] if isinstance(lam, str) or np.size(lam) > 1 else peaks_of(heights)
+
+
+def peaks_of(heights: Heights) -> list[int]:
+    """Where one fixed penalty may leave a peak: as many rows as weights."""
+    pilot = heights.pilot
+    if pilot is None:
+        return []
+    features: float = pilot.rank
+    if pilot.rank >= len(pilot) - 1:
+        features = max(heights.problem.data.dimension, pilot.rank)
+    return [int(features) + heights.problem.learner.intercept] if math.isfinite(features) else []

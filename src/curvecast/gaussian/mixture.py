@@ -14,7 +14,8 @@ from curvecast.errors import InputError
 from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, ScenarioOptions
 from curvecast.learners.learner import Learner
 from curvecast.learners.losses import LOSSES, as_loss
-from curvecast.metrics.metric import Metric, as_metric
+from curvecast.metrics.metric import Metric
+from curvecast.metrics.table import as_metric
 
 _MOST_CLASSES = 50
 _OPTIONS = ("loss", "intercept", "metric", "seed")

@@ -20,7 +20,8 @@ from curvecast.learners.custom_loss import CustomLoss
 from curvecast.learners.learner import Learner
 from curvecast.learners.losses import Loss, as_loss, require_known_limit
 from curvecast.learners.penalties import CustomPenalty, Penalty, as_penalty
-from curvecast.metrics.metric import Metric, MetricArgument, as_metric
+from curvecast.metrics.metric import Metric
+from curvecast.metrics.table import MetricArgument, as_metric
 from curvecast.options import with_options
 
 _MOST_COUPLED_SAMPLES = 1_000_000

@@ -1,1 +1,1 @@
-"""The held-out error inside a pilot, from equations."""
+"""The heights of a curve: the held-out error at the sizes inside the pilot."""

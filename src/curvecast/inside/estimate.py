@@ -1,14 +1,25 @@
 """A forecast at one size, with what its uncertainty is made of."""
 
-from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from curvecast.arrays import Floats
 
-BAND_DEVIATIONS = 1.645
-"""A 90% band reaches this many standard deviations to each side."""
+_MOST_HELD_OUT = 200_000
+
+
+class HeldOut(NamedTuple):
+    """Targets, and the scores that they got from models which had not seen them."""
+
+    targets: Floats
+    scores: Floats
+
+    @classmethod
+    def pooled(cls, parts: list["HeldOut"]) -> Self:
+        """Of as many training sets as hold an ample number of scores."""
+        kept = parts[: max(_MOST_HELD_OUT // parts[0].scores.size, 1)]
+        return cls(*map(np.concatenate, zip(*kept, strict=True)))
 
 
 class Estimate(NamedTuple):
@@ -22,6 +33,10 @@ class Estimate(NamedTuple):
     log_sd_above: float = 0.0
     failure: str = ""
     """Why the errors are NaN."""
+    threshold: float = 0.0
+    """The score from which the second of two classes is predicted."""
+    held_out: HeldOut | None = None
+    """A quick estimate's own scores, if it drew any."""
 
     @classmethod
     def failed(cls, lam: float, reason: str) -> "Estimate":
@@ -30,17 +45,3 @@ class Estimate(NamedTuple):
     def widened(self, log_sd: float) -> "Estimate":
         below, above = np.hypot([self.log_sd_below, self.log_sd_above], log_sd)
         return self._replace(log_sd_below=below, log_sd_above=above)
-
-
-class Heights(Protocol):
-    """A method for the held-out error at the sizes inside the pilot. lam=None is the best one."""
-
-    name: str
-    largest_size: float
-    curvature: float
-    """A typical second derivative of the loss: λ acts as λ/curvature does on ridge."""
-
-    def estimate(self, n: float, lam: float | None) -> Estimate: ...
-
-    def estimates(self, n: Floats, lam: Floats | None) -> Iterable[Estimate]:
-        """`n` rises."""

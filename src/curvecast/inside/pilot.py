@@ -9,8 +9,8 @@ import numpy as np
 from curvecast.arrays import Floats, Indices
 from curvecast.errors import InputError
 from curvecast.inside.spectral.ridge import SpectralRidge
-from curvecast.learners.problem import Problem
 from curvecast.numerics.principal import Principal, principal_axes, principal_of_moments
+from curvecast.problem import Problem
 from curvecast.resources import require_memory
 from curvecast.sampling.survey import Survey, spacing, survey
 
@@ -62,7 +62,7 @@ class Pilot:
         """In the form of the principal's source."""
         data = self.problem.data
         if data.test is None or self.principal.axes is not None:
-            return data.test and data.test.X
+            return None if data.test is None else data.test.X
         centre = data.X.mean(axis=0, dtype=float) if self.problem.learner.intercept else 0.0
         products = (data.test.X - centre) @ (data.X - centre).T
         return products @ self.principal.source / self.principal.energies

@@ -1,7 +1,9 @@
 """A user's scikit-learn estimator: what it is, and what it can be asked."""
 
+import inspect
 from typing import Any
 
+from curvecast.arrays import Indices
 from curvecast.errors import InputError
 
 
@@ -18,18 +20,15 @@ def as_estimator(estimator: Any, seed: int) -> Any:
     ):
         raise InputError(
             "estimator must be a scikit-learn estimator or Pipeline that can predict, such as "
-            f"RandomForestClassifier(), but it is {estimator!r}."
+            f"RandomForestClassifier(), or a model's name, but it is {estimator!r}."
         )
     try:
         copy = clone(estimator)
     except (TypeError, RuntimeError, AttributeError) as error:
         raise InputError(f"estimator cannot be copied by sklearn.base.clone: {error}") from None
-    unseeded = [
-        name
-        for name, value in copy.get_params().items()
-        if name.split("__")[-1] == "random_state" and value is None
-    ]
-    return copy.set_params(**dict.fromkeys(unseeded, seed))
+    unseeded = [name for name, value in _parameters(copy, "random_state") if value is None]
+    # With one seed, the members of an ensemble would all be the same.
+    return copy.set_params(**{name: seed + place for place, name in enumerate(unseeded)})
 
 
 def task_of(estimator: Any, task_name: str) -> str:
@@ -43,22 +42,53 @@ def task_of(estimator: Any, task_name: str) -> str:
     return own if own and task_name == "auto" else task_name
 
 
+def takes_gram_matrix(estimator: Any) -> bool:
+    has_tags = hasattr(estimator, "__sklearn_tags__")
+    return has_tags and bool(estimator.__sklearn_tags__().input_tags.pairwise)
+
+
 def final_step(estimator: Any) -> Any:
-    return final_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator
+    """The model at the end of a Pipeline, or the one that a fitted search chose."""
+    if hasattr(estimator, "steps"):
+        return final_step(estimator.steps[-1][1])
+    if hasattr(estimator, "best_estimator_"):
+        return final_step(estimator.best_estimator_)
+    return estimator
 
 
 def weight_argument(estimator: Any) -> str:
     """The name under which its `fit` takes a weight for each row."""
-    from sklearn.utils.validation import has_fit_parameter
+    from sklearn import get_config
 
     if hasattr(estimator, "steps"):
         name, last = estimator.steps[-1]
-        return f"{name}__{weight_argument(last)}"
-    if hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions"):
-        return weight_argument(estimator.estimator)  # A search hands its arguments on.
-    if not has_fit_parameter(estimator, "sample_weight"):
-        raise InputError(
-            f"{type(estimator).__name__} takes no weights, so it cannot be combined with "
-            "sample_weight or class_weight."
-        )
-    return "sample_weight"
+        is_routed = get_config()["enable_metadata_routing"]
+        return "sample_weight" if is_routed else f"{name}__{weight_argument(last)}"
+    arguments = inspect.signature(estimator.fit).parameters
+    if "sample_weight" in arguments:
+        return "sample_weight"
+    if any(each.kind == each.VAR_KEYWORD for each in arguments.values()):
+        # A search hands its arguments to its one model, and a vote or a stack to its members.
+        inner = getattr(estimator, "estimator", None)
+        return "sample_weight" if inner is None else weight_argument(inner)
+    raise InputError(
+        f"{type(estimator).__name__} takes no weights, so it cannot be combined with "
+        "sample_weight or class_weight."
+    )
+
+
+def split_by_groups(model: Any, labels: Any, groups: Indices) -> None:
+    """Give each splitter in the model that needs groups its folds for these training rows.
+
+    Not every model passes groups on to its splitter, but every one takes ready folds.
+    """
+    for name, splitter in _parameters(model, "cv"):
+        requests = getattr(splitter, "get_metadata_routing", None)
+        if requests and requests().consumes("split", ["groups"]):
+            model.set_params(**{name: list(splitter.split(labels, labels, groups))})
+
+
+def _parameters(estimator: Any, own_name: str) -> list[tuple[str, Any]]:
+    """Those of this name, at any depth."""
+    pairs = estimator.get_params().items()
+    return [(name, value) for name, value in pairs if name.split("__")[-1] == own_name]

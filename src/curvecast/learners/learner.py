@@ -59,7 +59,7 @@ def learner_for(
 ) -> Learner:
     """For real rows, where the labels are given and the loss must suit them."""
     if isinstance(loss, str) and loss.lower() == "auto":
-        loss = "logistic" if task.has_two_classes else "square"
+        loss = "logistic" if task.is_classification else "square"
     loss = as_loss(loss)
     is_softmax = task.has_many_classes and loss == LOSSES["logistic"]
     if task.has_many_classes and not (loss.quadratic or is_softmax):

@@ -116,6 +116,11 @@ def costs_of_function(
     return costs
 
 
+def lost(targets: Floats, scores: Floats, weight: Floats) -> Floats:
+    """For a result's metric that was a user's function, which results do not keep."""
+    return np.full(weight.shape, np.nan)
+
+
 def _own_class_share(label: Floats, weight: Floats) -> Floats:
     """NaN if a class is absent, since a comparison between the two then has no meaning."""
     positives = (weight * (label > 0)).sum(axis=-1, keepdims=True)

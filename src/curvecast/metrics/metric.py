@@ -1,27 +1,46 @@
-"""The table of metrics: all that the package knows of each. Lower is always better."""
+"""How a model is judged, and how that is said.
 
-from collections.abc import Callable
+Inside the package every figure is an error, which is lower for better. A metric that stands for a
+score shows its errors as that score. A negated error, such as neg_log_loss, shows as the error.
+"""
+
+import math
+import re
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Self, TypeVar
 
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.checks import as_choice
 from curvecast.data.task import Task
-from curvecast.errors import InputError
-from curvecast.learners.losses import LOSSES, Loss
-from curvecast.metrics import costs
+from curvecast.metrics.confusion import OfCounts
 from curvecast.metrics.costs import Costs
-from curvecast.metrics.scores import Score
+from curvecast.words import as_typed, figure
 
-MetricArgument: TypeAlias = str | Callable[[Floats, Floats], Any]
+Values = TypeVar("Values", float, Floats)
 
-NO_PROBABILITIES = (
-    'needs log-odds or probabilities, which this model does not give. Use loss="logistic", an '
-    "estimator with predict_proba, or another measure."
-)
+_SCORE_NOUNS = {
+    "f1": "F1",
+    "f1_macro": "macro-F1",
+    "f1_weighted": "weighted F1",
+    "r2": "R²",
+    "roc_auc": "ROC AUC",
+    "top_k_accuracy": "top-k accuracy",
+    "neg_root_mean_squared_error": "RMSE",
+}
+_SCORES_IN_PERCENT = {
+    "accuracy",
+    "balanced_accuracy",
+    "top_k_accuracy",
+    *(
+        name + average
+        for name in ("precision", "recall")
+        for average in ("", "_macro", "_micro", "_weighted")
+    ),
+}
+_SOUNDS_AS_A_VOWEL = re.compile(r"[aeiou]|F1|R²|RMSE")
+_MOST_DECIMALS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,17 +49,23 @@ class Metric:
 
     name: str
     task: str
-    phrase: str
-    """As a sentence says it."""
-    title: str
-    """As an axis says it."""
-    best_constant: str = "A constant"
-    """How a sentence names the prediction that gives the baseline."""
 
     costs: Costs
     many_class_costs: Costs | None = None
     normal_costs: Costs | None = None
     """(targets, means, variance) -> each sample's expected cost under normal scores, if known."""
+    of_counts: OfCounts | None = None
+    """The score from the classes' counts, if some threshold between two classes is best for it."""
+
+    noun: str
+    """As a sentence says it."""
+    title: str
+    """As the axis of an exact curve says it."""
+    in_percent: bool = False
+    scoring: str | None = None
+    """scikit-learn's name for the score that it stands for, if the user asked for a score."""
+    perfect: float = 0.0
+    """That score for a model without mistakes: 1, or 0 for a negated error."""
 
     is_rate: bool = False
     """Whether it is a share of mistakes, between 0 and 1. Other metrics have no upper bound."""
@@ -56,11 +81,14 @@ class Metric:
     """Whether it compares one row's score with another's, so that a model's offset is no matter."""
     needs_scores: bool = False
     """Whether a predicted class is not enough for it."""
+    needs_classes: bool = False
+    """Whether it asks for the predicted class as well as the score."""
     needs_log_odds: bool = False
+    steers_penalty: bool = True
+    """Whether its least marks a sound model. AUC leaves lam free, and precision favours a model
+    that hardly predicts, so for those the best lam is that of the least held-out loss."""
     relative_fall: float = 1.0
     """How far its logarithm falls with more labels, next to that of its task's default metric."""
-    score: Score | None = None
-    """The user's own measure, if the metric stands for one that is higher for better."""
 
     def __call__(self, targets: Floats, scores: Floats, weight: Floats | None = None) -> Floats:
         if weight is None:
@@ -72,144 +100,73 @@ class Metric:
         if weight is None:
             weight = np.full(len(targets), 1 / len(targets))
         constants = task.constant_scores(targets, weight)
-        return min(float(self(targets, np.zeros_like(targets) + c, weight)) for c in constants)
+        errors = [self(targets, np.zeros_like(targets) + each, weight) for each in constants]
+        return float(np.fmin.reduce(errors))
 
     @property
     def of_unit_residual(self) -> float:
         """What one unit of squared error is worth in it."""
         return float(self(np.ones((1, 1)), np.zeros((1, 1))))
 
+    def as_score(self, scoring: str, perfect: float) -> Self:
+        noun = _SCORE_NOUNS.get(scoring, scoring.removeprefix("neg_").replace("_", " "))
+        in_percent = scoring in _SCORES_IN_PERCENT
+        return replace(self, scoring=scoring, perfect=perfect, noun=noun, in_percent=in_percent)
 
-_ROWS = (
-    Metric(
-        name="error",
-        task="classification",
-        phrase="an error rate",
-        title="Test error rate",
-        best_constant="Always guessing the majority class",
-        costs=costs.wrong_signs,
-        many_class_costs=costs.wrong_classes,
-        normal_costs=costs.normal_wrong_signs,
-        is_rate=True,
-    ),
-    Metric(
-        name="balanced_error",
-        task="classification",
-        phrase="a balanced error rate",
-        title="Balanced test error rate",
-        costs=costs.balanced_wrong_signs,
-        many_class_costs=costs.balanced_wrong_classes,
-        is_rate=True,
-        is_balanced=True,
-        separable=False,
-    ),
-    Metric(
-        name="auc_error",
-        task="classification",
-        phrase="a ranking error (1 − AUC)",
-        title="Test 1 − AUC",
-        costs=costs.misrankings,
-        many_class_costs=costs.misrankings_against_rest,
-        is_rate=True,
-        is_balanced=True,
-        separable=False,
-        rough=True,
-        ranks_rows=True,
-        needs_scores=True,
-        relative_fall=1.35,
-    ),
-    Metric(
-        name="log_loss",
-        task="classification",
-        phrase="a log loss",
-        title="Test log loss",
-        costs=costs.log_losses,
-        many_class_costs=costs.softmax_losses,
-        needs_scores=True,
-        needs_log_odds=True,
-        relative_fall=0.85,
-    ),
-    Metric(
-        name="mse",
-        task="regression",
-        phrase="a mean squared error",
-        title="Test mean squared error",
-        costs=costs.squared_residuals,
-        normal_costs=costs.normal_squared_residuals,
-    ),
-    Metric(
-        name="mae",
-        task="regression",
-        phrase="a mean absolute error",
-        title="Test mean absolute error",
-        costs=costs.absolute_residuals,
-        relative_fall=0.6,
-    ),
-    Metric(
-        name="relative_mse",
-        task="regression",
-        phrase="an unexplained share of variance",
-        title="Test error, 1 − R²",
-        costs=costs.squared_residuals,
-        normal_costs=costs.normal_squared_residuals,
-        is_relative=True,
-    ),
-)
-METRICS = {metric.name: metric for metric in _ROWS}
-"""A task's first is its default."""
+    def with_threshold(self, threshold: float) -> Self:
+        """For a model that predicts the second of two classes from this score up."""
+        return replace(self, costs=partial(_shifted, self.costs, threshold), normal_costs=None)
+
+    @property
+    def rises(self) -> bool:
+        """Whether what is shown is higher for better."""
+        return bool(self.perfect)
+
+    def flipped(self, values: Values) -> Values:
+        """Errors to the user's scores, or those to errors. Without a score, they are the same."""
+        return self.perfect - values if self.scoring else values
+
+    def shown(self, error: Values) -> Values:
+        return self.flipped(error) if self.rises else error
+
+    def number(self, error: float, digits: int = 3) -> str:
+        value = self.shown(error)
+        if not (math.isfinite(error) and (self.in_percent or self.rises)):
+            return figure(value, digits)
+        # A small error needs more decimals, or an accuracy of 99.97% would read as perfect.
+        zeros = max(-math.floor(math.log10(error)) - 2, 0) if error > 0 else 0
+        decimals = digits + zeros if digits + zeros <= _MOST_DECIMALS else digits
+        if self.in_percent:
+            return f"{value:,.{max(decimals - 2, 0)}%}"
+        return f"{value:,.{decimals}f}"
+
+    def span(self, low: float, high: float, word: str = "to") -> str:
+        ends = (high, low) if self.rises else (low, high)
+        return f" {word} ".join(map(self.number, ends))
+
+    def difference(self, amount: float) -> str:
+        if self.in_percent and math.isfinite(amount):
+            return f"{figure(100 * amount, 2) if abs(amount) >= 1e-4 else 0} points"
+        return figure(amount, 2)
+
+    def phrase(self, error: float) -> str:
+        return self._named(self.number(error))
+
+    def goal_number(self, goal: float) -> str:
+        value = self.shown(self.flipped(goal))
+        return f"{as_typed(100 * value)}%" if self.in_percent else as_typed(value)
+
+    def goal_phrase(self, goal: float) -> str:
+        return self._named(self.goal_number(goal))
+
+    def _named(self, number: str) -> str:
+        if self.rises and self.in_percent:
+            return f"{number} {self.noun}"
+        article = "an" if _SOUNDS_AS_A_VOWEL.match(self.noun) else "a"
+        return f"{article} {self.noun} of {number}"
 
 
-def as_metric(metric: MetricArgument, task: Task, loss: Loss, label_variance: float) -> Metric:
-    """Its `costs` are those for this task."""
-    if callable(metric):
-        return _of_function(metric, task)
-    fitting = [name for name, each in METRICS.items() if each.task == task.name]
-    name = as_choice("metric", metric, ["auto", *METRICS])
-    chosen = METRICS[fitting[0] if name == "auto" else name]
-    if chosen.task != task.name:
-        raise InputError(
-            f"The metric {name} does not apply to {task.name}. Choose from: {', '.join(fitting)}."
-        )
-    if chosen.needs_log_odds and loss != LOSSES["logistic"]:
-        raise InputError(f"The metric {name} {NO_PROBABILITIES}")
-    if task.has_many_classes:
-        assert chosen.many_class_costs
-        return replace(chosen, costs=chosen.many_class_costs, normal_costs=None)
-    if chosen.is_relative:
-        return replace(
-            chosen,
-            costs=partial(_in_units, label_variance, chosen.costs),
-            normal_costs=chosen.normal_costs
-            and partial(_in_units, label_variance, chosen.normal_costs),
-        )
-    return chosen
-
-
-def require_lower_is_better(metric: Metric, task: Task, targets: Floats) -> None:
-    """A user's function may be a score, whose curve would be read upside down."""
-    with np.errstate(all="ignore"):
-        is_score = metric(targets, targets) > metric(
-            targets, np.roll(targets, len(targets) // 2, 0)
-        )
-    if is_score:
-        raise InputError(
-            f"metric {metric.name} is higher for perfect predictions than for shuffled ones, but a "
-            'metric is an error. Pass a score as scoring, as in scoring="r2".'
-        )
-
-
-def _of_function(function: Callable[[Floats, Floats], Any], task: Task) -> Metric:
-    name = getattr(function, "__name__", "metric")
-    return Metric(
-        name=name,
-        task=task.name,
-        phrase=f"a {name}",
-        title=name,
-        costs=partial(costs.costs_of_function, function, task),
-        separable=False,
-        rough=True,
-    )
-
-
-def _in_units(unit: float, unscaled: Costs, *arrays: Floats) -> Floats:
-    return unscaled(*arrays) / unit
+def _shifted(
+    costs: Costs, threshold: float, targets: Floats, scores: Floats, weight: Floats
+) -> Floats:
+    return costs(targets, scores - threshold, weight)

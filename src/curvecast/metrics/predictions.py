@@ -17,8 +17,10 @@ from curvecast.data.task import Task
 class _HeldOutRows:
     """A scorer's X. One that tries to read features from it fails, and so gives no wrong number."""
 
-    def __init__(self, scores: Floats) -> None:
-        self.scores = scores
+    def __init__(self, scores: Floats, outputs: int) -> None:
+        self.scores = scores[:, :outputs]
+        # An estimator's classes need not follow from its scores. They then come after those.
+        self.decisions = scores[:, -outputs:]
 
 
 class Predictions(BaseEstimator):  # type: ignore[misc]
@@ -34,11 +36,12 @@ class Predictions(BaseEstimator):  # type: ignore[misc]
             warnings.catch_warnings(action="ignore"),
             config_context(skip_parameter_validation=True),
         ):
-            return float(scorer(self, _HeldOutRows(scores), self.task.given_labels(targets)))
+            rows = _HeldOutRows(scores, self.task.outputs)
+            return float(scorer(self, rows, self.task.given_labels(targets)))
 
     def predict(self, rows: _HeldOutRows) -> NDArray[Any]:
         self.asked.add("predict")
-        return self.task.given_labels(rows.scores)
+        return self.task.given_labels(rows.decisions)
 
     def decision_function(self, rows: _HeldOutRows) -> Floats:
         self.asked.add("decision_function")

@@ -12,20 +12,55 @@ from sklearn import metrics
 
 from curvecast.arrays import Floats
 from curvecast.data.task import Task
-from curvecast.metrics import costs
+from curvecast.metrics import confusion, costs
+from curvecast.metrics.confusion import Counts, OfCounts
 from curvecast.metrics.costs import Costs
+
+_BY_CLASS: dict[Any, OfCounts] = {
+    metrics.f1_score: confusion.f_scores,
+    metrics.fbeta_score: confusion.f_scores,
+    metrics.jaccard_score: confusion.jaccards,
+    metrics.precision_score: confusion.precisions,
+    metrics.recall_score: confusion.recalls,
+}
+_OF_ALL_CLASSES: dict[Any, OfCounts] = {
+    metrics.balanced_accuracy_score: confusion.balanced_accuracy,
+    metrics.matthews_corrcoef: confusion.matthews_correlation,
+}
+
+
+def score_of_counts(scorer: Any, task: Task) -> OfCounts | None:
+    """None for a scorer that needs more than the classes' counts."""
+    function = getattr(scorer, "_score_func", None)
+    options = dict(getattr(scorer, "_kwargs", {}))
+    if function not in _BY_CLASS:
+        return None if options else _OF_ALL_CLASSES.get(function)
+    average = options.pop("average", "binary")
+    label = options.pop("pos_label", 1)
+    if average == "micro" or set(options) - {"beta"}:
+        return None
+    by_class = partial(_BY_CLASS[function], **options)
+    if average == "binary":
+        average = task.classes.index(label)
+    return partial(confusion.averaged, by_class, average)
+
+
+def is_one_sided(scorer: Any) -> bool:
+    """Whether a model that predicts a class for every row, or for hardly any, can top it."""
+    function = getattr(scorer, "_score_func", None)
+    is_of_one_class = getattr(scorer, "_kwargs", {}).get("average", "binary") == "binary"
+    return function is metrics.precision_score or (
+        function is metrics.recall_score and is_of_one_class
+    )
 
 
 def quick_costs(scorer: Any, task: Task) -> Costs | None:
     """None for a scorer that must be called itself."""
+    if of_counts := score_of_counts(scorer, task):
+        return partial(_from_counts, of_counts, task)
     function = getattr(scorer, "_score_func", None)
     options = getattr(scorer, "_kwargs", {})
     label = options.get("pos_label", 1)
-    if function is metrics.f1_score and set(options) <= {"average", "pos_label"}:
-        average = options.get("average", "binary")
-        if average == "binary":
-            return partial(_f1_of_class, task, task.classes.index(label))
-        return partial(_mean_f1, task, average == "weighted") if average != "micro" else None
     if function is metrics.average_precision_score and set(options) <= {"pos_label"}:
         is_plain = task.has_two_classes and label in task.classes
         return partial(_average_precision, task.classes.index(label)) if is_plain else None
@@ -38,26 +73,10 @@ def quick_costs(scorer: Any, task: Task) -> Costs | None:
     return None
 
 
-def _f1_by_class(task: Task, targets: Floats, scores: Floats) -> tuple[Floats, Floats]:
-    """With each class's count. It is NaN for a class that is neither present nor predicted."""
-    classes = len(task.classes)
-    true = task.codes_of(targets)
-    predicted = task.codes_of(scores)
-    hits = np.bincount(true[true == predicted], minlength=classes)
-    counts = np.bincount(true, minlength=classes)
-    mentions = counts + np.bincount(predicted, minlength=classes)
-    return 2 * hits / np.where(mentions > 0, mentions, np.nan), counts * 1.0
-
-
-def _f1_of_class(task: Task, code: int, targets: Floats, scores: Floats, weight: Floats) -> Floats:
-    f1, _ = _f1_by_class(task, targets, scores)
-    return np.full(len(targets), 1 - np.nan_to_num(f1[code]))
-
-
-def _mean_f1(task: Task, by_count: bool, targets: Floats, scores: Floats, weight: Floats) -> Floats:
-    f1, counts = _f1_by_class(task, targets, scores)
-    mean = np.nansum(f1 * counts) / counts.sum() if by_count else np.nanmean(f1)
-    return np.full(len(targets), 1 - mean)
+def _from_counts(
+    score_of: OfCounts, task: Task, targets: Floats, scores: Floats, weight: Floats
+) -> Floats:
+    return np.full(len(targets), 1 - score_of(Counts.of(task, targets, scores)))
 
 
 def _average_precision(code: int, targets: Floats, scores: Floats, weight: Floats) -> Floats:

@@ -13,14 +13,25 @@ from curvecast.data.task import Task
 from curvecast.errors import InputError, warn
 from curvecast.learners.losses import LOSSES, Loss
 from curvecast.metrics.costs import Costs
-from curvecast.metrics.metric import METRICS, NO_PROBABILITIES, Metric, as_metric
+from curvecast.metrics.metric import Metric
 from curvecast.metrics.predictions import Predictions
-from curvecast.metrics.quick_scorers import quick_costs
-from curvecast.metrics.scores import Score
+from curvecast.metrics.quick_scorers import is_one_sided, quick_costs, score_of_counts
+from curvecast.metrics.table import METRICS, NO_PROBABILITIES, as_metric
 
+_SHORT_NAMES = {
+    "auc": "roc_auc",
+    "log_loss": "neg_log_loss",
+    "mae": "neg_mean_absolute_error",
+    "mse": "neg_mean_squared_error",
+    "rmse": "neg_root_mean_squared_error",
+}
 _OWN_METRICS = {
     "accuracy": "error",
     "f1_micro": "error",
+    "precision_micro": "error",
+    "recall_micro": "error",
+    "recall_weighted": "error",
+    "recall_macro": "balanced_error",
     "balanced_accuracy": "balanced_error",
     "roc_auc": "auc_error",
     "roc_auc_ovr": "auc_error",
@@ -70,7 +81,7 @@ def as_scored_metric(scoring: Any, task: Task, loss: Loss, targets: Floats) -> M
     if METRICS[own].task != task.name:
         raise InputError(f"scoring {name!r} does not apply to {task.name}.")
     metric = as_metric(own, task, loss, float(targets.var(axis=0).mean()))
-    return replace(metric, score=Score(name, 0.0 if name.startswith("neg_") else 1.0))
+    return metric.as_score(name, 0.0 if name.startswith("neg_") else 1.0)
 
 
 def _name_of(scorer: Any) -> str:
@@ -81,13 +92,14 @@ def _name_of(scorer: Any) -> str:
 
 def _known_name(scoring: Any) -> str:
     name = str(scoring).strip().lower().replace("-", "_")
-    if not isinstance(scoring, str) or name not in metrics.get_scorer_names():
-        close = get_close_matches(name, metrics.get_scorer_names(), cutoff=0.4)
+    known = [*_SHORT_NAMES, *metrics.get_scorer_names()]
+    if not isinstance(scoring, str) or name not in known:
+        close = get_close_matches(name, known, cutoff=0.4)
         hint = f" The nearest are: {', '.join(close)}." if close else ""
         raise InputError(
             f"scoring must be one scikit-learn scorer or its name, but it is {scoring!r}.{hint}"
         )
-    return name
+    return _SHORT_NAMES.get(name, name)
 
 
 def _scorer_named(name: str, task: Task, targets: Floats) -> Any:
@@ -96,13 +108,19 @@ def _scorer_named(name: str, task: Task, targets: Floats) -> Any:
     rarer = task.classes[int(targets.mean() <= 0)]
     function, method = _OF_ONE_CLASS[name]
     warn(
-        f"No class is labelled 1, so {name} is that of the rarer one, {rarer!r}. To choose, pass "
-        f"make_scorer({function.__name__}, response_method={method!r}, pos_label=...)."
+        f"No class is labelled 1, so {name} is that of the rarer one. To choose, pass "
+        f"make_scorer({function.__name__}, response_method={method!r}, pos_label=...).",
+        private=f"The rarer one is {rarer!r}.",
     )
     return metrics.make_scorer(function, response_method=method, pos_label=rarer)
 
 
 def _of_scorer(name: str, scorer: Any, task: Task, loss: Loss, targets: Floats) -> Metric:
+    if getattr(scorer, "_score_func", None) is metrics.max_error:
+        raise InputError(
+            f"scoring {name!r} grows with the number of rows that are scored, so it has no curve. "
+            'Choose another score, such as "rmse".'
+        )
     probe = _probed(name, scorer, task, targets)
     if probe.perfect < probe.worst:
         raise InputError(
@@ -117,26 +135,29 @@ def _of_scorer(name: str, scorer: Any, task: Task, loss: Loss, targets: Floats) 
     needs_log_odds = "predict_proba" in probe.asked
     if needs_log_odds and loss != LOSSES["logistic"]:
         raise InputError(f"scoring {name!r} {NO_PROBABILITIES}")
-    score = Score(name, round(probe.perfect, 6) + 0.0)
-    words = f"1 − {score.words}" if score.perfect == 1 else score.words
+    perfect = round(probe.perfect, 6) + 0.0
     needs_scores = probe.asked != {"predict"}
     ignores_shift = abs(probe.shifted - probe.noisy) < 1e-9 and probe.noisy < probe.perfect
     falls_as_a_root = not task.is_classification and "root" in name
-    return Metric(
-        name=words,
+    of_counts = score_of_counts(scorer, task) if probe.quick and not is_one_sided(scorer) else None
+    metric = Metric(
+        name=name,
         task=task.name,
-        phrase=f"a {words}",
-        title=words,
-        costs=probe.quick or partial(_costs, scorer, task, score),
-        is_rate=task.is_classification and score.perfect == 1 and probe.worst >= 0,
+        noun=name,
+        title=name,
+        costs=probe.quick or partial(_costs, scorer, task, perfect),
+        of_counts=of_counts,
+        is_rate=task.is_classification and perfect == 1 and probe.worst >= 0,
         separable=probe.quick is not None and name == "top_k_accuracy",
         rough=True,
         ranks_rows=needs_scores and (ignores_shift or name.startswith("roc_auc")),
         needs_scores=needs_scores,
+        needs_classes=needs_scores and "predict" in probe.asked,
         needs_log_odds=needs_log_odds,
+        steers_penalty=of_counts is not None,
         relative_fall=0.5 if falls_as_a_root else 1.0,
-        score=score,
-    )
+    ).as_score(name, perfect)
+    return replace(metric, name=f"1 − {metric.noun}" if perfect == 1 else metric.noun)
 
 
 def _probed(name: str, scorer: Any, task: Task, targets: Floats) -> _Probe:
@@ -147,9 +168,10 @@ def _probed(name: str, scorer: Any, task: Task, targets: Floats) -> _Probe:
         wrong = -perfect
         noisy = sample / 2 + rng.standard_normal(sample.shape)
     else:
-        perfect = sample
-        wrong = sample[::-1]
-        noisy = (sample + rng.permutation(sample)) / 2
+        # A deviance takes counts of zero, but only predictions above it.
+        perfect = np.where(sample == 0, 1e-12 * np.abs(sample).mean(), sample)
+        wrong = perfect[::-1]
+        noisy = (perfect + rng.permutation(perfect)) / 2
     shifted = noisy + np.linspace(3, 0, task.outputs)
     model = Predictions(task)
     try:
@@ -185,11 +207,11 @@ def _probed_rows(task: Task, targets: Floats) -> Indices:
 
 
 def _costs(
-    scorer: Any, task: Task, score: Score, targets: Floats, scores: Floats, weight: Floats
+    scorer: Any, task: Task, perfect: float, targets: Floats, scores: Floats, weight: Floats
 ) -> Floats:
     """Every sample bears the whole error. It is NaN on rows that the scorer refuses."""
     try:
         value = Predictions(task).scored_by(scorer, targets, scores)
     except ValueError:
         value = np.nan
-    return np.full(len(targets), score.flipped(value))
+    return np.full(len(targets), perfect - value)

@@ -1,1 +1,1 @@
-"""Results for people to read."""
+"""Words, figures and the page, from the records of finished results."""

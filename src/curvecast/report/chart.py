@@ -1,71 +1,19 @@
-"""Lines placed on a chart, in per cent of its box, so that the page can stretch it to any width."""
+"""A figure's axes, copied for the page in per cent of their box, so that it stretches to any width."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
+from matplotlib.axis import Axis
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 
-from curvecast.arrays import TINY, Floats
+from curvecast.arrays import Floats
 
-_MOST_TICKS = 6
-_MARGIN = 0.04
 _NARROWEST_PLOT = 36
 """In characters."""
-
-
-@dataclass(frozen=True)
-class Axis:
-    title: str
-    low: float
-    high: float
-    is_log: bool
-    in_percent: bool
-
-    @classmethod
-    def around(
-        cls, title: str, values: ArrayLike, *, is_log: bool, in_percent: bool = False
-    ) -> Self:
-        known = np.asarray(values, float)
-        known = known[np.isfinite(known)]
-        scaled = np.log10(known[known > 0]) if is_log else known
-        if not len(scaled):
-            scaled = np.ones(1)
-        margin = _MARGIN * np.ptp(scaled)
-        if not margin:  # A single value needs some room too.
-            margin = 0.1 if is_log else 0.1 * (abs(scaled[0]) or 1)
-        return cls(title, scaled.min() - margin, scaled.max() + margin, is_log, in_percent)
-
-    def place(self, values: ArrayLike) -> Floats:
-        scaled = np.log10(np.maximum(values, TINY)) if self.is_log else np.asarray(values)
-        return np.round(np.clip(100 * (scaled - self.low) / (self.high - self.low), -1e3, 1e3), 2)
-
-    def ticks(self) -> list[tuple[float, str]]:
-        if not self.is_log:
-            values = np.array(MaxNLocator(_MOST_TICKS - 1).tick_values(self.low, self.high))
-        elif (span := self.high - self.low) < 0.7:
-            values = np.array(MaxNLocator(3).tick_values(10**self.low, 10**self.high))
-        else:
-            powers = np.arange(np.floor(self.low), self.high, np.ceil(span / _MOST_TICKS))
-            values = np.outer(10**powers, _ticks_in_a_decade(span))
-        placed = zip(self.place(values.ravel()), values.ravel(), strict=True)
-        return [(at, self._written(value)) for at, value in placed if 0 <= at <= 100]
-
-    def sparse_ticks(self) -> list[tuple[float, str]]:
-        """Few enough to stand side by side on a phone."""
-        ticks = self.ticks()
-        return ticks[:: max(math.ceil(len(ticks) * (self.widest + 1) / _NARROWEST_PLOT), 1)]
-
-    @property
-    def widest(self) -> int:
-        """The characters in its longest label."""
-        return max((len(label) for _, label in self.ticks()), default=0)
-
-    def _written(self, value: float) -> str:
-        return f"{100 * value:z,.6g}%" if self.in_percent else f"{float(f'{value:.6g}'):z,.15g}"
+_MOST_DOTS = 20
 
 
 class Stop(NamedTuple):
@@ -77,43 +25,78 @@ class Stop(NamedTuple):
     lines: Sequence[str]
 
 
-@dataclass
 class Chart:
-    x: Axis
-    y: Axis
-    shapes: list[tuple[str, int, str]] = field(default_factory=list)
-    """A style, a colour's number, and SVG points."""
-    dots: list[tuple[str, int, float, float]] = field(default_factory=list)
-    levels: list[tuple[str, float, str]] = field(default_factory=list)
-    stops: list[Stop] = field(default_factory=list)
+    """Marks have a style, which is their `gid` in the figure, and the number of their colour."""
 
-    def draw(self, style: str, colour: int, x: Floats, y: Floats) -> None:
-        """An unknown value breaks the line."""
-        places = np.c_[self.x.place(x), 100 - self.y.place(y)]
-        for piece in np.split(places, np.flatnonzero(np.isnan(y))):
-            points = [f"{a:g},{b:g}" for a, b in piece if not np.isnan(b)]
-            if len(points) > 1:
-                self.shapes.append((style, colour, " ".join(points)))
+    def __init__(self, figure: Figure, explanations: Mapping[float, Sequence[str]]) -> None:
+        """`explanations` holds the lines of text for some places along x."""
+        (self._ax,) = figure.axes
+        self.x_title = self._ax.get_xlabel()
+        self.y_title = self._ax.get_ylabel()
+        self.x_ticks = _thinned(self._ticks(self._ax.xaxis, 0))
+        self.y_ticks = self._ticks(self._ax.yaxis, 1)
+        self.shapes: list[tuple[str, int, str]] = []
+        self.dots: list[tuple[str, int, float, float]] = []
+        self.levels: list[tuple[str, float, str]] = []
+        lines = [line for line in self._ax.lines if line.get_gid()]
+        self._colours = [to_hex(line.get_color()) for line in lines if line.get_gid() == "line"]
+        for band in self._ax.collections:
+            for path in band.get_paths() if band.get_gid() == "band" else ():
+                self._add_shape("band", band.get_facecolor()[0], self._placed(path.vertices))
+        for line in lines:
+            self._add_line(line)
+        x = sorted(explanations)
+        at = self._placed(np.c_[x, np.ones(len(x))])[:, 0]
+        edges = np.r_[0, (at[1:] + at[:-1]) / 2, 100]
+        self.stops = list(map(Stop, edges, np.diff(edges).round(3), at, map(explanations.get, x)))
 
     def shows(self, style: str) -> bool:
         return any(each[0] == style for each in (*self.shapes, *self.dots, *self.levels))
 
-    def mark(self, style: str, colour: int, x: ArrayLike, y: ArrayLike) -> None:
-        places = zip(self.x.place(x), self.y.place(y), strict=True)
-        self.dots += [(style, colour, a, b) for a, b in places if 0 <= a <= 100 and 0 <= b <= 100]
+    def _add_line(self, line: Any) -> None:
+        style = line.get_gid()
+        if style in ("goal", "baseline"):
+            level = self._placed(np.array([[1, line.get_ydata()[0]]]))[0, 1]
+            if 0 <= level <= 100:
+                self.levels.append((style, level, line.get_label()))
+            return
+        places = self._placed(line.get_xydata())
+        if style.startswith("line"):
+            # An unknown value breaks the line.
+            for piece in np.split(places, np.flatnonzero(np.isnan(places[:, 1]))):
+                self._add_shape(style, line.get_color(), piece)
+            style = "point"
+        is_shown = ((places >= 0) & (places <= 100)).all(axis=1)
+        colour = self._number_of(line.get_color())
+        self.dots += [(style, colour, x, y) for x, y in places[is_shown][:_MOST_DOTS]]
 
-    def rule(self, style: str, y: float, label: str) -> None:
-        if 0 <= (at := float(self.y.place(y))) <= 100:
-            self.levels.append((style, at, label))
+    def _add_shape(self, style: str, colour: Any, places: Floats) -> None:
+        points = [f"{x:g},{100 - y:g}" for x, y in places if not np.isnan(y)]
+        if len(points) > 1:
+            self.shapes.append((style, self._number_of(colour), " ".join(points)))
 
-    def explain(self, lines: Mapping[float, Sequence[str]]) -> None:
-        x = sorted(lines)
-        at = self.x.place(x)
-        edges = np.r_[0, (at[1:] + at[:-1]) / 2, 100]
-        self.stops = list(map(Stop, edges, np.diff(edges).round(3), at, map(lines.__getitem__, x)))
+    def _number_of(self, colour: Any) -> int:
+        return self._colours.index(to_hex(colour)) if to_hex(colour) in self._colours else 0
+
+    def _placed(self, points: Any) -> Floats:
+        self._ax.get_xlim()  # This settles the limits, which follow the marks lazily.
+        places = (self._ax.transScale + self._ax.transLimits).transform(np.asarray(points, float))
+        places[np.isnan(np.asarray(points, float))] = np.nan
+        return np.round(np.clip(100 * places, -1e3, 1e3), 2)
+
+    def _ticks(self, axis: Axis, place: int) -> list[tuple[float, str]]:
+        values = axis.get_majorticklocs()
+        points = np.ones((len(values), 2))
+        points[:, place] = values
+        pairs = zip(self._placed(points)[:, place], values, strict=True)
+        return [(at, axis.get_major_formatter()(value)) for at, value in pairs if 0 <= at <= 100]
 
 
-def _ticks_in_a_decade(decades: float) -> list[int]:
-    if decades < 1.6:
-        return [1, 2, 5]
-    return [1, 3] if decades < 2.6 else [1]
+def widest(ticks: list[tuple[float, str]]) -> int:
+    """The characters in the longest label."""
+    return max((len(label) for _, label in ticks), default=0)
+
+
+def _thinned(ticks: list[tuple[float, str]]) -> list[tuple[float, str]]:
+    """Few enough to stand side by side on a phone."""
+    return ticks[:: max(math.ceil(len(ticks) * (widest(ticks) + 1) / _NARROWEST_PLOT), 1)]

@@ -1,34 +1,33 @@
 """One self-contained page. It has no script, and fetches nothing."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from importlib.metadata import version
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from curvecast.arrays import TINY, Floats
-from curvecast.data.tables.names import inert
-from curvecast.forecasting.cautions import NO_SIGNAL
-from curvecast.forecasting.overview import OWN_COLUMN
+from curvecast.records.comparison import ComparisonRecord
 from curvecast.report import sheets
-from curvecast.report.charts import curve_chart, spectrum_chart
-from curvecast.report.section import Section
-from curvecast.results.answer import Answer
-from curvecast.results.comparison import Comparison
-from curvecast.results.curve_words import for_scale, model_name
-from curvecast.results.words import Price, capitalised, figure
+from curvecast.report.answer import Answer
+from curvecast.report.chart import Chart, widest
+from curvecast.report.curve_words import for_scale, model_name
+from curvecast.report.plots import spectrum_figure, spread_ranks, whole_figure
+from curvecast.report.section import OWN_COLUMN, Section
+from curvecast.words import capitalised, figure, for_shell, inert
+
+_EXPLAINED_DIRECTIONS = 12
 
 
 def page(
-    title: str,
     answer: Answer,
     sections: Sequence[Section],
-    *,
-    comparison: Comparison | None = None,
-    price: Price | None = None,
-    warnings: Sequence[str] = (),
-    command: str = "",
-    version: str = "",
+    comparison: ComparisonRecord | None,
+    warnings: Sequence[str],
+    command: Sequence[str],
 ) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     templates = Environment(
         loader=PackageLoader("curvecast.report"),
         autoescape=True,
@@ -37,38 +36,71 @@ def page(
         lstrip_blocks=True,
     )
     templates.filters |= {"figure": figure, "capitalised": capitalised}
-    templates.globals |= {"sheets": sheets, "shades": _shades, "OWN_COLUMN": OWN_COLUMN}
+    templates.globals |= {
+        "sheets": sheets,
+        "shades": _shades,
+        "widest": widest,
+        "OWN_COLUMN": OWN_COLUMN,
+    }
     first = sections[0].curve
-    measured = {each.name: each.measured for each in sections}
-    told = [" ".join(alarm) for each in sections for alarm in each.curve.alarms]
-    if answer.state == "noise":
-        told.append(NO_SIGNAL)
     text = templates.get_template("page.html").render(
-        title=title,
+        title=first.subject or "A learning curve",
         answer=answer,
         sections=sections,
-        gauge=first.gauge,
+        judge=first.judge,
         model=model_name(first),
         for_scale=for_scale(first),
-        price=price,
-        side_by_side=comparison and sheets.comparison_sheet(comparison, measured),
-        goals=_goals(sections, price),
-        curve_chart=curve_chart(sections),
-        spectrum_chart=spectrum_chart(sections),
-        warnings=[each for each in warnings if not each.endswith(tuple(told))],
-        command=command,
-        version=version,
+        side_by_side=comparison and sheets.comparison_sheet(comparison),
+        goals=_goals(sections),
+        curve_chart=_curve_chart(sections),
+        spectrum_chart=_spectrum_chart(sections),
+        warnings=warnings,
+        command=" ".join(map(for_shell, command)),
+        version=version("curvecast"),
     )
     return inert(text)
 
 
-def _goals(sections: Sequence[Section], price: Price | None) -> sheets.Sheet | None:
+def _curve_chart(sections: Sequence[Section]) -> Chart:
+    lines: dict[float, list[str]] = defaultdict(list)
+    for each in sections:
+        judge = each.curve.judge
+        for point in {point["n"]: point for point in each.curve.points()}.values():
+            said = lines[point["n"]]
+            if not said:
+                said.append(f"{point['n']:,} labels")
+            span = judge.span(point["low"], point["high"])
+            said.append(f"{each.name}: {judge.number(point['test_error'])} ({span})")
+            if point.get("measured") is not None:
+                said.append(f"Trained: {sheets.trained(judge, point)}")
+    return Chart(
+        whole_figure({each.name: each.curve for each in sections}, sections[0].plan), lines
+    )
+
+
+def _spectrum_chart(sections: Sequence[Section]) -> Chart | None:
+    spectra = {each.name: each.variances for each in sections if each.variances is not None}
+    if not spectra:
+        return None
+    ranks = spread_ranks(max(map(len, spectra.values())), _EXPLAINED_DIRECTIONS).tolist()
+    lines = {rank: [f"Direction {rank:,}"] for rank in ranks}
+    for name, variances in spectra.items():
+        shares = np.cumsum(variances) / variances.sum()
+        for rank in (rank for rank in ranks if rank <= len(variances)):
+            lines[rank].append(
+                f"{name if len(sections) > 1 else 'Variance'}: {figure(variances[rank - 1])} "
+                f"({shares[rank - 1]:.0%} of all so far)"
+            )
+    return Chart(spectrum_figure(list(spectra.values())), lines)
+
+
+def _goals(sections: Sequence[Section]) -> sheets.Sheet | None:
     first = sections[0]
     if not first.goals:
         return None
     own = first.plan.goal if first.plan else None
     if len(sections) == 1:
-        return sheets.goals_sheet(first.goals, own, price)
+        return sheets.goals_sheet(first.goals, own)
     return sheets.goals_by_set_sheet({each.name: each.goals for each in sections}, own)
 
 

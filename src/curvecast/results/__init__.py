@@ -1,1 +1,1 @@
-"""What the library returns, and its plots."""
+"""What the library returns: records that also print, plot and save themselves."""

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Mask
-from curvecast.results.tabular import Tabular
+from curvecast.records.tabular import Tabular
+from curvecast.results.result import frame_as_html, frame_as_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,15 +29,20 @@ class Flow(Tabular):
     metric: str = "mse"
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        from curvecast.results.plots import plot_flow
+        from curvecast.report.plots import plot_flow
 
-        ax = plot_flow(ax, self.columns(), best_time=self.best_time, best_error=self.best_error)
-        if self.metric == "error":
-            ax.set_ylabel("Error rate")
-        return ax
+        title = "Error rate" if self.metric == "error" else "Mean squared error"
+        best = {"best_time": self.best_time, "best_error": self.best_error}
+        return plot_flow(ax, self.columns(), title, **best)
 
-    def _heading(self) -> str:
-        return (
+    def _heading(self) -> list[str]:
+        return [
             f"Flow: n={self.n:g}, lam={self.lam:g}. The test error is least, "
             f"{self.best_error:.5g}, at time {self.best_time:.5g}"
-        )
+        ]
+
+    def __repr__(self) -> str:
+        return frame_as_text(self._heading(), self.to_frame())
+
+    def _repr_html_(self) -> str:
+        return frame_as_html(self._heading(), self.to_frame())

@@ -2,18 +2,19 @@
 
 from typing import Any
 
-from curvecast.learners.problem import Problem
+from curvecast.problem import Problem
+from curvecast.records.recipe import Recipe
 from curvecast.results.curve import Curve
-from curvecast.results.recipe import Recipe
 
 
 def curve_of(problem: Problem, method: str, **arrays: Any) -> Curve:
     data = problem.data
-    if score := problem.metric.score:
-        arrays["score"] = score.flipped(arrays["test_error"])
+    metric = problem.metric
+    if metric.scoring:
+        arrays["score"] = metric.flipped(arrays["test_error"])
         if "low" in arrays:
-            arrays["score_low"] = score.flipped(arrays["high"])
-            arrays["score_high"] = score.flipped(arrays["low"])
+            arrays["score_low"] = metric.flipped(arrays["high"])
+            arrays["score_high"] = metric.flipped(arrays["low"])
     if data.groups is not None:
         arrays["groups"] = arrays["n"] * data.units / len(data)
     shape: Any = getattr(data.given, "shape", ())
@@ -24,9 +25,10 @@ def curve_of(problem: Problem, method: str, **arrays: Any) -> Curve:
         metric=problem.metric.name,
         baseline=problem.baseline,
         method=method,
-        scoring=score,
-        rows=len(data),
-        test_rows=None if data.test is None else len(data.test.targets),
+        scoring=metric.scoring,
+        perfect=metric.perfect,
+        rows=data.in_hand,
+        test_rows=None if data.test is None or data.later else len(data.test),
         features=int(shape[1]) if len(shape) == 2 else None,
         recipe=Recipe.of(problem),
         **arrays,

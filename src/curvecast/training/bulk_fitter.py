@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.learners.problem import Problem
+from curvecast.problem import Problem
 from curvecast.training.bulk import Batch, fit_softmax
 from curvecast.training.fitters import Fitted, LinearFitter, with_absent_classes
 from curvecast.training.spans import RESOLUTION, Spans

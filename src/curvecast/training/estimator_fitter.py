@@ -1,15 +1,18 @@
 """A user's estimator, fitted to rows as they were given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.utils import _safe_indexing, get_tags
 
 from curvecast.arrays import Floats, Indices
-from curvecast.data.dataset import rows_of
-from curvecast.learners.estimators import weight_argument
+from curvecast.data.rows import rows_of
+from curvecast.learners.estimators import (
+    final_step,
+    split_by_groups,
+    takes_gram_matrix,
+    weight_argument,
+)
 from curvecast.training.fitters import Fitted, Fitter, with_absent_classes
 from curvecast.training.splits import Split
 
@@ -17,11 +20,23 @@ _LEAST_CHANCE = float(np.finfo(float).eps)
 """scikit-learn's log loss clips there too."""
 
 
+def _settings() -> dict[str, Any]:
+    from sklearn import get_config
+
+    return get_config()
+
+
 @dataclass(frozen=True)
 class EstimatorFitter(Fitter):
+    settings: dict[str, Any] = field(default_factory=_settings)
+    """scikit-learn's, which a worker would not have."""
+
     def _fit(self, split: Split, weight: Floats, lam: float) -> Fitted:
+        from sklearn import config_context
+
         try:
-            scores = self._scores(split, weight)
+            with config_context(**self.settings):
+                scores = self._scores(split, weight)
         except Exception as error:  # It is the user's code, and may raise anything.
             first_line = next(iter(str(error).strip().splitlines()), "").rstrip(".")
             return Fitted(None, f"{type(error).__name__}: {first_line}")
@@ -30,6 +45,8 @@ class EstimatorFitter(Fitter):
         return Fitted(scores)
 
     def _scores(self, split: Split, weight: Floats) -> Floats:
+        from sklearn.base import clone
+
         problem = self.problem
         data = problem.data
         task = data.task
@@ -37,11 +54,18 @@ class EstimatorFitter(Fitter):
         if task.is_classification and not np.ptp(targets, axis=0).any():
             # Most classifiers refuse one class. Whoever has seen no other would predict it.
             sureness = np.log(2 * len(targets) + 1) / (2 if task.has_many_classes else 1)
-            return np.tile(sureness * targets[0], (len(split.scored), 1))
+            copies = 1 + problem.metric.needs_classes
+            return np.tile(sureness * targets[0], (len(split.scored), copies))
         model = clone(problem.learner.estimator)
+        labels = task.given_labels(targets)
+        if data.groups is not None:
+            split_by_groups(model, labels, data.groups[split.trained])
         options = {weight_argument(model): weight} if problem.is_weighted else {}
         X = self._rows(data.given, split.trained, split)
-        model.fit(X, task.given_labels(targets), **options)
+        model.fit(X, labels, **options)
+        if hasattr(final_step(model), "decision_function_shape"):
+            # One column for each class, not for each pair. The model stays the same.
+            final_step(model).decision_function_shape = "ovr"
         if data.test is None:
             return self._outputs(model, self._rows(data.given, split.scored, split), len(targets))
         tested = self._rows(data.test.given, split.tested - len(data), split)
@@ -49,9 +73,10 @@ class EstimatorFitter(Fitter):
         return np.vstack([self._outputs(model, rows, len(targets)) for rows in (tested, checked)])
 
     def _rows(self, given: Any, numbers: Indices, split: Split) -> Any:
+        from sklearn.utils import _safe_indexing
+
         rows = rows_of(given, numbers)
-        estimator = self.problem.learner.estimator
-        is_gram = hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.pairwise
+        is_gram = takes_gram_matrix(self.problem.learner.estimator)
         return _safe_indexing(rows, split.trained, axis=1) if is_gram else rows
 
     def _outputs(self, model: Any, rows: Any, trained: int) -> Floats:
@@ -59,13 +84,21 @@ class EstimatorFitter(Fitter):
         metric = self.problem.metric
         if not task.is_classification:
             return np.asarray(model.predict(rows), float).reshape(-1, task.outputs)
-        has_margins = hasattr(model, "decision_function") and not metric.needs_log_odds
-        is_users_function = metric.rough and metric.score is None
-        wants_scores = metric.needs_scores or is_users_function
-        if not wants_scores or not (has_margins or hasattr(model, "predict_proba")):
-            predicted = np.asarray(model.predict(rows)).ravel().tolist()
-            return task.targets_of(task.codes_of_labels(predicted))
-        if has_margins:
+        is_users_function = metric.rough and metric.scoring is None
+        gives_scores = hasattr(model, "decision_function") or hasattr(model, "predict_proba")
+        if not (gives_scores and (metric.needs_scores or is_users_function)):
+            return self._classes(model, rows)
+        scores = self._class_scores(model, rows, trained)
+        return np.hstack([scores, self._classes(model, rows)]) if metric.needs_classes else scores
+
+    def _classes(self, model: Any, rows: Any) -> Floats:
+        task = self.problem.task
+        predicted = np.asarray(model.predict(rows)).ravel().tolist()
+        return task.targets_of(task.codes_of_labels(predicted))
+
+    def _class_scores(self, model: Any, rows: Any, trained: int) -> Floats:
+        task = self.problem.task
+        if hasattr(model, "decision_function") and not self.problem.metric.needs_log_odds:
             scores = np.asarray(model.decision_function(rows), float)
             scores = np.outer(scores, [-0.5, 0.5]) if scores.ndim == 1 else scores
         else:

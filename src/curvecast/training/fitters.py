@@ -9,8 +9,8 @@ from scipy import sparse
 
 from curvecast.arrays import Floats, Indices, Mask
 from curvecast.learners.losses import LOSSES
-from curvecast.learners.problem import Problem
 from curvecast.numerics.principal import blocks
+from curvecast.problem import Problem
 from curvecast.resources import require_memory
 from curvecast.training.fits import Fit, train
 from curvecast.training.log_odds import train_log_odds

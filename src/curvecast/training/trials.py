@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from curvecast.arrays import Floats, Progress
 from curvecast.gaussian.mixture import MixtureScenario
 from curvecast.gaussian.scenario import Scenario
-from curvecast.learners.problem import Problem
+from curvecast.problem import Problem
 from curvecast.progress import reporting
 from curvecast.results.curve import Curve, warn_of_failures
 

@@ -1,90 +1,84 @@
-"""Columns that give the target away, which new rows will not have."""
+"""Columns that give the label away, and columns that alone nearly decide it."""
 
-from typing import Any
+from collections.abc import Hashable
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+from curvecast.data.audit.finding import Finding, option, the_columns
+from curvecast.data.audit.state import Audit, Trial
+from curvecast.data.audit.suspects import Suspects, suspects_in
+from curvecast.words import capitalised
 
-from curvecast.arrays import Floats, Indices
-from curvecast.data.tables.frames import Name
-from curvecast.data.tables.schema import FeatureColumns
-
-_SAMPLED_ROWS = 1000
-_FEWEST_ROWS = 20
-_RANKED_COLUMNS = 20
-_PAIRED_COLUMNS = 500
-_MOST_CLASSES = 100
-# The share of the target's variance that only a leak explains.
-_EXPLAINED = 0.999
+_MUCH_WORSE = 2
+"""Times the error with a column. Otherwise the answer does not hang on it."""
 
 
-def find_leak(columns: FeatureColumns, rows: Indices, y: NDArray[Any]) -> list[Name]:
-    """One column, two that leak together, or none. y holds the labels of the columns' `rows`."""
-    # Shuffled, so that the order of the rows shows no pattern of its own.
-    chosen = np.random.default_rng(0).permutation(len(y))[:_SAMPLED_ROWS]
-    rows = rows[chosen]
-    y = y[chosen]
-    codes, classes = pd.factorize(y)
-    if len(y) < _FEWEST_ROWS or len(classes) < 2:
-        return []
-    numbers = {name: column[rows] for name, column in columns.numbers.items()}
-    if len(classes) <= min(_MOST_CLASSES, len(y) / 5):
-        for name, column in numbers.items():
-            if _sorts_classes(codes, column, len(classes)):
-                return [name]
-        for name, levels in columns.levels.items():
-            level_codes, distinct = pd.factorize(levels[rows])
-            if _sorts_classes(codes, level_codes, len(distinct)):
-                return [name]
-    if not numbers or y.dtype.kind != "f":
-        return []
-    names = list(numbers)
-    return [names[index] for index in _determining(np.array(list(numbers.values())), y)]
+def check_leaks(audit: Audit) -> Audit:
+    suspects = suspects_in(audit)
+    while suspects.leaks:
+        clean = audit.without(suspects.leaks, "as a leak")
+        flattered = audit.tried()
+        if not (audit.is_table and (clean.number_names or clean.levels)):
+            return _with_alarm(audit, suspects, flattered, clean.tried())
+        audit = clean.found(_leak_finding(suspects, flattered))
+        suspects = suspects_in(audit)  # One leak may have hidden another.
+    return _with_strong_columns(audit, suspects.strong) if suspects.strong else audit
 
 
-def _sorts_classes(codes: Indices, column: NDArray[Any], runs: int) -> bool:
-    """Whether sorting by the column leaves the classes in about `runs` runs, far below chance."""
-    by_chance = len(codes) * (1 - np.sum((np.bincount(codes) / len(codes)) ** 2))
-    changes = np.count_nonzero(np.diff(codes[np.argsort(column)]))
-    return bool(changes < runs + 0.01 * by_chance < by_chance / 4)
+def _giving_away(suspects: Suspects) -> str:
+    verb = "gives" if len(suspects.leaks) == 1 else "give"
+    together = "together " * suspects.are_together
+    return f"{capitalised(the_columns(suspects.leaks))} {together}{verb} the label away"
 
 
-def _determining(values: Floats, y: Floats) -> list[int]:
-    """One column that the target rises or falls with, or two that it is a sum or product of.
-
-    `values` is (columns, rows).
-    """
-    with np.errstate(all="ignore"):
-        likely = np.argsort(-np.abs(_standard(values) @ _standard(y)))[:_PAIRED_COLUMNS]
-        candidates = values[likely]
-        plain = (_standard(candidates), _standard(y))
-        # A product is a sum of logarithms.
-        logs = (_standard(np.log(candidates)), _standard(np.log(y)))
-        ranks = pd.DataFrame(np.c_[candidates[:_RANKED_COLUMNS].T, y]).rank().to_numpy().T
-        for columns, target in [(_standard(ranks[:-1]), _standard(ranks[-1])), plain]:
-            explained: Floats = (columns @ target) ** 2
-            if explained.max() > _EXPLAINED:
-                return [int(likely[explained.argmax()])]
-        for columns, target in [plain, logs]:
-            explained = _explained_by_pairs(columns, target)
-            if explained.max() > _EXPLAINED:
-                pair = np.unravel_index(explained.argmax(), explained.shape)
-                return sorted(int(likely[index]) for index in pair)
-    return []
+def _leak_finding(suspects: Suspects, flattered: Trial | None) -> Finding:
+    it, it_was = ("it", "it was") if len(suspects.leaks) == 1 else ("them", "they were")
+    would_give = f", and would show {flattered.phrase}" if flattered else ""
+    return Finding(
+        kind="leak",
+        text=f"{_giving_away(suspects)}{would_give}, so {it_was} left out",
+        remedy=f"if new rows will have {it} before their label, add {option('keep', suspects.leaks)}",
+        rank="lead",
+        columns=tuple(map(str, suspects.leaks)),
+    )
 
 
-def _explained_by_pairs(columns: Floats, target: Floats) -> Floats:
-    """The R² of each pair of standard columns: the first's own, and what the second adds."""
-    alone = columns @ target
-    shared = columns @ columns.T
-    added = (alone - shared * alone[:, None]) ** 2 / np.maximum(1 - shared**2, 1e-9)
-    return alone[:, None] ** 2 + added
+def _with_alarm(audit: Audit, suspects: Suspects, own: Trial | None, clean: Trial | None) -> Audit:
+    """For an array, which is used as given, and for a table that has no other column."""
+    if own and clean and not _is_much_worse(clean, own):
+        return audit
+    it = "it" if len(suspects.leaks) == 1 else "them"
+    without = f": without {it} the model has {clean.phrase}" if clean else ""
+    finding = Finding(
+        kind="leak",
+        text=f"{_giving_away(suspects)}{without}",
+        remedy=f"leave {it} out with {option('drop', suspects.leaks)}, or if new rows will have "
+        f"{it} before their label, add {option('keep', suspects.leaks)}",
+        rank="alarm",
+        acts=False,
+        columns=tuple(map(str, suspects.leaks)),
+    )
+    return audit.found(finding)
 
 
-def _standard(values: Floats) -> Floats:
-    """Centred and of unit length along the last axis. What is missing or constant is zero."""
-    known = np.isfinite(values)
-    sums = np.where(known, values, 0).sum(axis=-1, keepdims=True)
-    centred = np.where(known, values - sums / known.sum(axis=-1, keepdims=True), 0)
-    return np.nan_to_num(centred / np.linalg.norm(centred, axis=-1, keepdims=True))
+def _with_strong_columns(audit: Audit, names: list[Hashable]) -> Audit:
+    without = audit.without(names, "").tried()
+    own = without and audit.tried()
+    if not (own and without and _is_much_worse(without, own)):
+        return audit
+    it, decides = (
+        ("it", "alone nearly decides") if len(names) == 1 else ("them", "each nearly decide")
+    )
+    finding = Finding(
+        kind="strong_column",
+        text=f"{capitalised(the_columns(names))} {decides} the label, and stayed in: the model has "
+        f"{own.phrase} with {it}, and {without.number} without",
+        remedy=f"if new rows will lack {it} before their label, add {option('drop', names)}",
+        # An array's columns are its owner's own work, and such a one is seldom a slip.
+        rank="lead" if audit.is_table else "context",
+        acts=False,
+        columns=tuple(map(str, names)),
+    )
+    return audit.found(finding)
+
+
+def _is_much_worse(one: Trial, other: Trial) -> bool:
+    return one.error > max(_MUCH_WORSE * other.error, other.error + 2 * one.deviation)

@@ -1,59 +1,55 @@
 """From the laws of the rows' scores to a metric. Draws have the shape (draws, rows, outputs)."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
 from curvecast.inside.deviations import by_jackknife, by_row
+from curvecast.inside.estimate import Estimate, HeldOut
 from curvecast.inside.rowwise.coupling import total
 from curvecast.inside.rowwise.solver import Cavity, Solution
-from curvecast.learners.problem import Problem
+from curvecast.problem import Problem
 
 _MOST_DRAWS = 48
 _DRAWN_VALUES = 1_000_000
 _CHAIN_LENGTH = 3
 
 
-class Scored(NamedTuple):
-    test_error: float
-    train_error: float
-    deviations: Floats
-
-
 @dataclass(frozen=True)
 class Scorer:
     problem: Problem
+    lam: float
     offset: Floats
-    """What was taken off the targets."""
+    unit: float
+    """The solver saw the targets less `offset`, and in this unit."""
     rng: np.random.Generator
     repeats: int
     """How many results will be averaged. Each then needs fewer draws."""
     quick: bool
     """Whether only the test error is wanted, and only roughly."""
 
-    def __call__(self, solution: Solution, cavity: Cavity, chances: Floats) -> Scored:
+    def __call__(self, solution: Solution, cavity: Cavity, chances: Floats) -> Estimate:
         """`cavity` is the solution's, collected."""
         metric = self.problem.metric
         loss = self.problem.learner.loss
         numbers = solution.coupling.rows.numbers
         targets = self.problem.data.all_targets[numbers]
         V = total(cavity.V) * self.problem.weight[numbers]
-        mean = cavity.mean + self.offset
-        variance = total(cavity.variance)
+        mean = self.unit * cavity.mean + self.offset
+        variance = self.unit**2 * total(cavity.variance)
         own = slice(len(self.problem.data))
         tested = own if self.problem.data.test is None else slice(own.stop, None)
         if metric.normal_costs:
             costs = metric.normal_costs(targets[tested], mean[tested], variance[tested])
             test_error = float(costs.mean())
             if self.quick:
-                return Scored(test_error, np.nan, np.zeros(1))
+                return Estimate(self.lam, test_error, np.nan, np.zeros(1))
             if loss.quadratic:
                 kept = 1 / (1 + V)
                 fitted = targets - (targets - mean) * kept[:, None]
                 train_error = metric.normal_costs(targets, fitted, variance * kept**2)[own].mean()
-                return Scored(test_error, float(train_error), by_row(costs))
+                return Estimate(self.lam, test_error, float(train_error), by_row(costs))
             deviations = by_row(costs)
             draws = self._draws(solution, cavity, targets, chances, share=0.1)
         else:
@@ -62,24 +58,27 @@ class Scorer:
             if metric.ranks_rows and self.problem.learner.intercept:
                 held_out = held_out + _pull_on_intercept(solution, cavity)[tested]
             if self.quick:
-                return Scored(self._mean_metric(targets[tested], held_out), np.nan, np.zeros(1))
+                error = self._mean_metric(targets[tested], held_out)
+                scores = HeldOut.pooled([HeldOut(targets[tested], draw) for draw in held_out])
+                return Estimate(self.lam, error, np.nan, np.zeros(1), held_out=scores)
             test_error, deviations = self._tested(targets[tested], held_out)
         few = draws[: max(len(draws) // 2, 1)] if len(targets) > _DRAWN_VALUES / 50 else draws
         fitted = loss.respond(targets[own], few[:, own], V[own, None]).fitted
-        return Scored(test_error, self._mean_metric(targets[own], fitted), deviations)
+        return Estimate(self.lam, test_error, self._mean_metric(targets[own], fitted), deviations)
 
     def _draws(
         self, solution: Solution, cavity: Cavity, targets: Floats, chances: Floats, share: float
     ) -> Floats:
         """The held-out scores under a few training sets. `share` scales their number."""
-        mean = cavity.mean + self.offset
+        mean = self.unit * cavity.mean + self.offset
         if not cavity.variance.any():
             return mean[None]
         count = int(share / self.repeats * min(_MOST_DRAWS, _DRAWN_VALUES / mean.size))
         if self.problem.task.outputs > 1:
-            noise = self._output_noise(solution, cavity, targets - mean, chances, max(count, 2))
-            return mean + noise.swapaxes(0, 1)
-        noise = self._score_noise(solution, cavity, max(count, 1)).T[:, :, None]
+            residual = (targets - mean) / self.unit
+            noise = self._output_noise(solution, cavity, residual, chances, max(count, 2))
+            return mean + self.unit * noise.swapaxes(0, 1)
+        noise = self.unit * self._score_noise(solution, cavity, max(count, 1)).T[:, :, None]
         return mean + np.concatenate([noise, -noise])
 
     def _score_noise(self, solution: Solution, cavity: Cavity, count: int) -> Floats:

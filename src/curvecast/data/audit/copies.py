@@ -1,0 +1,210 @@
+"""Rows that repeat one another, exactly or nearly, too often to be chance.
+
+A held-out row whose copy is trained on flatters a model. Copies agree in the label too.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from curvecast.arrays import Floats, Indices, Mask
+from curvecast.data.audit.coincidence import most_chance_matches
+from curvecast.data.audit.finding import Finding
+from curvecast.data.audit.state import Audit, spaced
+from curvecast.data.features import can_stream
+from curvecast.data.rows import rows_of
+from curvecast.numerics.principal import blocks
+
+_LEAST_SHARE = 0.02
+_LEAST_COPIES = 4
+_NEIGHBOURS = 12
+"""A row that repeats far more often than this, and than most others, is a common case."""
+_GAP = 0.1
+"""Near copies are this much closer to each other than to the next row."""
+_SKETCH_COLUMNS = 6
+_PROBED_ROWS = 300
+_SCREENED_COLUMNS = 12
+
+
+def check_copies(audit: Audit) -> Audit:
+    """Rows on disk or on a cluster are left to `with_copies_of`, which needs no pass of its own."""
+    if audit.policy.drop_duplicates:
+        audit = _without_equal_rows(audit)
+    X = None if can_stream(audit.rows.X) else _as_numbers(audit)
+    if X is None:
+        return audit
+    if not sparse.issparse(X) and X.shape[1] > 2 * _SCREENED_COLUMNS:
+        # Copies agree in any few columns, which clears most data at a fraction of the cost.
+        few = X[:, spaced(list(range(X.shape[1])), _SCREENED_COLUMNS)]
+        if np.sum(np.bincount(_kinds(audit, _places(_sketch(few)))) - 1) < _LEAST_COPIES:
+            return audit
+    return _without_copies(audit, X, _places(_sketch(X)))
+
+
+def with_copies_of(audit: Audit, fingerprints: Floats) -> Audit:
+    """For streamed rows, from a number for each that equal rows share."""
+    if len(audit.tested) or len(audit.trained) < len(audit.targets):
+        return audit
+    return _without_copies(audit, audit.rows.X, _numbered(fingerprints))
+
+
+def _without_equal_rows(audit: Audit) -> Audit:
+    from curvecast.data.tables.duplicates import first_of_equal
+
+    labels = _numbered(_labels(audit, audit.targets))
+    kept = first_of_equal(audit.rows.X, labels, list(audit.left_out))
+    if len(kept) == len(labels):
+        return audit
+    text = f"Of equal rows only the first was kept, which drops {len(labels) - len(kept):,}"
+    return audit.found(Finding(kind="copies", text=text, rank="note"), trained=kept)
+
+
+def _without_copies(audit: Audit, X: Any, places: Indices) -> Audit:
+    """X and `places` have the training rows, and then any test rows."""
+    count = len(audit.trained)
+    kinds = _kinds(audit, places)
+    sizes = np.bincount(kinds)
+    is_common = sizes > max(_NEIGHBOURS, 3 * np.median(sizes))
+    first = np.unique(kinds, return_index=True)[1][kinds]
+    is_copy = ~is_common[kinds] & (first < np.minimum(np.arange(len(kinds)), count))
+    own, tested = np.split(is_copy, [count])
+    if audit.groups is not None:  # Copies within a group are held out together.
+        groups = audit.groups[audit.trained]
+        own &= groups != groups[first[:count]]
+    if not (_are_many(own) or _are_many(tested)):
+        return audit
+    pairs = np.sum((sizes * (sizes - 1))[~is_common])
+    if pairs < most_chance_matches(X) * len(kinds) ** 2:
+        return audit
+    if _are_many(own):
+        finding = Finding(
+            kind="copies",
+            text=f"{own.sum():,} of {count:,} rows are duplicates of another row, or nearly, label "
+            "included, so they do not count as labels",
+            remedy="to train on them, name the rows that belong together with --group (in Python, "
+            "groups=)",
+        )
+        audit = audit.found(finding, trained=audit.trained[~own])
+    if not tested.any():
+        return audit
+    text = f"{tested.sum():,} of the {len(tested):,} test rows are duplicates of training rows"
+    return audit.scoring_only(audit.tested[~tested], Finding(kind="copies", text=text))
+
+
+def _are_many(is_copy: Mask) -> bool:
+    return bool(is_copy.sum() >= max(_LEAST_SHARE * len(is_copy), _LEAST_COPIES))
+
+
+def _labels(audit: Audit, targets: Floats) -> Floats:
+    return audit.task.plain_labels(targets).reshape(len(targets), -1).sum(axis=1)
+
+
+def _kinds(audit: Audit, places: Indices) -> Indices:
+    """A number for each row, which rows share if they have one place and one label."""
+    targets = audit.targets[audit.trained]
+    if len(places) > len(targets):
+        assert audit.test_targets is not None
+        targets = np.vstack([targets, audit.test_targets[audit.tested]])
+    labels = _labels(audit, targets)
+    order = np.lexsort((labels, places))
+    # Real labels count as equal if they are close for their spread.
+    reach = 0 if audit.task.is_classification else 1e-3 * labels.std()
+    is_new = (np.diff(places[order]) != 0) | (np.diff(labels[order]) > reach)
+    kinds = np.empty(len(order), np.intp)
+    kinds[order] = np.r_[0, np.cumsum(is_new)]
+    return kinds
+
+
+def _as_numbers(audit: Audit) -> Any:
+    """The training and then the test rows, as a matrix. None if they are of no known kind."""
+    is_whole = len(audit.trained) == len(audit.targets)
+    parts = [audit.rows.X if is_whole else rows_of(audit.rows.X, audit.trained)]
+    if len(audit.tested):
+        parts.append(rows_of(audit.rows.test[0], audit.tested))
+    if audit.is_table:
+        return _of_frames(audit, parts)
+    if any(map(sparse.issparse, parts)):
+        are_alike = len({np.shape(each)[1:] for each in parts}) == 1
+        stacked = sparse.vstack(list(map(sparse.csr_array, parts[: 1 + are_alike])), format="csr")
+        return stacked if np.isfinite(stacked.data).all() else None
+    if all(isinstance(each, str) for part in parts for each in part):
+        texts = [" ".join(each.casefold().split()) for part in parts for each in part]
+        return _numbered(np.array(texts, object))[:, None] * 1.0
+    if not all(isinstance(each, np.ndarray) and each.dtype.kind in "biuf" for each in parts):
+        return None
+    matrices = [
+        each.reshape(len(each), -1) for each in parts if each.shape[1:] == parts[0].shape[1:]
+    ]
+    return matrices[0] if len(matrices) == 1 else np.vstack(matrices)
+
+
+def _of_frames(audit: Audit, frames: list[Any]) -> Floats | None:
+    """A level becomes its number."""
+    import pandas as pd
+
+    from curvecast.data.tables.columns import read_columns
+
+    assert audit.columns
+    columns = audit.columns
+    rows: Any = slice(None) if len(audit.trained) == len(audit.targets) else audit.trained
+    names = [name for name, kind in columns.kinds.items() if kind.is_feature]
+    names = [name for name in names if name not in audit.left_out]
+    if len(frames) > 1 and set(names) <= set(getattr(frames[1], "columns", ())):
+        frame = pd.concat([each[names] for each in frames], ignore_index=True)
+        columns = read_columns(frame, categorical=list(audit.levels), missing=audit.rows.missing)
+        rows = slice(None)
+    numbers = [each[rows] for name, each in columns.numbers.items() if name not in audit.left_out]
+    levels = [pd.factorize(columns.levels[name][rows])[0] for name in audit.levels]
+    return np.array(numbers + levels, float).T if numbers or levels else None
+
+
+def _numbered(values: Any) -> Indices:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _sketch(X: Any) -> Floats:
+    """A few random mixtures of the columns, which roughly keep the rows' distances."""
+    mixer = np.random.default_rng(0).standard_normal((X.shape[1], _SKETCH_COLUMNS))
+    if sparse.issparse(X):
+        return np.asarray(X @ mixer)
+    probed = np.nan_to_num(X[:: max(len(X) // _PROBED_ROWS, 1)].astype(float), posinf=0, neginf=0)
+    spread = probed.std(axis=0)
+    usual = np.median(spread[spread > 0]) if spread.any() else 1.0
+    mixer /= np.maximum(spread, usual / 10)[:, None]
+    centred = (np.subtract(X[rows], probed[0], dtype=float) for rows in blocks(*X.shape))
+    return np.vstack([np.where(np.isfinite(each), each, 0) @ mixer for each in centred])
+
+
+def _places(sketch: Floats) -> Indices:
+    """A number for each row, which near copies share."""
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
+
+    unit = sketch.std() or 1.0
+    _, first, places = np.unique(
+        np.round(sketch[:, 0] / unit, 9) + 1j * np.round(sketch[:, 1] / unit, 9),
+        return_index=True,
+        return_inverse=True,
+    )
+    distinct = sketch[first]
+    if len(distinct) <= 2 * _NEIGHBOURS:
+        return places
+    tree = KDTree(distinct, balanced_tree=False)
+    gaps = _gaps(tree, distinct[:: max(len(distinct) // _PROBED_ROWS, 1)])[0].min(axis=1)
+    # By chance, even along a single line, a gap of a third is commoner than one of a tenth.
+    narrow_gaps = np.sum(gaps < _GAP)
+    if narrow_gaps <= max(1.5 * np.sum(gaps < 3 * _GAP) - 1.5 * narrow_gaps, 3):
+        return places
+    gaps, neighbours = _gaps(tree, distinct)
+    is_before_gap = np.cumsum((gaps < _GAP)[:, ::-1], axis=1)[:, ::-1] > 0
+    rows, ranks = np.nonzero(is_before_gap)
+    links = (np.ones(len(rows)), (rows, neighbours[rows, ranks]))
+    graph = sparse.coo_array(links, shape=(len(distinct),) * 2)
+    return np.asarray(connected_components(graph, directed=False)[1][places])
+
+
+def _gaps(tree: Any, points: Floats) -> tuple[Floats, Indices]:
+    """(points, neighbours): each neighbour's distance over the next one's, and its number."""
+    distances, neighbours = tree.query(points, _NEIGHBOURS + 1)
+    return distances[:, 1:-1] / distances[:, 2:], neighbours[:, 1:-1]

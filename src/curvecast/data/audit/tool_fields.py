@@ -1,0 +1,43 @@
+"""What a labelling tool records about the act of labelling. New rows will have none of it."""
+
+from curvecast.data.audit.finding import Finding, option, the_columns
+from curvecast.data.audit.state import Audit
+from curvecast.words import capitalised
+
+_OWN_FIELDS = {
+    "annotator",
+    "annotation_id",
+    "annotator_id",
+    "completed_by",
+    "_input_hash",
+    "_task_hash",
+    "_annotator_id",
+    "_session_id",
+    "_view_id",
+}
+_SHARED_FIELDS = {"agreement", "lead_time", "created_at", "updated_at", "_timestamp"}
+"""Honest tables have such names too, as a booking has its lead time. They count beside the others."""
+
+
+def check_tool_fields(audit: Audit) -> Audit:
+    if audit.columns is None:
+        return audit
+    spellings = {name: str(name).lower().replace(" ", "_") for name in audit.columns.kinds}
+    if not _OWN_FIELDS.intersection(spellings.values()):
+        return audit
+    names = [
+        name
+        for name, spelling in spellings.items()
+        if spelling in _OWN_FIELDS | _SHARED_FIELDS
+        and name not in (*audit.policy.keep, *audit.left_out)
+    ]
+    if not names:
+        return audit
+    finding = Finding(
+        kind="tool_fields",
+        text=f"{capitalised(the_columns(names))} came from the labelling tool, not from the items, "
+        f"and {'were' if len(names) > 1 else 'was'} left out",
+        remedy=f"to keep one, add {option('keep', names[:1])}",
+        columns=tuple(map(str, names)),
+    )
+    return audit.without(names, "as a labelling tool's fields").found(finding)

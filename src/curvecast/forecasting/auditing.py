@@ -1,0 +1,93 @@
+"""From what a user passes to audited rows. The audit tries the user's own model where it must."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from curvecast.beyond.calibration import CALIBRATION
+from curvecast.beyond.luck import pilot_noise
+from curvecast.data.audit.run import audited
+from curvecast.data.audit.state import Audit, Policy, Trial
+from curvecast.data.audit.streamed import audited_by_sample
+from curvecast.data.containers import find_columns, is_frame, is_lazy_frame, normalised
+from curvecast.data.rows import Rows
+from curvecast.errors import InputError, holding_warnings
+from curvecast.forecasting.options import Options
+from curvecast.forecasting.preparing import problem_of
+from curvecast.inside.choice import heights_of
+from curvecast.learners.estimators import is_estimator, takes_gram_matrix, task_of
+
+_OF_ROWS = ("sample_weight", "groups", "test", "unlabelled", "drop", "categorical", "missing")
+
+
+def audit_of(X: Any, y: Any, options: Options) -> Audit:
+    given = _as_rows(X, y, options)
+    estimator = options["estimator"]
+    is_users_model = is_estimator(estimator)
+    takes_any_rows = is_users_model or hasattr(options["feature_map"], "fit_transform")
+    rows = normalised(given, needs_numbers=not takes_any_rows)
+    time = options["time"]
+    if np.ndim(time) == 0 and time not in (None, "auto"):
+        if not is_frame(rows.X):
+            raise InputError(f"time names the column {time!r}, but X is no table.")
+        (time,) = find_columns("time", time, rows.X)
+    # An array that became a frame, for the sake of its options, is still used as given.
+    is_array = isinstance(given.X, np.ndarray) and options["scale"] is None
+    policy = Policy(
+        keep=find_columns("keep", options["keep"], rows.X),
+        time=time,
+        scale=False if is_array else options["scale"],
+        drop_duplicates=options["drop_duplicates"],
+        has_own_lam=not isinstance(options["lam"], str),
+        is_linear=all(options.get(name) is None for name in ("estimator", "kernel", "feature_map")),
+        prepares_itself=takes_any_rows,
+        is_gram=options["kernel"] == "precomputed" or takes_gram_matrix(estimator),
+        trial=partial(_trial, options),
+    )
+    task_name = task_of(estimator, options["task"])
+    try:
+        return (audited_by_sample if is_lazy_frame(rows.X) else audited)(rows, task_name, policy)
+    except InputError as error:
+        if task_name == options["task"] or not str(error).startswith("y "):
+            raise
+        raise InputError(f"The estimator is one for {task_name}. {error}") from None
+
+
+def one_penalty(options: Options) -> float | None:
+    """The penalty for a figure that stands alone. None is the best one."""
+    lam = options["lam"]
+    return None if isinstance(lam, str) else float(np.ravel(lam)[-1])
+
+
+def _as_rows(X: Any, y: Any, options: Options) -> Rows:
+    if is_estimator(X):
+        raise InputError(
+            "The rows come first, and a model is named: forecast(X, y, sizes, estimator=model)."
+        )
+    if isinstance(X, Rows) == (y is not None):
+        raise InputError("Pass X and y, or else the rows that `read` gave, without y.")
+    rows = X if isinstance(X, Rows) else Rows(X=X, y=y)
+    given = {name: value for name in _OF_ROWS if (value := options.get(name)) is not None}
+    for name in {"drop", "categorical"} & set(given):
+        given[name] = (*getattr(rows, name), *np.ravel(np.array(given[name], object)))
+    return replace(rows, **given)  # type: ignore[arg-type]
+
+
+def _trial(options: Options, audit: Audit, n: int) -> Trial | None:
+    """An aside, which must neither repeat the forecast's warnings nor stop it."""
+    try:
+        with holding_warnings(), np.errstate(all="ignore"):
+            problem = problem_of(audit, options)
+            heights = heights_of(problem)
+            estimate = heights.estimate(min(n, heights.largest_size), one_penalty(options))
+    except InputError:
+        return None
+    error = estimate.test_error
+    if not np.isfinite(error):
+        return None
+    # Round-off is all that is left of the error of an exact leak.
+    shown = error if abs(error) > 1e-9 * abs(problem.baseline) else 0.0
+    deviation = pilot_noise(estimate, CALIBRATION)
+    return Trial(error, deviation, problem.metric.phrase(shown), problem.metric.number(shown))

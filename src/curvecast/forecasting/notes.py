@@ -1,0 +1,43 @@
+"""What was read, and what became of each column."""
+
+from pathlib import PurePath
+
+from curvecast.data.audit.state import Audit
+from curvecast.data.dataset import Dataset
+from curvecast.data.rows import Rows
+from curvecast.words import inert
+
+
+def notes_on(audit: Audit, data: Dataset, *, is_mapped: bool) -> list[str]:
+    origin = audit.rows.origin
+    notes = list(origin.notes if origin else ())
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in audit.left_out.items():
+        by_reason.setdefault(reason, []).append(str(name))
+    notes += [f"Left out {reason}: {', '.join(names)}." for reason, names in by_reason.items()]
+    for step in data.steps:
+        # The encoder was only told what to leave out, and does not know why.
+        notes += [each for each in getattr(step, "notes_", ()) if not each.startswith("Left out")]
+    if is_mapped:
+        notes.append(f"Mapped the rows to {data.given.shape[1]:,} features, by {data.steps[-1]!r}.")
+    return list(map(inert, notes))
+
+
+def roles_of(audit: Audit) -> dict[str, str]:
+    if audit.columns is None:
+        return {}
+    return {
+        str(name): f"left out {audit.left_out[name]}" if name in audit.left_out else kind.value
+        for name, kind in audit.columns.kinds.items()
+    }
+
+
+def subject_of(rows: Rows) -> str:
+    """What is predicted, as a title says it."""
+    target = str(rows.origin.target if rows.origin else getattr(rows.y, "name", None) or "")
+    if not target:
+        return ""
+    subject = f"Predicting column {target}" if target.isdigit() else f"Predicting {target}"
+    if rows.origin is None or rows.origin.path == "-":
+        return subject
+    return f"{subject} from {PurePath(rows.origin.path).name}"

@@ -1,0 +1,139 @@
+"""The options of every question about real rows, and their checks."""
+
+from numbers import Integral
+from typing import Any, TypedDict
+
+import numpy as np
+
+from curvecast.checks import as_choice, as_count, as_flag
+from curvecast.data.kernels import KERNELS
+from curvecast.errors import InputError
+from curvecast.learners.estimators import as_estimator, weight_argument
+from curvecast.learners.losses import Loss
+from curvecast.learners.named import MODELS
+from curvecast.metrics.table import MetricArgument
+
+
+class Options(TypedDict, total=False):
+    """`Forecaster` documents them."""
+
+    task: str
+    loss: str | Loss
+    lam: Any
+    l1: float
+    intercept: bool
+    kernel: str | None
+    estimator: Any
+    class_weight: Any
+    sample_weight: Any
+    metric: MetricArgument
+    scoring: Any
+    groups: Any
+    time: Any
+    test: Any
+    unlabelled: Any
+    keep: Any
+    drop: Any
+    categorical: Any
+    missing: Any
+    scale: bool | None
+    drop_duplicates: bool
+    feature_map: Any
+    method: str
+    seed: int
+    n_jobs: int | None
+    device: str | None
+    progress: Any
+
+
+DEFAULTS = Options(
+    task="auto",
+    loss="auto",
+    lam="best",
+    l1=0.0,
+    intercept=True,
+    kernel=None,
+    estimator=None,
+    class_weight=None,
+    sample_weight=None,
+    metric="auto",
+    scoring=None,
+    groups=None,
+    time="auto",
+    test=None,
+    unlabelled=None,
+    keep=None,
+    drop=None,
+    categorical=None,
+    missing=None,
+    scale=None,
+    drop_duplicates=False,
+    feature_map=None,
+    method="auto",
+    seed=0,
+    n_jobs=None,
+    device=None,
+    progress=None,
+)
+
+_EXCLUSIVE = (
+    ("scoring", "metric", "each says how the model is judged"),
+    ("estimator", "loss", "it has its own"),
+    ("estimator", "intercept", "it has its own"),
+    ("estimator", "l1", "it has its own penalty"),
+    ("estimator", "kernel", "it gets X as it is given"),
+    ("estimator", "unlabelled", "only a linear model's forecast learns from such rows"),
+    ("kernel", "l1", "a kernel has no columns to select"),
+    ("kernel", "unlabelled", "the kernel is that of the rows of X"),
+)
+
+
+def checked(options: Options) -> Options:
+    """With one spelling for each choice. What depends on the rows is checked with them."""
+    for first, second, reason in _EXCLUSIVE:
+        if _is_given(options, first) and _is_given(options, second):
+            named = "estimator (--model)" if first == "estimator" else first
+            raise InputError(f"{named} cannot be combined with {second}: {reason}. Leave one out.")
+    options = options.copy()
+    methods = ["auto", "spectral", "rowwise", "resampled"]
+    options["method"] = as_choice("method", options["method"], methods)
+    options["seed"] = as_count("seed", options["seed"], minimum=0)
+    options["n_jobs"] = _as_job_count(options["n_jobs"])
+    as_flag("drop_duplicates", options["drop_duplicates"])
+    if options["scale"] is not None:
+        as_flag("scale", options["scale"])
+    if options["kernel"] is not None:
+        options["kernel"] = as_choice("kernel", options["kernel"], ["precomputed", *KERNELS])
+    if isinstance(options["estimator"], str):
+        options["estimator"] = as_choice("estimator (--model)", options["estimator"], MODELS)
+    elif options["estimator"] is not None:
+        options["estimator"] = as_estimator(options["estimator"], options["seed"])
+        if options["class_weight"] is not None or options["sample_weight"] is not None:
+            weight_argument(options["estimator"])
+    if _is_word(options["feature_map"], "raw"):
+        options["feature_map"] = None
+    if _is_word(options["feature_map"], "scattering") and options["scale"] is None:
+        options["scale"] = False  # Scaling each pixel by itself would distort an image.
+    if options["time"] is False or _is_word(options["time"], "none"):
+        options["time"] = None
+    return options
+
+
+def _is_word(value: Any, word: str) -> bool:
+    return isinstance(value, str) and value.strip().lower() == word
+
+
+def _is_given(options: Options, name: str) -> bool:
+    value: Any = options.get(name)
+    default: Any = DEFAULTS.get(name)
+    return value is not None if default is None else not np.array_equal(value, default)
+
+
+def _as_job_count(n_jobs: Any) -> int | None:
+    if n_jobs is None:
+        return None
+    if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(
+            f"n_jobs must be a number of processes, or -1 for all cores, but it is {n_jobs!r}."
+        )
+    return int(n_jobs)

@@ -1,0 +1,134 @@
+"""From audited rows to the problem that is solved: the model, its input and its metric."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from curvecast.arrays import Indices
+from curvecast.data.annotations import as_sample_weight
+from curvecast.data.audit.state import Audit
+from curvecast.data.dataset import Dataset
+from curvecast.data.preparation import with_features
+from curvecast.data.rows import rows_of
+from curvecast.errors import InputError
+from curvecast.forecasting.options import Options
+from curvecast.forecasting.steps import Inputs, transformed
+from curvecast.learners.estimators import as_estimator
+from curvecast.learners.learner import Learner, as_class_weight, learner_for
+from curvecast.learners.losses import LOSSES
+from curvecast.learners.named import named_model
+from curvecast.metrics.metric import Metric
+from curvecast.metrics.table import as_metric, require_lower_is_better
+from curvecast.numerics.device import as_device
+from curvecast.problem import Problem
+
+
+def problem_of(audit: Audit, options: Options) -> Problem:
+    data = _labelled(audit)
+    learner = _learner(data, options)
+    metric = _metric(data, options, learner)
+    is_linear = learner.estimator is None
+    inputs = _inputs(audit, takes_unlabelled=is_linear and options["kernel"] is None)
+    steps, inputs = transformed(inputs, audit, options, learner.estimator)
+    data = replace(data, steps=steps, given=inputs.X)
+    if data.test is not None:
+        data = replace(data, test=replace(data.test, given=inputs.test))
+    if is_linear:
+        data = with_features(data, inputs.X, kernel=options["kernel"], unlabelled=inputs.unlabelled)
+    has_threshold = is_linear and data.task.has_two_classes and metric.of_counts is not None
+    return Problem(
+        data,
+        learner,
+        metric,
+        method=options["method"],
+        seed=options["seed"],
+        device=as_device(options["device"]),
+        n_jobs=options["n_jobs"],
+        tunes_threshold=has_threshold and not audit.policy.has_own_lam,
+    )
+
+
+def _labelled(audit: Audit) -> Dataset:
+    """All but the features."""
+    task = audit.task
+    test = None
+    if len(audit.later):
+        test = Dataset(task=task, targets=audit.targets[audit.later])
+    elif audit.test_targets is not None and len(audit.tested):
+        test = Dataset(task=task, targets=audit.test_targets[audit.tested])
+    if whole := audit.streamed:
+        weight = as_sample_weight(whole.sample_weight, len(whole.targets))
+        return Dataset(task=whole.task, targets=whole.targets, sample_weight=weight, test=test)
+    weight = audit.rows.sample_weight
+    groups = audit.groups
+    return Dataset(
+        task=task,
+        targets=audit.targets[audit.trained],
+        sample_weight=None if weight is None else weight[audit.trained],
+        groups=None if groups is None else np.unique(groups[audit.trained], return_inverse=True)[1],
+        test=test,
+        later=len(audit.later),
+        drift=audit.drift,
+    )
+
+
+def _inputs(audit: Audit, *, takes_unlabelled: bool) -> Inputs:
+    rows = audit.rows
+
+    def chosen(X: Any, positions: Indices, count: int) -> Any:
+        X = X if len(positions) == count else rows_of(X, positions)
+        if audit.policy.is_gram and len(audit.trained) < len(audit.targets):
+            return np.asarray(X)[:, audit.trained]
+        return X
+
+    test = None
+    if len(audit.later):
+        test = chosen(rows.X, audit.later, len(audit.targets))
+    elif audit.test_targets is not None and len(audit.tested):
+        test = chosen(rows.test[0], audit.tested, len(audit.test_targets))
+    X = chosen(rows.X, audit.trained, len(audit.targets))
+    return Inputs(X, test, rows.unlabelled if takes_unlabelled else None)
+
+
+def _learner(data: Dataset, options: Options) -> Learner:
+    estimator = options["estimator"]
+    if estimator is None:
+        loss = options["loss"]
+        if loss == "auto" and data.task.has_many_classes and options["method"] == "rowwise":
+            loss = "square"  # The equations do not cover softmax.
+        return learner_for(
+            data.task,
+            loss=loss,
+            intercept=options["intercept"],
+            l1=options["l1"],
+            class_weight=options["class_weight"],
+        )
+    if isinstance(estimator, str):
+        estimator = as_estimator(named_model(estimator, data.task, data.targets), options["seed"])
+    return Learner(
+        LOSSES["logistic" if hasattr(estimator, "predict_proba") else "square"],
+        intercept=True,
+        class_weight=as_class_weight(options["class_weight"], data.task),
+        estimator=estimator,
+    )
+
+
+def _metric(data: Dataset, options: Options, learner: Learner) -> Metric:
+    targets = data.scored_targets
+    if options["scoring"] is not None:
+        from curvecast.metrics.scoring import as_scored_metric
+
+        metric = as_scored_metric(options["scoring"], data.task, learner.loss, targets)
+    else:
+        variance = float(targets.var(axis=0).mean())
+        metric = as_metric(options["metric"], data.task, learner.loss, variance)
+        if callable(options["metric"]):
+            require_lower_is_better(metric, targets)
+    methods = ("predict_proba", "decision_function")
+    gives_scores = learner.estimator is None or any(hasattr(learner.estimator, m) for m in methods)
+    if metric.needs_scores and not gives_scores:
+        raise InputError(f"{metric.name} needs scores, but {learner.name} only predicts classes.")
+    if data.test is not None and np.isnan(metric.baseline(data.task, targets)):
+        raise InputError(f"{metric.name} is not defined on the scored rows. Do they lack a class?")
+    return metric

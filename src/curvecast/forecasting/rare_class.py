@@ -1,0 +1,58 @@
+"""A class with so few rows that one overall figure hides how the model does on it.
+
+This is the one check that needs the finished model, so it comes after the audit's others.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from curvecast.arrays import Indices
+from curvecast.data.audit.finding import Finding
+from curvecast.data.dataset import Dataset
+from curvecast.inside.heights import Heights
+from curvecast.metrics.confusion import Counts, precisions, recalls
+from curvecast.metrics.table import as_metric
+
+_RARE_SHARE = 0.1
+_OF_AN_EVEN_SHARE = 0.5
+"""Among many classes, each has under a tenth of the rows."""
+
+
+def rare_share(data: Dataset) -> float | None:
+    """That of the rarest class, if it is rare."""
+    if not data.task.is_classification:
+        return None
+    counts = _counts_in_hand(data)
+    share = float(counts.min() / counts.sum())
+    return share if share < min(_RARE_SHARE, _OF_AN_EVEN_SHARE / len(counts)) else None
+
+
+def rare_class_finding(heights: Heights, lam: float | None) -> Finding:
+    problem = heights.problem
+    counts = _counts_in_hand(problem.data)
+    rarest = "rarer" if problem.task.has_two_classes else "rarest"
+    text = f"Only {counts.min():,} of the {counts.sum():,} rows are of the {rarest} class"
+    with np.errstate(all="ignore"):
+        estimate = heights.estimate(heights.largest_size, lam)
+        mistakes = as_metric("error", problem.task, problem.learner.loss, 1.0)
+        drawn = replace(mistakes, normal_costs=None)
+        held_out = heights.held_out(heights.largest_size, estimate.lam, drawn)
+    if held_out is not None:
+        found = Counts.of(problem.task, held_out.targets, held_out.scores - estimate.threshold)
+        place = counts.argmin()
+        recall = recalls(found)[place]
+        if found.predicted[place] >= 0.005 * found.actual[place] > 0:
+            precision = precisions(found)[place]
+            text += f", on which the model has {recall:.0%} recall and {precision:.0%} precision"
+        elif found.actual[place]:
+            text += ", which the model all but never predicts: 0% recall, and no precision"
+    hides_it = problem.metric.name == "error"
+    remedy = "to judge by that class, add --scoring balanced_accuracy (in Python, scoring=)"
+    return Finding(
+        kind="rare_class", text=text, remedy=remedy if hides_it else "", rank="context", acts=False
+    )
+
+
+def _counts_in_hand(data: Dataset) -> Indices:
+    return data.class_counts + (data.test.class_counts if data.test and data.later else 0)

@@ -1,0 +1,163 @@
+"""The transformers between a user's rows and the model. `Curve.estimator` starts with the same."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from curvecast.data.audit.state import Audit
+from curvecast.data.audit.streamed import encoded_lazily
+from curvecast.data.audit.units import is_standardised
+from curvecast.data.containers import is_frame
+from curvecast.data.features import can_stream
+from curvecast.data.rows import rows_of
+from curvecast.errors import InputError
+from curvecast.forecasting.options import Options
+
+_PROBED_ROWS = 100
+
+
+class Inputs(NamedTuple):
+    X: Any
+    test: Any
+    unlabelled: Any
+
+    def through(self, step: Any, labels: Any) -> "Inputs":
+        """It fits the step, to X alone."""
+        X = step.fit_transform(self.X, labels)
+        others = []
+        for name, rows in (("test", self.test), ("unlabelled", self.unlabelled)):
+            try:
+                others.append(None if rows is None else step.transform(rows))
+            except (ValueError, KeyError) as error:
+                raise InputError(f"{name}: {error}") from None
+        return Inputs(X, *others)
+
+
+def transformed(
+    inputs: Inputs, audit: Audit, options: Options, estimator: Any
+) -> tuple[tuple[Any, ...], Inputs]:
+    """The fitted steps, and what they make of the inputs."""
+    labels = audit.task.given_labels(audit.targets[audit.trained])
+    steps = []
+    if audit.is_table:
+        reader = estimator if options["feature_map"] is None else options["feature_map"]
+        steps = _table_steps(inputs, labels, audit, reader)
+        inputs = inputs if steps else _matched_by_name(inputs)
+    elif audit.left_out:  # A trial of an array without some columns.
+        kept = audit.number_names
+        inputs = Inputs(*(None if each is None else np.asarray(each)[:, kept] for each in inputs))
+    elif audit.policy.scale:
+        from sklearn.preprocessing import StandardScaler
+
+        steps = [StandardScaler(with_mean=not sparse.issparse(inputs.X))]
+    if options["feature_map"] is not None:
+        steps += _map_steps(inputs.X, audit, options)
+    for step in steps:
+        inputs = inputs.through(step, labels)
+    if audit.streamed:
+        inputs = inputs._replace(X=encoded_lazily(audit.streamed, steps[0]))
+    if options["estimator"] == "boosting" and sparse.issparse(inputs.X):
+        raise InputError("boosting takes no sparse rows. Use forest or rbf.")
+    return tuple(steps), inputs
+
+
+def _table_steps(inputs: Inputs, labels: Any, audit: Audit, reader: Any) -> list[Any]:
+    """A user's own model or transformer, the `reader`, gets the frame itself if it can take it."""
+    if not audit.policy.prepares_itself:
+        return [] if _is_ready(inputs, audit) else [_encoder(audit)]
+    from curvecast.features.blanked import Blanked
+
+    frame = inputs.X
+    missing = _missing(audit, audit.number_names)
+    own = [Blanked(tuple(audit.left_out), missing)] if audit.left_out or missing else []
+    if _is_plain(frame) and not missing:
+        return own
+    if _can_fit(own, reader, frame, labels) or not _can_fit(
+        [_encoder(audit)], reader, frame, labels
+    ):
+        return own  # If neither works, the real fits say why.
+    return [_encoder(audit)]
+
+
+def _is_ready(inputs: Inputs, audit: Audit) -> bool:
+    has_options = audit.rows.categorical or audit.rows.missing or audit.streamed
+    is_changed = audit.left_out or audit.codes or is_standardised(audit)
+    return not (has_options or is_changed) and all(map(_is_plain, filter(is_frame, inputs)))
+
+
+def _is_plain(frame: Any) -> bool:
+    return all(dtype.kind in "biuf" for dtype in frame.dtypes) and not frame.isna().any(axis=None)
+
+
+def _encoder(audit: Audit) -> Any:
+    """Its arguments spell out what was decided, since other rows could be judged otherwise."""
+    from curvecast.data.tables.encoder import TableEncoder
+
+    assert audit.columns
+    kinds = audit.columns.kinds
+    unused = [name for name, kind in kinds.items() if name in audit.left_out or not kind.is_feature]
+    if len(unused) == len(kinds):
+        reasons = "".join(f" {each}" for each in audit.findings)
+        raise InputError(f"X has no features.{reasons}\nGive it a column of numbers or categories.")
+    return TableEncoder(
+        drop=tuple(unused),
+        categorical=tuple(audit.levels),
+        scale=is_standardised(audit),
+        missing=_missing(audit, list(kinds)) if audit.codes else audit.rows.missing,
+    )
+
+
+def _missing(audit: Audit, names: list[Any]) -> dict[Any, list[Any]] | None:
+    """For these columns, the values that the user named and the codes that the audit found."""
+    assert audit.columns
+    named = audit.rows.missing
+    if not isinstance(named, Mapping):
+        named = {} if named is None else dict.fromkeys(names, named)
+    found = {audit.columns.entries.get(name, name): codes for name, codes in audit.codes.items()}
+    both = {**named, **found}
+    return {name: np.ravel(np.array(each, object)).tolist() for name, each in both.items()} or None
+
+
+def _can_fit(steps: list[Any], reader: Any, frame: Any, labels: Any) -> bool:
+    """On a few rows, among them some of each class and some with gaps."""
+    import pandas as pd
+    from sklearn.base import clone
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            for step in steps:
+                frame = clone(step).fit_transform(frame)
+            chosen = [np.random.default_rng(0).permutation(len(labels))[:_PROBED_ROWS]]
+            chosen.append(np.asarray(pd.isna(frame)).argmax(axis=0))
+            chosen.append(np.unique(labels, return_index=True, axis=0)[1][:_PROBED_ROWS])
+            rows = np.unique(np.concatenate(chosen))
+            clone(reader).fit(rows_of(frame, rows), labels[rows])
+    except Exception:  # It is the user's code, and may raise anything.
+        return False
+    return True
+
+
+def _matched_by_name(inputs: Inputs) -> Inputs:
+    names = inputs.X.columns
+    for name, other in (("test", inputs.test), ("unlabelled", inputs.unlabelled)):
+        if is_frame(other):
+            if absent := [column for column in names if column not in other.columns]:
+                raise InputError(f"{name} lacks the column {absent[0]!r} of X.")
+            inputs = inputs._replace(**{name: other[names]})
+    return inputs
+
+
+def _map_steps(X: Any, audit: Audit, options: Options) -> list[Any]:
+    from curvecast.features.named import map_steps
+
+    if can_stream(X) and not isinstance(X, np.ndarray):
+        raise InputError("A feature map needs the rows in memory. Leave it out, or use fewer rows.")
+    return map_steps(
+        options["feature_map"],
+        seed=options["seed"],
+        image_shape=audit.rows.image_shape,
+        is_sparse=sparse.issparse(X),
+    )

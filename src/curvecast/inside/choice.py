@@ -1,0 +1,39 @@
+"""The choice of the method that gives the heights inside a pilot."""
+
+from curvecast.errors import InputError
+from curvecast.inside.heights import Heights
+from curvecast.inside.pilot import Pilot
+from curvecast.inside.resampled.heights import Resampled
+from curvecast.inside.rowwise.heights import Rowwise
+from curvecast.inside.spectral.heights import Spectral
+from curvecast.problem import Problem
+
+
+def heights_of(problem: Problem) -> Heights:
+    """This reads the rows, and decomposes them."""
+    method = _checked_method(problem)
+    if problem.has_estimator:
+        return Resampled.of_estimator(problem)
+    pilot = Pilot.of(problem)
+    if method == "resampled":
+        return Resampled.of_linear_model(pilot)
+    return Rowwise(pilot) if method == "rowwise" else Spectral(pilot)
+
+
+def _checked_method(problem: Problem) -> str:
+    method = problem.method
+    if uncovered := problem.beyond_equations:
+        if method in ("spectral", "rowwise"):
+            raise InputError(
+                f"The {method} method does not cover {uncovered}. Leave method out, or use "
+                '"resampled".'
+            )
+        return "resampled"
+    if problem.is_ridge or method == "resampled":
+        return method
+    if method == "spectral":
+        raise InputError(
+            "The spectral method covers regression with the square loss, and the metrics mse and "
+            'relative_mse, without weights or test rows. Leave method out, or use "rowwise".'
+        )
+    return "rowwise"

@@ -1,0 +1,1 @@
+"""The held-out error inside a pilot, from real fits."""

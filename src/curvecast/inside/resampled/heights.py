@@ -1,0 +1,186 @@
+"""The held-out error inside a pilot, from real fits, drawn until it is steady."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from curvecast.arrays import Floats
+from curvecast.errors import InputError
+from curvecast.inside.estimate import Estimate, HeldOut
+from curvecast.inside.heights import Heights
+from curvecast.inside.pilot import Pilot
+from curvecast.inside.resampled.tally import Tally
+from curvecast.learners.losses import LOSSES
+from curvecast.metrics.metric import Metric
+from curvecast.problem import Problem
+from curvecast.resources import require_memory
+from curvecast.training.bulk_fitter import BulkFitter
+from curvecast.training.estimator_fitter import EstimatorFitter
+from curvecast.training.fitters import Fitted, Fitter, LinearFitter
+from curvecast.training.splits import ROUND, Split, largest_size, ring_split
+
+_STEADY = 0.018
+"""The relative standard error at which drawing stops."""
+_LEAST_DRAWS = 4
+_AMPLE_TESTS = 2500
+"""With this many tested rows, a round need not be finished."""
+_CHECKED_DRAWS = 8
+_SOFTMAX_CURVATURE = 0.05
+_MARGIN_CURVATURE = 0.2
+
+
+class Resampled(Heights):
+    name = "resampled"
+    patience = 2
+    least_gain = 6e-3
+    is_costly = True
+
+    def __init__(
+        self, fitter: Fitter, pilot: Pilot | None, *, most_draws: int, most_rows: float
+    ) -> None:
+        """At one size, it makes at most `most_draws` fits, on about `most_rows` rows in all."""
+        super().__init__(fitter.problem, pilot)
+        self._fitter = fitter
+        self._most_draws = most_draws
+        self._most_rows = most_rows
+        self._states: dict[int, tuple[int, Floats]] = {}
+        self.largest_size = float(largest_size(self.problem.data))
+        self.curvature = self.problem.mean_weight
+        if not self.problem.learner.loss.takes_real_labels:
+            self.curvature *= _SOFTMAX_CURVATURE if self.problem.is_softmax else _MARGIN_CURVATURE
+
+    @classmethod
+    def of_estimator(cls, problem: Problem) -> Self:
+        return cls(EstimatorFitter(problem), None, most_draws=48, most_rows=8000)
+
+    @classmethod
+    def of_linear_model(cls, pilot: Pilot) -> Self:
+        problem = pilot.problem
+        fitter = LinearFitter(problem, is_rough=True)
+        if problem.learner.loss == LOSSES["logistic"] and not problem.learner.l1:
+            work = f"Fitting {len(pilot):,} × {pilot.rank:,}"
+            remedy = 'Use a random sample of the rows, or loss="square".'
+            require_memory(16.0 * len(pilot) * pilot.rank, work, remedy)
+            principal = pilot.principal
+            coordinates = principal.coordinates()
+            if pilot.test_rows is not None:
+                coordinates = np.vstack([coordinates, principal.along_axes(pilot.test_rows)])
+            fitter = BulkFitter.of(problem, coordinates, principal.energies)
+        # With many classes a fit is dear, and its error rests on many weights, so it is steadier.
+        most_rows = 16_000 * min(np.sqrt(10 / problem.task.outputs), 1)
+        return cls(fitter, pilot, most_draws=96, most_rows=most_rows)
+
+    def solve(self, n: float, lam: float, metric: Metric, *, quick: bool = False) -> Estimate:
+        """A quick one makes the same few draws at every penalty."""
+        size = max(round(n), 1)
+        problem = self.problem.judged_by(metric)
+        fitter = replace(self._fitter, problem=problem)
+        tally = Tally.of(problem)
+        held_out: list[HeldOut] = []
+        train_errors: list[float] = []
+        failures: Counter[str] = Counter()
+        levels: list[Floats] = []
+        done = 0
+        wanted = self._first_draws(size, quick)
+        while done < wanted:
+            for split, fitted in self._fits(fitter, size, lam, range(done, wanted)):
+                if fitted.scores is None:
+                    failures[fitted.failure] += 1
+                    continue
+                tested, checked = np.split(fitted.scores, [len(split.tested)])
+                if _needs_one_level(fitter):
+                    levels.append(_mean_score(tested, checked, size))
+                    tested = tested + (levels[0] - levels[-1])
+                tally.add(split.tested, tested)
+                if quick:
+                    held_out.append(HeldOut(problem.data.all_targets[split.tested], tested))
+                elif len(train_errors) < _CHECKED_DRAWS:
+                    train_errors.append(float(metric(problem.data.targets[split.checked], checked)))
+            done = wanted
+            if failures.total() > done / 2:
+                return self._failed(size, lam, failures.most_common(1)[0][0])
+            if not quick:
+                wanted = self._draws_needed(size, done, tally)
+        error = tally.error()
+        if np.isnan(error):
+            return Estimate.failed(lam, "no test set could be scored")
+        if quick:
+            return Estimate(lam, error, np.nan, np.zeros(1), held_out=HeldOut.pooled(held_out))
+        known = [each for each in train_errors if not np.isnan(each)]
+        noise = tally.standard_error() / abs(error) if error else 0.0
+        return Estimate(
+            lam,
+            error,
+            float(np.mean(known)) if known else np.nan,
+            tally.deviations(),
+            failure=next(iter(failures), ""),
+        ).widened(noise if np.isfinite(noise) else _STEADY)
+
+    def _first_draws(self, n: int, quick: bool) -> int:
+        data = self.problem.data
+        tested = len(data) - n if data.test is None else len(data.test.targets)
+        if data.groups is not None:  # Each group is one test, however many rows it has.
+            tested = tested * data.units // len(data)
+        if quick:
+            ample = _AMPLE_TESTS / 3 if self.problem.task.outputs > ROUND else _AMPLE_TESTS
+            return int(np.clip(2 ** np.ceil(np.log2(ample / max(tested, 1))), 2, ROUND))
+        if tested >= _AMPLE_TESTS and n >= self._most_rows / _LEAST_DRAWS:
+            return 2
+        return _LEAST_DRAWS if _LEAST_DRAWS * tested >= min(_AMPLE_TESTS, 2 * len(data)) else ROUND
+
+    def _draws_needed(self, n: int, done: int, tally: Tally) -> int:
+        most = min(self._most_draws, self._most_rows / n)
+        error = abs(tally.error())
+        if not error > 0:
+            return done
+        # A few draws can agree by luck.
+        excess = (tally.standard_error() / (_STEADY * error)) ** 2 * (1 + 4 / done)
+        if excess <= 1:
+            return done
+        if done < ROUND <= most:  # A whole round is steadier than its first draws suggest.
+            return ROUND
+        wanted = min(done * min(excess, 4 if np.isfinite(excess) else 2), most)
+        return max(ROUND * int(np.ceil(wanted / ROUND - 0.3)), done)
+
+    def _fits(
+        self, fitter: Fitter, n: int, lam: float, draws: range
+    ) -> Iterator[tuple[Split, Fitted]]:
+        from joblib import Parallel, delayed
+
+        problem = self.problem
+        splits = [ring_split(problem.data, n, draw, problem.seed) for draw in draws]
+        # A fit to more rows has seen some of this one's test rows.
+        earlier = (self._states.get(draw, (n + 1, None)) for draw in draws)
+        states = [state if size <= n else None for size, state in earlier]
+        step = fitter.batch_size(n)
+        batches = Parallel(problem.n_jobs)(
+            delayed(fitter)(splits[start : start + step], lam, states[start : start + step])
+            for start in range(0, len(splits), step)
+        )
+        results = (fitted for batch in batches for fitted in batch)
+        for draw, split, fitted in zip(draws, splits, results, strict=True):
+            if fitted.state is not None:
+                self._states[draw] = (n, fitted.state)
+            yield split, fitted
+
+    def _failed(self, n: int, lam: float, cause: str) -> Estimate:
+        if self.problem.has_estimator and n >= self.largest_size:
+            raise InputError(f"{self.problem.learner.name} could not be fitted. {cause}.")
+        return Estimate.failed(lam, cause)
+
+
+def _needs_one_level(fitter: Fitter) -> bool:
+    """Where rows that different fits scored are ranked together, the fits get one mean score.
+
+    Otherwise a test set that is rich in a class meets an intercept that is set against it.
+    """
+    problem = fitter.problem
+    return problem.metric.ranks_rows and fitter.has_offset and problem.data.test is None
+
+
+def _mean_score(tested: Floats, checked: Floats, n: int) -> Floats:
+    """Over the pilot, where `checked` stands for the n training rows."""
+    return (tested.sum(axis=0) + n * checked.mean(axis=0)) / (len(tested) + n)

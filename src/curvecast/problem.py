@@ -1,0 +1,117 @@
+"""A question about real rows: which learner is trained on them, and how it is judged."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curvecast.arrays import Floats
+from curvecast.checks import as_penalties
+from curvecast.data.dataset import Dataset
+from curvecast.data.task import Task
+from curvecast.errors import InputError
+from curvecast.learners.learner import Learner
+from curvecast.metrics.metric import Metric
+from curvecast.metrics.table import held_out_loss
+from curvecast.numerics.device import Device
+
+
+@dataclass(frozen=True)
+class Problem:
+    data: Dataset
+    learner: Learner
+    metric: Metric
+    method: str
+    seed: int
+    device: Device
+    n_jobs: int | None = None
+    tunes_threshold: bool = False
+    """Whether two classes part at the score that is best for the metric, and not at zero."""
+
+    def judged_by(self, metric: Metric) -> Self:
+        return self if metric is self.metric else replace(self, metric=metric)
+
+    @cached_property
+    def penalty_guide(self) -> Metric:
+        """The metric whose least gives the best lam."""
+        if self.metric.steers_penalty and not self.tunes_threshold:
+            return self.metric
+        return held_out_loss(self.learner, self.task)
+
+    @property
+    def task(self) -> Task:
+        return self.data.task
+
+    @property
+    def is_softmax(self) -> bool:
+        learner = self.learner
+        return self.task.has_many_classes and not (learner.loss.quadratic or self.has_estimator)
+
+    @property
+    def has_estimator(self) -> bool:
+        return self.learner.estimator is not None
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.data.sample_weight is not None or self.learner.class_weight is not None
+
+    @property
+    def beyond_equations(self) -> str:
+        """The name of what only real fits can serve. It is empty if the equations cover it all."""
+        causes = {
+            "an estimator": self.has_estimator,
+            "softmax": self.is_softmax,
+            "groups": self.data.groups is not None,
+            "l1": self.learner.penalty is not None,
+        }
+        return " and ".join(name for name, applies in causes.items() if applies)
+
+    @property
+    def is_ridge(self) -> bool:
+        """Whether the loss and the metric are both the squared error, and all rows are alike."""
+        if self.task.is_classification or self.beyond_equations:
+            return False
+        if self.is_weighted or self.data.test is not None:
+            return False
+        return self.learner.loss.quadratic and self.metric.normal_costs is not None
+
+    def penalties(self, lam: ArrayLike | str, count: int) -> Floats | None:
+        """One for each of `count` sizes, or None for the best."""
+        penalties = as_penalties(lam, count)
+        if penalties is not None and self.has_estimator:
+            raise InputError(
+                "estimator (--model) cannot be combined with lam: it has its own penalty. "
+                "Leave one out."
+            )
+        if penalties is not None and self.is_softmax and not (penalties.all() or self.learner.l1):
+            raise InputError(
+                'With lam=0 softmax has no unique minimum. Use a positive lam, or loss="square".'
+            )
+        return penalties
+
+    @cached_property
+    def weight(self) -> Floats:
+        """What each row's loss is multiplied by in training. Test rows follow, with 1."""
+        data = self.data
+        weight = np.ones(len(data.all_targets))
+        if self.is_weighted:
+            weight[: len(data)] = self.learner.row_weights(
+                self.task, data.targets, data.sample_weight
+            )
+        return weight
+
+    @cached_property
+    def mean_weight(self) -> float:
+        return float(self.weight[: len(self.data)].mean())
+
+    @cached_property
+    def baseline(self) -> float:
+        targets = self.data.scored_targets
+        at_zero = self.metric.baseline(self.task, targets)
+        if not self.tunes_threshold:
+            return at_zero
+        # With a threshold of its own, a guess may as well be the rarer class.
+        either = (self.metric(targets, np.full_like(targets, sign)) for sign in (-1, 1))
+        return float(min(at_zero, *either))

@@ -1,0 +1,63 @@
+"""How many labels a goal needs."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from curvecast.data.audit.finding import Finding
+from curvecast.records.curve import CurveRecord
+
+Status: TypeAlias = Literal["reachable", "below_floor", "cannot_tell"]
+_FACTS = ("status", "goal", "n", "more", "low", "high", "floor", "floor_low", "floor_high")
+
+
+@dataclass(frozen=True)
+class Level:
+    """The test error at one size, with its 90% band."""
+
+    n: int
+    error: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class PlanRecord:
+    status: Status
+    goal: float
+    """An error, or with `scoring` a score."""
+    n: int | None
+    """The total of labels from which the curve stays at or below the goal, if it is reachable."""
+    low: float
+    """With `high`, a 90% band for that total. Either is infinite if no size may be enough."""
+    high: float
+    floor: float
+    """The test error with unlimited labels."""
+    floor_low: float
+    floor_high: float
+    curve: CurveRecord
+    likely: int | None = None
+    """The total that meets the goal with 3 chances in 4, if it is reachable."""
+    today: Level
+    """At the labels in hand."""
+    next_look: Level | None = None
+    """At the total with which to ask again, if it cannot tell."""
+    duplicates: int = 0
+    """Rows that repeat another, and do not count as labels."""
+
+    @property
+    def rows(self) -> int:
+        """The labels in hand."""
+        return self.today.n
+
+    @property
+    def more(self) -> int | None:
+        """The labels to add to those in hand: 0 if the goal is met, None if it is not reachable."""
+        return None if self.n is None else max(self.n - self.rows, 0)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.curve.findings
+
+    def facts(self) -> dict[str, Any]:
+        """The status, the goal, and the numbers that answer it."""
+        return {name: getattr(self, name) for name in _FACTS}
