@@ -1,6 +1,7 @@
 """One data set in every format. A new format joins by a row in `writers` or ARRAYS."""
 
 import gzip
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -247,3 +248,42 @@ def test_a_workbook_of_two_tables_needs_a_sheet(tmp_path):
 def test_a_parquet_column_of_embeddings_becomes_features(tmp_path):
     pd.DataFrame({"vector": list(X * 1.0), "y": Y}).to_parquet(path := tmp_path / "e.parquet")
     assert_allclose(read_dataset(Source(path)).X, (X - X.mean(0)) / X.std(0), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "reader"),
+    [
+        ("t.xlsx", "python_calamine.load_workbook"),
+        ("t.parquet", "pyarrow.parquet.ParquetFile"),
+        ("t.feather", "pyarrow.ipc.open_file"),
+        ("t.dta", "pyreadstat.read_dta"),
+        ("t.sav", "pyreadstat.read_sav"),
+    ],
+)
+@pytest.mark.parametrize("fault", [DeprecationWarning, TypeError])
+def test_a_librarys_own_fault_is_not_blamed_on_the_file(name, reader, fault, save, monkeypatch):
+    def fail(*arguments, **options):
+        raise fault
+
+    path = save(name)
+    monkeypatch.setattr(reader, fail)
+    with pytest.raises(fault):
+        read_dataset(Source(path))
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *(("latin1.dta", each) for each in ("latin-1", "L1", "iso8859_15", "windows_1252")),
+        *(("plain.sav", each) for each in ("latin-1", "utf_8", "utf-8-sig", "euc_jp", "macroman")),
+    ],
+)
+def test_stata_and_spss_take_pythons_names_for_an_encoding(name, encoding):
+    files = Path(__file__).parent / "files"
+    found = read_dataset(Source(files / name, encoding=encoding))
+    assert_allclose(found.X, read_dataset(Source(files / "control_topics.csv")).X)
+
+
+def test_a_wrong_encoding_is_not_called_damage():
+    with pytest.raises(InputError, match=r"cannot be read as utf_8.*Name another --encoding"):
+        read_dataset(Source(Path(__file__).parent / "files" / "latin1.dta", encoding="utf_8"))

@@ -1,6 +1,7 @@
 """A workbook's cells have types, which text would lose."""
 
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -14,10 +15,12 @@ from curvecast.io.source import Source
 
 @pytest.fixture
 def read(tmp_path):
-    def read(*rows, **flags):
+    def read(*rows, merged=(), **flags):
         book = openpyxl.Workbook()
         for row in rows:
             book.active.append(row)
+        for cells in merged:
+            book.active.merge_cells(cells)
         book.save(tmp_path / "t.xlsx")
         return read_dataset(Source(tmp_path / "t.xlsx", **flags), scale=False)
 
@@ -52,3 +55,22 @@ def test_titles_and_sums_are_skipped_and_lines_are_the_sheets(read):
     data = read(*top, *values.tolist(), values.sum(axis=0).tolist(), [], ["Source: a survey"])
     assert_array_equal(data.X, values[:, :2])
     assert data.frame.index.tolist() == list(range(5, 13))
+
+
+def test_a_merged_label_holds_for_all_its_rows():
+    files = Path(__file__).parent / "files"
+    found = read_dataset(Source(files / "merged_cells.xlsx"), scale=False)
+    control = read_dataset(Source(files / "control_topics.csv"), scale=False)
+    assert sorted(zip(found.y, found.X.tolist(), strict=True)) == sorted(
+        zip(control.y, control.X.tolist(), strict=True)
+    )
+
+
+def test_merged_titles_are_skipped_and_other_gaps_stay(read):
+    top = [[], [None, "Sales"], [], [None, "a", "b", "y"]]
+    body = [[1.5, None, "up"], [2, 7, None], [4, 3, None], [9, 5, "down"], [6, 8, "down"]]
+    rows = [*top, *([None, *row] for row in body), [], [None, "Source: a survey"]]
+    data = read(*rows, merged=["B2:D3", "B5:C5", "D5:D6", "B11:F12", "H20:J21"])
+    assert_array_equal(data.X, [[1.5, 1.5], [2, 7], [9, 5], [6, 8]])
+    assert data.y.tolist() == ["up", "up", "down", "down"]
+    assert_array_equal(data.unlabelled, [[4, 3]])

@@ -35,7 +35,9 @@ class Archive:
 
 @contextmanager
 def open_archive(source: Source) -> Iterator[Archive]:
-    with source.binary("an .npz archive") as stream, NpzFile(stream, allow_pickle=False) as npz:
+    # zipfile raises a RuntimeError for a member that is marked as encrypted.
+    opened = source.binary("an .npz archive", RuntimeError)
+    with opened as stream, NpzFile(stream, allow_pickle=False) as npz:
         assert npz.zip
         size = sum(member.file_size for member in npz.zip.infolist())
         require_bytes(source, size, 1.2 * size)

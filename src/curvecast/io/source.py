@@ -18,8 +18,8 @@ from curvecast.data.tables.names import counted, listed
 from curvecast.errors import InputError
 from curvecast.io.limits import require_bytes
 
-# What zipfile, gzip and NumPy raise between them for a cut, garbled or encrypted file.
-DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+# What zipfile, NumPy and Arrow raise between them for a cut or garbled file.
+_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError)
 _CHUNK = 2**25
 _COPIES_OF_TEXT = 5
 # With more code pages to choose from, short files in these are misread.
@@ -129,15 +129,15 @@ class Source:
         return Decoded(text, None if is_certain else name)
 
     @contextmanager
-    def binary(self, kind: str, damage: Any = DAMAGE) -> Iterator[BinaryIO]:
-        """A stream that can seek. `damage` is what the library that reads it may raise."""
+    def binary(self, kind: str, *damage: type[Exception]) -> Iterator[BinaryIO]:
+        """A stream that can seek. `damage` is its reader's own error for a broken file."""
         is_on_disk = self.is_plain_file and self.path.stat().st_size
         with self._opened() if is_on_disk else BytesIO(self.content()) as stream:
             try:
                 yield stream
             except (InputError, MemoryError):
                 raise
-            except damage as error:
+            except _DAMAGE + damage as error:
                 cause = str(error).partition("\n")[0].rstrip(".")[:120]
                 raise InputError(
                     f"{self} is damaged, or is not {kind} ({cause}).\n"

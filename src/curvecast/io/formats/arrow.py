@@ -21,7 +21,7 @@ def read_parquet(source: Source) -> "Table":
 
     if source.is_folder:
         return read_parts(source)
-    with source.binary("a Parquet file", Exception) as stream:
+    with source.binary("a Parquet file", optional("pyarrow", "parquet").ArrowException) as stream:
         file = parquet.ParquetFile(stream)
         groups = [measure_group(file.metadata.row_group(k)) for k in range(file.num_row_groups)]
         size = sum(group.size for group in groups)
@@ -35,13 +35,14 @@ def read_feather(source: Source) -> "Table":
     arrow = optional("pyarrow", "parquet")
     from curvecast.io.tables.typed import table_from_arrow
 
-    with source.binary("a Feather file", Exception) as stream:
+    with source.binary("a Feather file", arrow.ArrowException) as stream:
         schema, unread = _open_batches(source, stream)
         # How long its lists and texts are shows only as the batches are read.
         batches = []
         size = 0
         rows = 0
         for batch in unread:
+            batch.validate(full=True)  # Garbled offsets would crash the process later.
             batches.append(batch)
             size += batch.nbytes
             rows += batch.num_rows
