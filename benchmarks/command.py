@@ -14,11 +14,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import pandas as pd
 
+import curvecast as cc
 from benchmarks.timing import peak_memory, print_table, timed
-from curvecast.io.dataset import read_dataset
-from curvecast.io.formats import read_file
 from curvecast.io.limits import MOST_ROWS
-from curvecast.io.source import Source
 
 CAP = 2 * 10**9
 
@@ -48,6 +46,10 @@ def pilots(folder: Path, data: Path | None) -> list[list[str]]:
     return table
 
 
+def prepared(file: Path) -> np.ndarray:
+    return cc.TableEncoder().fit_transform(cc.read(file).X)
+
+
 def reading(folder: Path) -> list[list[str]]:
     rng = np.random.default_rng(0)
     costs = []
@@ -57,9 +59,9 @@ def reading(folder: Path) -> list[list[str]]:
         for rows in (2000, 20_000):
             file = folder / f"{rows}.csv"
             pd.DataFrame(draw(size=(rows, 785))).round(5).add_prefix("x").to_csv(file, index=False)
-            read = partial(read_dataset, Source(file))
+            read = partial(prepared, file)
             costs.append([timed(read, repeats=3)[0], peak_memory(read)])
-        works = [partial(pd.read_csv, file), partial(read_file, Source(file)), read]
+        works = [partial(pd.read_csv, file), partial(cc.read, file), read]
         rounds = [[timed(work, clock=time.process_time)[0] for work in works] for _ in range(5)]
         bare, *ours = np.median(rounds, axis=0)
         ratios = ", ".join(f"{each / bare:.1f}×" for each in ours)

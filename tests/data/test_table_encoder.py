@@ -4,6 +4,8 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -217,7 +219,7 @@ def test_an_arrays_bad_cell_is_named_by_position():
     [
         (["12 kg", "9 kg"], "5 lb", "is not a number in 'kg'"),
         (["45%", "9%"], "0.45", "is not a number in '%'"),
-        ([12, 9], "5 kg", "is not a number"),
+        ([12, 9], "heavy", "is not a number"),
         (["1,5", "9"], "2.5", "does not fit the decimal mark ','"),
     ],
 )
@@ -282,3 +284,86 @@ def test_lists_of_several_lengths_are_warned_of():
     frame = pd.DataFrame({"v": [[1], [2, 3], [4]], "x": [3.0, 1, 4]})
     with pytest.warns(cc.CurvecastWarning, match="'v' make no features: .* row 1 has 2"):
         assert cc.TableEncoder().fit_transform(frame).shape == (3, 1)
+
+
+def test_the_encoder_takes_missing_values_for_all_columns_or_some():
+    frame = pd.DataFrame({"a": np.float32([1, -99.9, 5]), "b": [2, -99.9, 8]})
+    everywhere = cc.TableEncoder(missing=[-99.9], scale=False).fit(frame)
+    assert_array_equal(everywhere.transform(frame)[1], [3, 5])
+    in_one = cc.TableEncoder(missing={"a": -99.9}, scale=False)
+    assert_array_equal(in_one.fit_transform(frame)[1], [3, -99.9])
+    with pytest.raises(cc.InputError, match="missing names c"):
+        cc.TableEncoder(missing={"c": 0}).fit(frame)
+
+
+@pytest.mark.parametrize("dtype", [float, str])
+def test_infinity_may_be_named_as_missing(dtype):
+    frame = pd.DataFrame({"a": [1, np.inf, 5, -np.inf]}).astype(dtype)
+    encoder = cc.TableEncoder(missing=["inf", "-Inf"], scale=False)
+    assert_array_equal(encoder.fit_transform(frame).ravel(), [1, 3, 5, 3])
+
+
+def test_later_rows_may_add_a_unit_to_plain_numbers():
+    encoder = cc.TableEncoder(scale=False, decimal=",").fit(one_column([12, 9]))
+    assert_array_equal(encoder.transform(one_column(["5,5 kg", "1.200 kg"])).ravel(), [5.5, 1200])
+
+
+def test_the_notes_name_the_numbers_and_the_markers():
+    frame = pd.DataFrame({"v": [[1, 5], [3, 2]] * 3, "a": 0.5, "region": ["NA", "EU", "EU"] * 2})
+    notes = cc.TableEncoder().fit(frame).notes_
+    assert "Took as numbers: v[], a." in notes
+    assert any(note.startswith("Took 'NA' as missing in region (2 rows).") for note in notes)
+    kept = cc.TableEncoder(missing="").fit(frame)
+    assert "region=na" in kept.get_feature_names_out()
+    assert any(note.startswith("Kept 'NA' in region") for note in kept.notes_)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_row_numbers_survive_filtering_and_shuffling(first, rng):
+    frame = pd.DataFrame({"n": np.arange(50) + first, "later": np.arange(50) + 2})
+    fold = frame.iloc[rng.permutation(50)[:20]]
+    assert cc.TableEncoder().fit(fold).kinds_ == {"n": "row_number", "later": "number"}
+    assert cc.TableEncoder().fit(fold[["n"]]).kinds_ == {"n": "number"}
+
+
+def test_identifiers_that_repeat_stay_features():
+    patients = np.arange(60) // 6
+    frame = pd.DataFrame({"patient_id": patients, "code": [f"P{each:03}" for each in patients]})
+    kinds = {"patient_id": "number", "code": "category"}
+    assert cc.TableEncoder().fit(frame).kinds_ == kinds
+    assert cc.TableEncoder().fit(frame.set_axis(patients)).kinds_ == kinds
+
+
+def test_it_ignores_metadata_routing(houses):
+    expected = cc.TableEncoder().fit_transform(houses)
+    with config_context(enable_metadata_routing=True):
+        model = make_pipeline(cc.TableEncoder(), Ridge().set_fit_request(sample_weight=True))
+        model.fit(houses, np.arange(6.0), sample_weight=np.arange(1.0, 7))
+        assert_array_equal(model[0].transform(houses), expected)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [pl.from_pandas, lambda frame: pl.from_pandas(frame).lazy(), pa.Table.from_pandas],
+    ids=["polars", "lazy", "Arrow"],
+)
+def test_other_libraries_frames_are_taken_as_pandas_are(convert, houses):
+    frame = houses.reset_index(drop=True).assign(
+        code=pd.Categorical(["1", "2", None] * 2),
+        lift=[True, None, False] * 2,
+        seen=pd.date_range("2024", periods=6),
+        v=[[0.5, k * k] for k in range(5)] + [None],
+    )
+    expected = cc.TableEncoder(drop="floor").fit(frame)
+    found = cc.TableEncoder(drop="floor").fit(convert(frame))
+    assert (found.kinds_, found.notes_) == (expected.kinds_, expected.notes_)
+    assert_array_equal(found.transform(convert(frame.iloc[:, ::-1])), expected.transform(frame))
+
+
+def test_polars_needs_no_pyarrow(monkeypatch):
+    frame = pl.DataFrame({"a": [4, None, 8, 6], "b": ["1", "2"] * 2}).cast({"b": pl.Categorical})
+    for conversion in ("to_pandas", "to_arrow"):
+        monkeypatch.delattr(pl.DataFrame, conversion)
+        monkeypatch.delattr(pl.Series, conversion)
+    X = cc.TableEncoder(scale=False).fit_transform(frame)
+    assert_array_equal(X, [[4, 1, 0], [6, 0, 1], [8, 1, 0], [6, 0, 1]])

@@ -1,17 +1,19 @@
 """A frame, saved in each format of tables. A new format joins by a row in `writers`."""
 
-import arff
+import csv
+
 import pyarrow as pa
 import pyreadstat
 
 
 def write_arff(frame, path):
-    attributes = [
-        (name, "NUMERIC" if column.dtype.kind in "iuf" else sorted(set(column)))
-        for name, column in frame.items()
-    ]
-    content = {"relation": "t", "attributes": attributes, "data": frame.to_numpy().tolist()}
-    path.write_text(arff.dumps(content), encoding="utf-8")
+    lines = ["@relation t"]
+    for name, column in frame.items():
+        levels = ", ".join(map(repr, sorted(set(column))))
+        kind = "NUMERIC" if column.dtype.kind in "iuf" else f"{{{levels}}}"
+        lines.append(f"@attribute {name} {kind}")
+    rows = frame.to_csv(index=False, header=False, na_rep="?", quoting=csv.QUOTE_NONNUMERIC)
+    path.write_text("\n".join([*lines, "@data", rows.replace('"?"', "?")]), encoding="utf-8")
 
 
 def write_arrow_stream(frame, path):

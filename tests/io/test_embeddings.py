@@ -7,18 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from prepared import encoder_for, prepare
 from table_writers import write_parts
 
 import curvecast as cc
-from curvecast.errors import CurvecastWarning, InputError
-from curvecast.io.dataset import read_dataset
-from curvecast.io.duplicates import without_duplicates
-from curvecast.io.limits import table_memory
-from curvecast.io.source import Source
-from curvecast.io.tables import parts
 
 VECTORS = np.random.default_rng(0).normal(size=(12, 40)).round(4)
 Y = np.arange(12.0) % 5
+FREE_MEMORY = "curvecast.io.formats.parquet.free_memory"
 PRINTERS = {
     "json": lambda v: json.dumps(v.tolist(), separators=(",", ":")),
     "numpy, wrapped": str,
@@ -39,9 +35,7 @@ def read(tmp_path):
     def read(cells, separator=",", **columns):
         frame = pd.DataFrame({"y": Y, **columns, "vector": cells})
         frame.to_csv(tmp_path / "t.csv", sep=separator, index=False)
-        return read_dataset(
-            Source(tmp_path / "t.csv"), target="y" if columns else None, scale=False
-        )
+        return prepare(tmp_path / "t.csv", target="y" if columns else None, scale=False)
 
     return read
 
@@ -58,10 +52,9 @@ def test_a_printed_list_makes_a_feature_an_entry_and_is_no_target(read, printer,
 def test_a_list_without_brackets_needs_quotes_or_the_separator(read, mark, tmp_path):
     cells = [mark.join(map(str, vector)) for vector in VECTORS]
     assert_array_equal(read(cells, mark).X, VECTORS)
-    with pytest.warns(CurvecastWarning, match="add --separator tab"):
+    with pytest.warns(cc.CurvecastWarning, match="add --separator tab"):
         read(cells, "\t")
-    named = Source(tmp_path / "t.csv", separator="\t")
-    assert_array_equal(read_dataset(named, scale=False).X, VECTORS)
+    assert_array_equal(prepare(tmp_path / "t.csv", separator="tab", scale=False).X, VECTORS)
 
 
 @pytest.mark.parametrize("written", ["+47 22 33 44 {}", "1,5;2,5;3,5;4,5;{}", "(a, {})"])
@@ -75,7 +68,7 @@ def test_a_json_list_may_hold_its_numbers_as_text(tmp_path):
     )
     frame.to_json(path := tmp_path / "t.json", orient="records")
     expected = np.c_[VECTORS, np.tile(np.eye(2), (6, 1))]
-    assert_array_equal(read_dataset(Source(path), scale=False).X, expected)
+    assert_array_equal(prepare(path, scale=False).X, expected)
 
 
 def test_sparks_vectors_may_be_dense_or_sparse(tmp_path):
@@ -83,16 +76,16 @@ def test_sparks_vectors_may_be_dense_or_sparse(tmp_path):
     sparse = {"type": 0, "size": 40, "indices": [3], "values": np.array([2.5])}
     pd.DataFrame({"features": [sparse, *dense], "y": Y}).to_parquet(path := tmp_path / "t.parquet")
     expected = np.vstack([2.5 * np.eye(40)[3], VECTORS[1:]])
-    assert_array_equal(read_dataset(Source(path), scale=False).X, expected)
+    assert_array_equal(prepare(path, scale=False).X, expected)
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "feather"])
 def test_the_fields_of_records_are_columns_as_in_json(suffix, tmp_path):
     users = [{"age": each[0], "taste": {"vector": each[1:]}} for each in VECTORS]
     getattr(pd.DataFrame({"user": users, "y": Y}), f"to_{suffix}")(path := tmp_path / f"t.{suffix}")
-    data = read_dataset(Source(path), scale=False)
+    data = prepare(path, scale=False)
     assert_array_equal(data.X, VECTORS)
-    assert data.frame.columns[:2].tolist() == ["user.age", "user.taste.vector[0]"]
+    assert data.rows.X.columns[:2].tolist() == ["user.age", "user.taste.vector[0]"]
 
 
 def test_a_list_may_be_longer_than_the_sniffed_text(read):
@@ -107,9 +100,11 @@ def test_a_list_may_be_longer_than_the_sniffed_text(read):
     [("[0.1 0.2 ... 0.3]", "line 13 was shortened"), ("[1, 2]", "line 13 has 2"), ("x", "no list")],
 )
 def test_lists_that_make_no_matrix_are_warned_of(read, odd, cause):
-    with pytest.warns(CurvecastWarning, match=f"'vector' make no features: .*{cause}"):
+    with pytest.warns(cc.CurvecastWarning, match=f"'vector' make no features: .*{cause}") as caught:
         data = read([*map(str, VECTORS[1:].tolist()), odd], x=VECTORS[:, 0])
     assert data.X.shape == (12, 1)
+    assert len(caught) == 1
+    assert repr(odd) not in str(caught[0].message)
 
 
 @pytest.mark.parametrize("gap", [[], None])
@@ -118,7 +113,7 @@ def test_an_empty_list_is_missing(gap, suffix, tmp_path):
     frame = pd.DataFrame({"vector": [gap, *VECTORS[1:].tolist()], "y": Y})
     getattr(frame, f"to_{suffix}")(path := tmp_path / f"t.{suffix}")
     expected = np.vstack([np.median(VECTORS[1:], axis=0), VECTORS[1:]])
-    assert_allclose(read_dataset(Source(path), scale=False).X, expected)
+    assert_allclose(prepare(path, scale=False).X, expected)
 
 
 @pytest.fixture
@@ -133,7 +128,7 @@ def frame(rng):
 @pytest.fixture
 def short_of_memory(monkeypatch):
     with dask.config.set(num_workers=None):
-        yield lambda: monkeypatch.setattr(parts, "free_memory", lambda: 150_000)
+        yield lambda: monkeypatch.setattr(FREE_MEMORY, lambda: 150_000)
 
 
 @pytest.mark.parametrize("column", ["town", "y"])
@@ -142,45 +137,64 @@ def test_a_partitioned_folder_keeps_its_columns_in_place(column, frame, tmp_path
     frame = frame.sort_values(column).drop(columns="n")
     frame.to_parquet(tmp_path / "one.parquet")
     frame.to_parquet(tmp_path / "folder", partition_cols=[column])
-    one, folder = (read_dataset(Source(tmp_path / name)) for name in ("one.parquet", "folder"))
+    one, folder = (prepare(tmp_path / name) for name in ("one.parquet", "folder"))
     assert_allclose(folder.X, one.X)
     assert_array_equal(folder.y, one.y)
 
 
 @pytest.mark.parametrize("has_label_file", [False, True])
-def test_a_folder_larger_than_memory_gives_the_same_forecast(
+def test_a_folder_larger_than_memory_gives_the_same_rows(
     has_label_file, frame, tmp_path, short_of_memory
 ):
-    options = {"scale": False}
+    frame.insert(1, "rent", [f"{n % 90},5 €" for n in range(400)])
+    options = {}
     if has_label_file:
         options["labels"] = tmp_path / "y.csv"
         frame[["n", "y"]][::-1].to_csv(options["labels"], index=False)
         del frame["y"]
     write_parts(frame, tmp_path / "folder")
-    whole = read_dataset(Source(tmp_path / "folder"), **options)
+    whole = prepare(tmp_path / "folder", **options)
     short_of_memory()
-    lazy = read_dataset(Source(tmp_path / "folder"), **options)
-    assert lazy.X.numblocks == (12, 1)
-    assert_array_equal(lazy.X.compute(), whole.X)
+    lazy = cc.read(tmp_path / "folder", **options)
+    assert lazy.X.npartitions == 12
+    found = lazy.X.compute()
+    pd.testing.assert_frame_equal(found, whole.rows.X, check_dtype=False)
+    assert found["rent"].dtype == float
+    assert_array_equal(encoder_for(lazy).fit_transform(found), whole.X)
     assert_array_equal(lazy.y, whole.y)
-    found, expected = (cc.forecast(each.X, each.y, [50], lam=1) for each in (lazy, whole))
-    assert_allclose(found.test_error, expected.test_error, rtol=1e-6)
-    with pytest.raises(InputError, match="--drop-duplicates needs the rows in memory"):
-        without_duplicates([lazy])
+    pd.testing.assert_frame_equal(lazy.unlabelled, whole.rows.unlabelled.loc[lazy.unlabelled.index])
+    for flag in ({"drop_duplicates": True}, {"group": "town"}, {"weight": "rent"}):
+        with pytest.raises(cc.InputError, match=r"--[a-z-]+ needs the rows in memory"):
+            cc.read(tmp_path / "folder", **options, **flag)
+
+
+def test_a_part_on_disk_may_lack_all_its_lists(frame, tmp_path, short_of_memory):
+    frame["vector"] = [[]] * 34 + [each.tolist() for each in frame.vector[34:]]
+    write_parts(frame, tmp_path / "folder")
+    short_of_memory()
+    assert cc.read(tmp_path / "folder").X.compute()["vector[4]"].isna().sum() == 33
+
+
+@pytest.mark.parametrize("length", [2, 6])
+def test_other_rows_must_have_lists_of_the_same_length(length, frame, tmp_path):
+    frame.to_parquet(tmp_path / "t.parquet")
+    frame[:9].assign(vector=[[1.5] * length] * 9).to_parquet(tmp_path / "more.parquet")
+    with pytest.raises(cc.InputError, match="row 1 to row 9: not every list in 'vector' has 5"):
+        cc.read(tmp_path / "t.parquet", unlabelled=tmp_path / "more.parquet")
 
 
 def test_a_folder_that_would_only_just_fit_stays_on_disk(frame, tmp_path, monkeypatch):
     write_parts(frame, tmp_path / "folder", 2)
-    monkeypatch.setattr(parts, "free_memory", lambda: 1.2 * table_memory(400, 8))
+    monkeypatch.setattr(FREE_MEMORY, lambda: 1.2 * 400 * (250 + 28 * 8))
     with dask.config.set(num_workers=None):
-        assert read_dataset(Source(tmp_path / "folder")).X.numblocks == (2, 1)
+        assert cc.read(tmp_path / "folder").X.npartitions == 2
 
 
 def test_a_folder_of_anything_else_is_refused(frame, tmp_path):
     write_parts(frame, folder := tmp_path / "folder", 2)
     frame[["y"]].to_parquet(folder / "part.2.parquet")
-    with pytest.raises(InputError, match=r"part.2.parquet has other columns"):
-        read_dataset(Source(folder))
+    with pytest.raises(cc.InputError, match=r"part.2.parquet has other columns"):
+        prepare(folder)
     (folder / "part.2.parquet").write_text("cut short")
-    with pytest.raises(InputError, match=r"is damaged.*part.2.parquet"):
-        read_dataset(Source(folder))
+    with pytest.raises(cc.InputError, match=r"is damaged.*part.2.parquet"):
+        prepare(folder)

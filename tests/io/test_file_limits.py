@@ -1,20 +1,18 @@
 """What is too large is refused before the memory is taken."""
 
 import gzip
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 from table_writers import write_parts, writers
 
+import curvecast as cc
 from curvecast import resources
-from curvecast.errors import InputError
 from curvecast.io import limits
-from curvecast.io.dataset import read_dataset
-from curvecast.io.source import Source
 
 FRAME = pd.DataFrame(np.zeros((500, 20)), columns=list("abcdefghijklmnopqrst"))
 WRITERS = {
@@ -35,16 +33,16 @@ def test_each_limit_holds_for_each_format(name, lowered, tmp_path, monkeypatch):
     WRITERS[name](tmp_path / name)
     for limit, value in lowered.items():
         monkeypatch.setattr(limits, limit, value)
-    with pytest.raises(InputError, match="the limit is"):
-        read_dataset(Source(tmp_path / name))
+    with pytest.raises(cc.InputError, match="the limit is"):
+        cc.read(tmp_path / name)
 
 
 @pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_TABLE_COLUMNS"])
 def test_a_folder_has_the_limits_of_a_table(limit, tmp_path, monkeypatch):
     write_parts(FRAME, tmp_path / "parts", 2)
     monkeypatch.setattr(limits, limit, 9)
-    with pytest.raises(InputError, match="the limit is"):
-        read_dataset(Source(tmp_path / "parts"))
+    with pytest.raises(cc.InputError, match="the limit is"):
+        cc.read(tmp_path / "parts")
 
 
 @pytest.mark.parametrize("name", sorted(WRITERS.keys() - {"t.npz"}))
@@ -52,17 +50,12 @@ def test_each_format_asks_for_its_memory_first(name, tmp_path, monkeypatch):
     WRITERS[name](tmp_path / name)
     monkeypatch.setattr(limits, "table_memory", lambda rows, columns: 1e6 * rows * columns)
     monkeypatch.setattr(resources, "free_memory", lambda: 2e9)
-    with pytest.raises(InputError, match=r"cells of .* GB of memory"):
-        read_dataset(Source(tmp_path / name))
+    with pytest.raises(cc.InputError, match=r"cells of .* GB of memory"):
+        cc.read(tmp_path / name)
 
 
 def inflating_csv(path):
     path.write_bytes(gzip.compress(b"1,2,3,4\n" * 2**21) * 1000)
-
-
-def vast_sparse_matrix(path):
-    sparse.save_npz(path, sparse.eye_array(200_000, format="csr"))
-    np.save(path.with_name("y.npy"), np.arange(200_000) / 3)
 
 
 def far_flung_sheet(path):
@@ -73,14 +66,16 @@ def far_flung_sheet(path):
     book.save(path)
 
 
+def test_a_sheet_with_a_cell_far_out_is_refused_for_its_size(tmp_path):
+    far_flung_sheet(tmp_path / "t.xlsx")
+    with pytest.raises(cc.InputError, match=r"too large .*Cell limit"):
+        cc.read(tmp_path / "t.xlsx")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="The cap is Linux's.")
-@pytest.mark.parametrize(
-    ("name", "write"),
-    [("t.csv.gz", inflating_csv), ("t.npz", vast_sparse_matrix), ("t.xlsx", far_flung_sheet)],
-)
-def test_a_small_file_that_needs_much_memory_is_refused_under_a_cap(name, write, tmp_path):
-    write(tmp_path / name)
-    command = f"ulimit -v 2000000; '{sys.executable}' -m curvecast forecast {name} --labels y.npy"
+def test_a_small_file_that_needs_much_memory_is_refused_under_a_cap(tmp_path):
+    inflating_csv(tmp_path / "t.csv.gz")
+    script = "import curvecast; curvecast.read('t.csv.gz')"
+    command = f"ulimit -v 2000000; '{sys.executable}' -c \"{script}\""
     result = subprocess.run(["sh", "-c", command], cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 2
-    assert ("Cell limit" if write is far_flung_sheet else "GB of memory") in result.stderr
+    assert re.search(r"InputError: .* GB of memory", result.stderr)

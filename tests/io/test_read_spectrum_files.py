@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from curvecast.errors import InputError
+import curvecast as cc
 from curvecast.io.spectrum_file import read_spectrum_file
 
 DIAGONAL = {"eigenvalues": [2.0, 1.0], "cross": [0.5, 0.1], "rho": 1.5}
@@ -39,7 +39,7 @@ def test_just_the_arguments_come_back(read, content):
     ],
 )
 def test_wrong_keys_are_named(read, content, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(cc.InputError, match=message):
         read(content)
 
 
@@ -53,5 +53,5 @@ def test_wrong_keys_are_named(read, content, message):
 )
 def test_other_contents_are_refused(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(cc.InputError, match=message):
         read_spectrum_file(tmp_path / name)

@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from prepared import prepare
 from sklearn.base import clone
 
-from curvecast.errors import InputError
-from curvecast.io.dataset import read_dataset
-from curvecast.io.duplicates import without_duplicates
-from curvecast.io.source import Source
+import curvecast as cc
 
 CLEAN = """area,town,price
 1200.5,Zürich,10.5
@@ -32,13 +30,13 @@ def with_column(name, values):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, extra=None, flags=None, **options):
+    def read(content, extra=None, **options):
         path = tmp_path / "table.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         if extra is not None:
             options["unlabelled"] = tmp_path / "extra.csv"
             options["unlabelled"].write_bytes(extra.encode())
-        return read_dataset(Source(path, **flags or {}), **options)
+        return prepare(path, **options)
 
     return read
 
@@ -118,8 +116,8 @@ REFUSED = {
     "line 1: the header has 2 names": CLEAN.replace("town,", ""),
     "line 3: '1,234' in column 'a' could be 1234 or 1.234": "a;b\n5;1\n1,234;2\n7;4\n",
     "line 3: '2.5' in column 'a' does not fit": "a;b\n1,5;1\n2.5;2\n7;4\n",
-    "no features beside the target 'y'. Left out as row numbers: id": "id,y\n1,5\n2,3\n3,9\n",
-    "no features": "y\n5\n3\n9\n",
+    "no features. Left out as row numbers: id": "id,y\n1,5\n2,3\n3,9\n",
+    "no features beside the target 'y'": "y\n5\n3\n9\n",
     "'y' has no values": "x,y\n4,\n2,?\n",
     "'note' has a single class, 'ok'. Add rows of another, or": "x,note\n4,ok\n2,ok\n9,ok\n",
     "holds identifiers or free text": "x,name\n4,Ann\n2,Bob\n9,Cy\n",
@@ -128,7 +126,7 @@ REFUSED = {
 
 @pytest.mark.parametrize("message", REFUSED)
 def test_refusals_name_the_cause_and_the_line(read, message):
-    with pytest.raises(InputError) as caught:
+    with pytest.raises(cc.InputError) as caught:
         read(REFUSED[message])
     assert message in str(caught.value)
     assert len(str(caught.value).splitlines()) <= 2
@@ -136,12 +134,12 @@ def test_refusals_name_the_cause_and_the_line(read, message):
 
 def test_target_and_drop_ignore_case_and_spaces(read):
     data = read(CLEAN, target=" AREA ", drop=["Town"])
-    assert data.target == "area"
+    assert data.rows.origin.target == "area"
     assert_array_equal(data.y, AREA)
     assert_allclose(data.X[:, 0], standardised(PRICE))
-    with pytest.raises(InputError, match="columns are: area, town, price"):
+    with pytest.raises(cc.InputError, match="columns are: area, town, price"):
         read(CLEAN, target="cost")
-    with pytest.raises(InputError, match="--drop names the target"):
+    with pytest.raises(cc.InputError, match="--drop names the target"):
         read(CLEAN, drop=["price"])
 
 
@@ -154,7 +152,7 @@ def test_text_labels_take_their_usual_spelling(read):
 @pytest.mark.parametrize(("header", "target"), [("", "3"), ("cap,stem,edible\n", "edible")])
 def test_a_table_of_words_keeps_every_row(read, header, target):
     data = read(header + "flat,long,yes\nbell,short,no\n" * 4)
-    assert (data.target, data.X.shape) == (target, (8, 4))
+    assert (data.rows.origin.target, data.X.shape) == (target, (8, 4))
 
 
 @pytest.mark.parametrize(
@@ -207,16 +205,16 @@ def test_unlabelled_rows_are_prepared_like_the_labelled_ones(read, extra):
 
 
 def test_an_unlabelled_table_needs_the_same_features(read):
-    with pytest.raises(InputError, match=r"extra.csv: the feature 'town' is not a column"):
+    with pytest.raises(cc.InputError, match=r"extra.csv: the feature 'town' is not a column"):
         read(CLEAN, "area,size\n4,2\n7,1\n")
-    with pytest.raises(InputError, match=r"extra.csv, line 3: 'big'"):
+    with pytest.raises(cc.InputError, match=r"extra.csv, line 3: 'big'"):
         read(CLEAN, "area,town\n4,Oslo\nbig,Oslo\n5,Oslo\n")
 
 
 def test_duplicates_are_judged_without_the_row_number(read):
     table = "id,x,y\n1,5,1\n2,5,1\n3,5,2\n4,7,1\n"
     assert len(read(table).y) == 4
-    assert_array_equal(without_duplicates([read(table)])[0].y, [1, 2, 1])
+    assert_array_equal(read(table, drop_duplicates=True).y, [1, 2, 1])
 
 
 def beside_labels(cells):
@@ -243,13 +241,13 @@ def test_numbers_that_are_not_all_written_alike(read, cells, values):
 
 @pytest.mark.parametrize(("usual", "bare"), [("1.2k", "950"), ("45%", "0.45")])
 def test_a_bare_number_that_may_be_in_another_unit_is_refused(read, usual, bare):
-    with pytest.raises(InputError, match=f"line 12: '{bare}'"):
+    with pytest.raises(cc.InputError, match=f"line 12: '{bare}'"):
         read(beside_labels([usual] * 10 + [bare]))
 
 
 def test_guesses_are_noted(read):
     notes = read(beside_labels(['"2,260"', "17", "5"])).notes
-    assert "Read 2,260 in 'x' as 2260 (see --decimal)." in notes
+    assert "Took the commas in 'x' to part thousands (see --decimal)." in notes
     merged = "Merged levels that differ only in letter case, in x."
     assert merged in read(beside_labels(["AA", "Aa", "b", "b"])).notes
     assert merged not in read(beside_labels(["AA", "AA ", "b", "b", "NA", "na"])).notes
@@ -270,7 +268,7 @@ def test_a_last_row_that_starts_with_a_hash_is_data(read):
     ],
 )
 def test_a_flag_settles_each_doubt(read, content, flags, y):
-    assert read(content, flags=flags).y.tolist() == y
+    assert read(content, **flags).y.tolist() == y
 
 
 def test_numbers_can_be_declared_categories(read):
@@ -291,21 +289,22 @@ def test_numbers_can_be_declared_categories(read):
 )
 def test_the_encoder_or_its_clone_makes_X_of_the_frame(read, content):
     data = read(content)
-    assert data.target not in data.frame
-    assert_array_equal(data.encoder.transform(data.frame), data.X)
-    assert_allclose(clone(data.encoder).fit_transform(data.frame), data.X)
+    assert data.rows.origin.target not in data.rows.X
+    assert_array_equal(data.encoder.transform(data.rows.X), data.X)
+    assert_allclose(clone(data.encoder).fit_transform(data.rows.X), data.X)
 
 
 def test_the_frame_loses_its_duplicates_too(read):
-    (data,) = without_duplicates([read("x,y\n5,1\n5,1\n5,2\n7,1\n")])
-    assert_array_equal(data.encoder.transform(data.frame), data.X)
+    rows = read("x,w,y\n5,1,1\n5,2,1\n5,3,2\n7,4,1\n", drop_duplicates=True, weight="w").rows
+    assert rows.X.index.tolist() == [0, 2, 3]
+    assert rows.sample_weight.tolist() == [1, 3, 4]
 
 
 @pytest.mark.parametrize(
     ("usual", "odd"), [("10", "10²"), ("5 mW", "3 MW"), ("5 MB", "3 Mb"), ("1200", "1300kg")]
 )
 def test_a_cell_that_only_resembles_the_others_is_refused(read, usual, odd):
-    with pytest.raises(InputError, match=f"line 12: '{odd}'"):
+    with pytest.raises(cc.InputError, match=f"line 12: '{odd}'"):
         read(beside_labels([usual] * 10 + [odd]))
 
 
@@ -328,12 +327,12 @@ def test_quotes_and_backslashes_in_text(read, cells, levels):
 
 
 def test_the_quote_can_be_named(read):
-    data = read("x,y\n1.5,~a,b~\n2,c\n7,c\n", flags={"separator": ",", "quote": "~"})
+    data = read("x,y\n1.5,~a,b~\n2,c\n7,c\n", separator=",", quote="~")
     assert data.y.tolist() == ["a,b", "c", "c"]
 
 
 def test_a_row_of_data_may_equal_a_header_of_numbers(read):
-    assert read("0,1,2\n5,3,1\n0,1,2\n4,9,7\n", flags={"header": True}).y.tolist() == [1, 2, 7]
+    assert read("0,1,2\n5,3,1\n0,1,2\n4,9,7\n", header=True).y.tolist() == [1, 2, 7]
 
 
 def test_a_joined_file_may_repeat_its_byte_order_mark(read):
@@ -349,19 +348,19 @@ def test_a_stored_index_is_neither_feature_nor_target(read, name):
 
 def test_a_named_word_is_missing_and_the_encoder_remembers(read):
     table = "x,town,y\n1,NA,1\nlost,EU,2\n3,NA,4\nNA,lost,3\n8,EU,9\n-9,lost,5\n"
-    data = read(table, flags={"missing": ("Lost", "-9")}, scale=False)
+    data = read(table, missing=("Lost", "-9"), scale=False)
     assert_array_equal(data.X[:, 0], [1, 3, 3, 3, 8, 3])
     names = ["x", "town=(missing)", "town=eu", "town=na"]
     assert data.encoder.get_feature_names_out().tolist() == names
-    assert_array_equal(clone(data.encoder).fit_transform(data.frame), data.X)
+    assert_array_equal(clone(data.encoder).fit_transform(data.rows.X), data.X)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"])
 def test_rarer_unicode_is_refused_until_its_encoding_is_named(read, encoding):
     content = CLEAN.encode(encoding)
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(cc.InputError, match="--encoding"):
         read(content)
-    assert_array_equal(read(content, flags={"encoding": encoding}).X, read(CLEAN).X)
+    assert_array_equal(read(content, encoding=encoding).X, read(CLEAN).X)
 
 
 def test_text_may_be_padded_with_nuls(read):

@@ -5,10 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from prepared import prepare
 
-from curvecast.errors import CurvecastWarning, InputError
-from curvecast.io.dataset import read_dataset
-from curvecast.io.source import Source
+import curvecast as cc
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -30,7 +29,7 @@ def read(tmp_path):
             (path := tmp_path / "t.csv").write_text(content)
         else:
             content.to_parquet(path := tmp_path / "t.parquet")
-        return read_dataset(Source(path), **options)
+        return prepare(path, **options)
 
     return read
 
@@ -65,29 +64,21 @@ def test_a_full_stop_makes_no_new_level(read):
 
 
 def test_a_stray_remark_is_no_target(read):
-    with pytest.raises(InputError, match=r"only 1 value.*--target"):
+    with pytest.raises(cc.InputError, match=r"only 1 value.*--target"):
         read(FRAME.assign(note=["check this"] + [""] * 39).to_csv(index=False))
 
 
-@pytest.mark.parametrize("name", ["date", "Order Date", "start_date", "orderDate"])
-def test_dates_that_lost_their_format_are_warned_of(name, read):
+def test_dates_that_lost_their_format_are_numbers(read):
     days = 45_304 + 7 * (np.arange(40) % 9)
-    table = pd.DataFrame({name: days}).join(FRAME).to_csv(index=False)
-    with pytest.warns(CurvecastWarning, match=f"{name} look like a spreadsheet's dates.*--drop"):
-        assert_array_equal(read(table, scale=False).X[:, 0], days)
-    assert_allclose(read(table, drop=[name]).X, read(CLEAN).X)
-
-
-@pytest.mark.parametrize(("name", "first"), [("candidate_pay", 45_304), ("days to date", 30)])
-def test_other_numbers_are_no_dates(name, first, read):
-    table = pd.DataFrame({name: first + np.arange(40) % 9}).join(FRAME).to_csv(index=False)
-    assert read(table).encoder.kinds_[name] == "number"
+    table = pd.DataFrame({"Order Date": days}).join(FRAME).to_csv(index=False)
+    assert_array_equal(read(table, scale=False).X[:, 0], days)
+    assert_allclose(read(table, drop=["Order Date"]).X, read(CLEAN).X)
 
 
 @pytest.mark.parametrize("identifiers", [np.arange(1, 41), 5000 + np.arange(40) * 37 % 101])
 def test_an_identifier_as_the_last_column_is_warned_of(identifiers, read):
     table = FRAME.assign(CustomerID=identifiers).to_csv(index=False)
-    with pytest.warns(CurvecastWarning, match="'CustomerID', is the target.*--target"):
+    with pytest.warns(cc.CurvecastWarning, match="'CustomerID', is the target.*--target"):
         read(table)
     assert_array_equal(read(table, target="CustomerID").y, identifiers)
     assert_allclose(read(table, target="y").X, read(CLEAN).X)
@@ -96,7 +87,7 @@ def test_an_identifier_as_the_last_column_is_warned_of(identifiers, read):
 def test_classes_may_mix_numbers_and_words(read):
     labels = ["1", "2", "1", "other"] * 10
     assert read(FRAME.assign(y=labels).to_csv(index=False)).y.tolist() == labels
-    with pytest.raises(InputError, match="'oops'"):
+    with pytest.raises(cc.InputError, match="'oops'"):
         read(FRAME.assign(y=["1", "2", "3"] * 13 + ["oops"]).to_csv(index=False))
 
 

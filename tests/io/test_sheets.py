@@ -7,10 +7,9 @@ import numpy as np
 import openpyxl
 import pytest
 from numpy.testing import assert_array_equal
+from prepared import prepare
 
-from curvecast.errors import InputError
-from curvecast.io.dataset import read_dataset
-from curvecast.io.source import Source
+import curvecast as cc
 
 
 @pytest.fixture
@@ -22,7 +21,7 @@ def read(tmp_path):
         for cells in merged:
             book.active.merge_cells(cells)
         book.save(tmp_path / "t.xlsx")
-        return read_dataset(Source(tmp_path / "t.xlsx", **flags), scale=False)
+        return prepare(tmp_path / "t.xlsx", **flags, scale=False)
 
     return read
 
@@ -35,7 +34,7 @@ def test_no_decimal_mark_changes_a_number(read, decimal):
 
 def test_fractions_settle_a_text_that_reads_both_ways(read):
     assert_array_equal(read(["a", "y"], [1.234, "1,234"], [2.345, 3], [7, 8]).y, [1234, 3, 8])
-    with pytest.raises(InputError, match=r"line 2: '1,234' in column 'y' could be"):
+    with pytest.raises(cc.InputError, match=r"line 2: '1,234' in column 'y' could be"):
         read(["a", "y"], [5, "1,234"], [None, 3], [7, 8])
 
 
@@ -54,13 +53,16 @@ def test_titles_and_sums_are_skipped_and_lines_are_the_sheets(read):
     top = [[], ["Sales"], [], ["a", "b", "y"]]
     data = read(*top, *values.tolist(), values.sum(axis=0).tolist(), [], ["Source: a survey"])
     assert_array_equal(data.X, values[:, :2])
-    assert data.frame.index.tolist() == list(range(5, 13))
+    assert data.rows.X.index.tolist() == list(range(8))
+    assert "Skipped line 13, which holds the columns' sums." in data.notes
+    with pytest.raises(cc.InputError, match="line 6: 'x' in column 'a'"):
+        read(*top, [1, 2, 3], ["x", 5, 6], [7, 8, 9])
 
 
 def test_a_merged_label_holds_for_all_its_rows():
     files = Path(__file__).parent / "files"
-    found = read_dataset(Source(files / "merged_cells.xlsx"), scale=False)
-    control = read_dataset(Source(files / "control_topics.csv"), scale=False)
+    found = prepare(files / "merged_cells.xlsx", scale=False)
+    control = prepare(files / "control_topics.csv", scale=False)
     assert sorted(zip(found.y, found.X.tolist(), strict=True)) == sorted(
         zip(control.y, control.X.tolist(), strict=True)
     )

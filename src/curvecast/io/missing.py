@@ -1,15 +1,8 @@
-"""--missing: a value for every column or COLUMN=VALUE for one, and when to suggest it."""
+"""--missing: a value for every column, or COLUMN=VALUE for one."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from curvecast.arrays import Floats
-from curvecast.data.audit.codes import likely_codes
-from curvecast.data.tables.names import find_name, fold, listed
-from curvecast.errors import warn
-
-_MOST_CODES = 3
-_NAME_IT = "add --missing {code}, or --missing COLUMN={code}"
+from curvecast.data.tables.names import find_name, fold
 
 
 def missing_by_column(
@@ -31,19 +24,6 @@ def require_named_columns(flags: Sequence[str], names: Sequence[str]) -> None:
     for column, _ in map(_split, flags):
         if column and fold(column) not in known:
             find_name(column, list(dict.fromkeys(names)), "--missing")
-
-
-def warn_of_codes(columns: Mapping[Any, Floats], remedy: str = _NAME_IT) -> None:
-    found: dict[float, list[Any]] = {}
-    for name, numbers in columns.items():
-        for code in likely_codes(numbers):
-            found.setdefault(code, []).append(name)
-    for code in sorted(found, key=lambda code: -len(found[code]))[:_MOST_CODES]:
-        spelling = f"{code:.15g}"
-        warn(
-            f"The value {spelling} recurs far outside the range of {listed(found[code])}. If it "
-            f"means missing, {remedy.format(code=spelling)}."
-        )
 
 
 def _split(flag: str) -> tuple[str, str]:

@@ -8,10 +8,11 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import Any, BinaryIO, NamedTuple
+from tokenize import TokenError
+from typing import Any, BinaryIO, Self
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from curvecast.data.tables.names import counted, listed
@@ -19,36 +20,56 @@ from curvecast.errors import InputError
 from curvecast.io.limits import require_bytes
 
 # What zipfile, NumPy and Arrow raise between them for a cut or garbled file.
-_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError)
+_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError, TokenError)
 _CHUNK = 2**25
 _COPIES_OF_TEXT = 5
 # With more code pages to choose from, short files in these are misread.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030"]
 
 
-class Decoded(NamedTuple):
-    text: str
-    """With every line end as a line feed."""
-    guess: str | None
-    """The encoding, if it was detected, matters, and is not UTF-8."""
-
-
 @dataclass(frozen=True)
 class Source:
-    """The path "-" is standard input. The other fields are the flags that settle a doubt."""
+    """A file, or "-" for standard input, and the checked arguments of `read` that go with it."""
 
     path: Path
+    target: str | None = None
+    labels: str | None = None
+    key: str | None = None
+    drop: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    """Each is a value, or COLUMN=VALUE."""
+    weight: str | None = None
+    group: str | None = None
+    drop_duplicates: bool = False
     format: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
     quote: str | None = None
     escape: str | None = None
     skip: int = 0
-    missing: tuple[str, ...] = ()
-    """Each is a value, or COLUMN=VALUE."""
+    decimal: str | None = None
+    header: bool | None = None
+    notes: list[str] = field(default_factory=list, kw_only=True)
+    """What has been read, skipped and guessed so far, in this file and in those beside it."""
+    is_beside: bool = field(default=False, kw_only=True)
+
+    def arguments(self) -> dict[str, Any]:
+        """Those that are not the defaults, as plain literals."""
+        given = {}
+        for each in fields(self)[1:]:
+            if not each.kw_only and (value := getattr(self, each.name)) != each.default:
+                given[each.name] = list(value) if isinstance(value, tuple) else value
+        return given
+
+    def beside(self, path: str | os.PathLike[str], **changes: Any) -> Self:
+        """A file of labels or of more rows, which is written as this one is."""
+        return replace(self, path=Path(path), sheet=None, is_beside=True, **changes)
+
+    def note(self, sentence: str) -> None:
+        """Tell the user what was done. It must quote no cell, since reports are shared."""
+        self.notes.append(f"{self}: {sentence}" if self.is_beside else sentence)
 
     def __str__(self) -> str:
         return "standard input" if self.is_piped else str(self.path)
@@ -102,7 +123,11 @@ class Source:
             raise InputError(f"{self} is empty. Save or export it again.")
         return content
 
-    def decoded(self, copies: float = _COPIES_OF_TEXT) -> Decoded:
+    def text(self, copies: float = _COPIES_OF_TEXT) -> str:
+        """With every line end as a line feed."""
+        # chardet 7 is a rewrite under 0BSD, and the first author holds that it is still LGPL. Both
+        # let an MIT program import it, and clevercsv installs it anyway. Never copy from it or
+        # bundle it. charset_normalizer, the alternative, misreads many short tables in UTF-8.
         import chardet
 
         content = self.content(copies)
@@ -125,24 +150,31 @@ class Source:
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         name = codecs.lookup(encoding).name
-        is_certain = self.encoding or text.isascii() or name.startswith("utf-8")
-        return Decoded(text, None if is_certain else name)
+        if not (self.encoding or text.isascii() or name.startswith("utf-8")):
+            self.note(f"Decoded the text as {name} (see --encoding).")
+        return text
 
     @contextmanager
     def binary(self, kind: str, *damage: type[Exception]) -> Iterator[BinaryIO]:
-        """A stream that can seek. `damage` is its reader's own error for a broken file."""
+        """A stream that can seek, under `naming_damage`."""
         is_on_disk = self.is_plain_file and self.path.stat().st_size
-        with self._opened() if is_on_disk else BytesIO(self.content()) as stream:
-            try:
-                yield stream
-            except (InputError, MemoryError):
-                raise
-            except _DAMAGE + damage as error:
-                cause = str(error).partition("\n")[0].rstrip(".")[:120]
-                raise InputError(
-                    f"{self} is damaged, or is not {kind} ({cause}).\n"
-                    "Save it again, or name its --format."
-                ) from None
+        opened = self._opened() if is_on_disk else BytesIO(self.content())
+        with opened as stream, self.naming_damage(kind, *damage):
+            yield stream
+
+    @contextmanager
+    def naming_damage(self, kind: str, *damage: type[Exception]) -> Iterator[None]:
+        """`damage` is the reader's own error for a broken file. Its other faults pass through."""
+        try:
+            yield
+        except (InputError, MemoryError):
+            raise
+        except _DAMAGE + damage as error:
+            cause = str(error).partition("\n")[0].rstrip(".")[:300]
+            raise InputError(
+                f"{self} is damaged, or is not {kind} ({cause}).\n"
+                "Save it again, or name its --format."
+            ) from None
 
     @contextmanager
     def _opened(self, copies: float = 2) -> Iterator[Any]:

@@ -46,7 +46,7 @@ def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
     if suffix != ".json":
         raise InputError(f"{path} is not a .json or .npz file. {_CONTENTS}")
     try:
-        content = json.loads(Source(path).decoded().text)
+        content = json.loads(Source(path).text())
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON "

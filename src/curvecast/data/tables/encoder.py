@@ -11,18 +11,19 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from curvecast.arrays import Floats, Mask
+from curvecast.arrays import Floats
 from curvecast.checks import as_flag
-from curvecast.data.tables.blocks import LevelBlock, NumberBlock
-from curvecast.data.tables.frames import Name, as_frame
+from curvecast.data.tables import notes
+from curvecast.data.tables.columns import Columns, read_columns
+from curvecast.data.tables.frames import Name, as_frame, to_pandas
 from curvecast.data.tables.kinds import Kind
+from curvecast.data.tables.missing import markers_by_column, with_entries
 from curvecast.data.tables.names import counted, find_name, listed
-from curvecast.data.tables.numerals import NumberReader
-from curvecast.data.tables.schema import FeatureColumns, Schema, infer_schema, notes_on_merged
-from curvecast.data.tables.vectors import expand_as_fitted, expand_vectors
+from curvecast.data.tables.numerals import ColumnReader
+from curvecast.data.tables.steps import MOST_LEVELS, make_steps, side_by_side
+from curvecast.data.tables.vectors import expand_as_fitted
 from curvecast.errors import InputError, warn
-
-_FEWER_COLUMNS = "Name some columns in drop, or use fewer rows."
+from curvecast.resources import require_memory
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -31,7 +32,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Numbers, also those written as text, come first: imputed by the median, and standardised.
     A column of lists, such as embeddings, makes a number of each entry. Categories follow, one-hot,
     with rare levels pooled. Dates, row numbers, identifiers and free text are left out. `transform`
-    finds a frame's columns by name, and an array's by position.
+    finds a frame's columns by name, and an array's by position. A frame may be pandas', polars' or
+    Arrow's.
 
     Args:
         drop: Columns to leave out. An array's are named 0, 1, 2 and so on.
@@ -44,7 +46,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Attributes:
         kinds_: What each column was taken for: "number", "category", "row_number", "identifier",
             "date", "empty", "constant" or "dropped".
-        notes_: What `fit` left out, merged, imputed and encoded, a sentence each.
+        notes_: What `fit` left out, merged, took as numbers, imputed and encoded, a sentence each.
     """
 
     def __init__(
@@ -67,52 +69,42 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
-        as_flag("scale", self.scale)
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f'decimal must be ".", "," or None, but it is {self.decimal!r}.')
         frame = as_frame(X)
-        if frame.empty:
-            # In scikit-learn's words, which its checks look for.
-            lacking = "feature(s)" if len(frame) else "sample(s)"
-            raise InputError(
-                f"X has 0 {lacking} (shape={frame.shape}) while a minimum of 1 is required."
-            )
-        names = frame.columns.tolist()
-        drop = _find_columns("drop", self.drop, names)
-        categorical = _find_columns("categorical", self.categorical, names)
-        if isinstance(self.missing, Mapping) and (unknown := set(self.missing) - set(names)):
-            raise InputError(f"missing names {listed(unknown)}, but X has {listed(names)}.")
-        frame, entries, faults = expand_vectors(frame, kept={*drop, *categorical})
-        reader = NumberReader(frame, self.decimal, missing=self._missing_with(entries))
-        schema, columns = infer_schema(reader, frame.columns.tolist(), drop, categorical)
-        for name, reason in faults.items():
-            if not schema.kinds[name].is_feature:
-                warn(f"The lists in {name!r} make no features: {reason}. Mend them, or drop it.")
-        if not schema.features:
-            left_out = " ".join(schema.notes_on_left_out())
-            raise InputError(
-                f"X has no features. {left_out}\nGive it a column of numbers or categories."
-            )
-        return self._fit_columns(
-            schema, columns, np.ones(len(frame), bool), _FEWER_COLUMNS, entries
+        columns = self._read(frame)
+        self._numbers = list(columns.numbers)
+        self._levels = list(columns.levels)
+        self._entries = columns.entries
+        self._notations = columns.notations
+        self._steps = make_steps(
+            len(self._numbers), len(self._levels), len(frame), scale=self.scale
         )
+        width = sum(min(len(set(levels)), MOST_LEVELS) for levels in columns.levels.values())
+        _require_room(len(frame), width, "Drop some columns, or use fewer rows.")
+        parsed = side_by_side(columns.numbers.values(), columns.levels.values())
+        features = self._steps.fit_transform(parsed)
+
+        self.kinds_ = {name: kind.name.lower() for name, kind in columns.kinds.items()}
+        self.n_features_in_ = len(self.kinds_)
+        if all(isinstance(name, str) for name in self.kinds_):
+            self.feature_names_in_ = np.array(list(self.kinds_), dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+        self._width = features.shape[1]
+        self.notes_ = self._notes(frame, columns)
+        return features
 
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
-        frame = self._under_fitted_names(X)
+        frame = self._under_fitted_names(to_pandas(X))
         if not len(frame):
-            return np.empty((0, len(self.get_feature_names_out())))
-        if self._entries:
-            frame = expand_as_fitted(frame, Counter(self._entries.values()))
-        missing = self._missing_with(self._entries)
-        reader = NumberReader(frame, self._mark, notations=self._schema.notations, missing=missing)
-        numbers, levels = self._schema.read(reader)
-        parts = []
-        if numbers:
-            parts.append(self._numbers.transform(numbers))
-        if levels:
-            parts.append(self._levels.transform(levels))
-        return _side_by_side(parts)
+            return np.empty((0, self._width))
+        _require_room(len(frame), self._width - len(self._numbers), "Transform fewer at a time.")
+        frame = expand_as_fitted(frame, Counter(self._entries.values()))
+        missing = with_entries(self.missing, self._entries)
+        reader = ColumnReader(frame, self.decimal, missing, earlier=self._notations)
+        numbers = [reader.numbers(frame[name]) for name in self._numbers]
+        levels = [reader.levels(frame[name]) for name in self._levels]
+        return self._steps.transform(side_by_side(numbers, levels))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """A column of numbers keeps its name. A level's is as in town=oslo, or town=(rare)."""
@@ -127,55 +119,57 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         spelling = dict(zip(names, map(str, input_features), strict=True))
         for entry, name in self._entries.items():
             spelling[entry] = spelling[name] + str(entry).removeprefix(str(name))
-        found = [*self._numbers.feature_names(spelling), *self._levels.feature_names(spelling)]
+        found = [spelling[name] for name in self._numbers]
+        if self._levels:
+            one_hot = self._steps.named_transformers_["levels"]
+            found.extend(one_hot.get_feature_names_out([spelling[name] for name in self._levels]))
         return np.array(found, dtype=object)
 
-    def _fit_columns(
-        self,
-        schema: Schema,
-        columns: FeatureColumns,
-        training: Mask,
-        remedy: str,
-        entries: Mapping[Name, Name],
-    ) -> Floats:
-        """`entries` maps the columns that came from a column of lists to that one."""
-        self._numbers = NumberBlock(scale=self.scale)
-        self._levels = LevelBlock()
-        parts = []
-        if columns.numbers:
-            parts.append(self._numbers.fit_transform(columns.numbers, training))
-        if columns.levels:
-            parts.append(self._levels.fit_transform(columns.levels, training, remedy))
-
-        self._schema = schema
-        # New rows may be too few to show their decimal mark.
-        marks = {notation.mark for notation in schema.notations.values() if notation.mark}
-        self._mark = self.decimal or (marks.pop() if len(marks) == 1 else None)
-        self._entries = entries
-        self.kinds_: dict[Name, str] = {}
-        for name, kind in schema.kinds.items():
-            if name in entries:
-                self.kinds_[entries[name]] = Kind.NUMBER.name.lower()
-            else:
-                self.kinds_[name] = kind.name.lower()
-        self.notes_ = (
-            *schema.notes_on_left_out(),
-            *notes_on_merged(schema.merged),
-            *self._numbers.notes,
-            *self._levels.notes,
+    def _read(self, frame: pd.DataFrame) -> Columns:
+        """The columns to fit on, once the arguments are checked."""
+        as_flag("scale", self.scale)
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f'decimal must be ".", "," or None, but it is {self.decimal!r}.')
+        if frame.empty:
+            # In scikit-learn's words, which its checks look for.
+            lacking = "feature(s)" if len(frame) else "sample(s)"
+            raise InputError(
+                f"X has 0 {lacking} (shape={frame.shape}) while a minimum of 1 is required."
+            )
+        names = frame.columns.tolist()
+        if isinstance(self.missing, Mapping) and (unknown := set(self.missing) - set(names)):
+            raise InputError(f"missing names {listed(unknown)}, but X has {listed(names)}.")
+        columns = read_columns(
+            frame,
+            drop=_find_columns("drop", self.drop, names),
+            categorical=_find_columns("categorical", self.categorical, names),
+            missing=self.missing,
+            decimal=self.decimal,
         )
-        self.n_features_in_ = len(self.kinds_)
-        if all(isinstance(name, str) for name in self.kinds_):
-            self.feature_names_in_ = np.array(list(self.kinds_), dtype=object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
-        return _side_by_side(parts)
+        for name, reason in columns.faults.items():
+            if not columns.kinds[name].is_feature:
+                warn(f"The lists in {name!r} make no features: {reason}. Mend them, or drop it.")
+        if not columns.numbers and not columns.levels:
+            left_out = " ".join(notes.notes_on_left_out(columns.kinds))
+            raise InputError(
+                f"X has no features. {left_out}\nGive it a column of numbers or categories."
+            )
+        return columns
 
-    def _missing_with(self, entries: Mapping[Name, Name]) -> Any:
-        """`missing`, where what it says of a column of lists holds for each entry."""
-        if not isinstance(self.missing, Mapping):
-            return self.missing
-        return {**self.missing, **{each: self.missing.get(name) for each, name in entries.items()}}
+    def _notes(self, frame: pd.DataFrame, columns: Columns) -> tuple[str, ...]:
+        worded = [name for name in frame if columns.kinds[name] in (Kind.CATEGORY, Kind.CONSTANT)]
+        markers = markers_by_column(self.missing, worded)
+        found = [
+            *notes.notes_on_left_out(columns.kinds),
+            *notes.notes_on_words((frame[name] for name in worded), markers),
+            *notes.notes_on_numbers(columns, scale=self.scale),
+        ]
+        if self._levels:
+            pools = self._steps.named_transformers_["levels"].infrequent_categories_
+            pooled = sum(len(pool) for pool in pools if pool is not None and len(pool) > 1)
+            features = self._width - len(self._numbers)
+            found += notes.notes_on_levels(columns, features=features, pooled=pooled)
+        return tuple(found)
 
     def _is_nameless(self) -> bool:
         return list(self.kinds_) == list(range(self.n_features_in_))
@@ -183,7 +177,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _under_fitted_names(self, X: Any) -> pd.DataFrame:
         frame = as_frame(X)
         if isinstance(X, pd.DataFrame):
-            needed = dict.fromkeys(self._entries.get(name, name) for name in self._schema.features)
+            needed = [name for name, kind in self.kinds_.items() if kind in ("number", "category")]
             absent = [name for name in needed if name not in frame.columns]
             if not absent:
                 return frame
@@ -206,36 +200,6 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def encode_columns(
-    encoder: TableEncoder, schema: Schema, columns: FeatureColumns, training: Mask, remedy: str
-) -> tuple[Floats, list[str]]:
-    """`fit_transform` for a caller who has read the columns, and fits only on `training` rows.
-
-    It returns the features of all the rows, and the notes on their encoding. `remedy` is the advice
-    for features that would not fit in memory.
-    """
-    features = encoder._fit_columns(schema, columns, training, remedy, {})
-    return features, [*encoder._numbers.notes, *encoder._levels.notes]
-
-
-def encoder_for(schema: Schema, *, scale: bool, decimal: str | None, missing: Any) -> TableEncoder:
-    """Its arguments spell out the schema, since other rows could be judged otherwise.
-
-    Row numbers, for one, no longer count up once some rows are set aside.
-    """
-    left_out = [name for name, kind in schema.kinds.items() if not kind.is_feature]
-    categorical = schema.names_of(Kind.CATEGORY)
-    if isinstance(missing, Mapping):
-        missing = {name: values for name, values in missing.items() if name in schema.kinds}
-    return TableEncoder(
-        drop=tuple(left_out),
-        categorical=tuple(categorical),
-        scale=scale,
-        decimal=decimal,
-        missing=missing,
-    )
-
-
 def _find_columns(argument: str, wanted: Any, names: Sequence[Name]) -> list[Name]:
     if wanted is None:
         return []
@@ -249,5 +213,6 @@ def _find_columns(argument: str, wanted: Any, names: Sequence[Name]) -> list[Nam
     return [by_text[text] for text in dict.fromkeys(texts)]
 
 
-def _side_by_side(parts: Sequence[Floats]) -> Floats:
-    return np.hstack(parts) if len(parts) > 1 else parts[0]
+def _require_room(rows: int, width: int, remedy: str) -> None:
+    work = f"One-hot encoding {rows:,} rows as {width:,} features"
+    require_memory(16 * rows * width, work, remedy)

@@ -2,10 +2,8 @@
 
 from collections.abc import Hashable
 from enum import Enum
-from typing import Any
 
-import pandas as pd
-
+from curvecast.data.tables.frames import Column
 from curvecast.errors import InputError
 
 
@@ -31,10 +29,10 @@ class CellError(InputError):
         return f"Row {self.row!r}: {self.finding}.\n{self.fault.value}"
 
 
-def cell_error(column: "pd.Series[Any]", position: int, problem: str, fault: Fault) -> CellError:
+def cell_error(column: Column, position: int, problem: str, fault: Fault) -> CellError:
     (row,) = column.index[[position]].tolist()
     return CellError(row, f"{describe_cell(column, position)} {problem}", fault)
 
 
-def describe_cell(column: "pd.Series[Any]", position: int) -> str:
+def describe_cell(column: Column, position: int) -> str:
     return f"{str(column.iloc[position]).strip()[:60]!r} in column {column.name!r}"

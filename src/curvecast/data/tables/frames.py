@@ -5,6 +5,7 @@ from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -14,11 +15,42 @@ from curvecast.errors import InputError
 
 Name: TypeAlias = Hashable
 """A column's label in its frame. An array's columns are 0, 1, 2 and so on."""
+Column: TypeAlias = "pd.Series[Any]"
 Cell: TypeAlias = str | float
 """Text, which is "" where missing, or a number that came as one."""
 
+LARGEST_EXACT_INTEGER = 2**53
+"""Beyond it, a float loses the last digits."""
+
+
+def to_pandas(X: Any) -> Any:
+    """A frame or a series of polars, Arrow and the like, as pandas'. All else stays as it is.
+
+    A lazy frame is collected, unless it is Dask's, which may not fit in memory.
+    """
+    if isinstance(X, pd.DataFrame | pd.Series) or nw.dependencies.is_dask_dataframe(X):
+        return X
+    known = nw.from_native(X, pass_through=True, allow_series=True)
+    if isinstance(known, nw.LazyFrame):
+        known = known.collect()
+    if not isinstance(known, nw.DataFrame | nw.Series):
+        return X
+    if not known.implementation.is_polars():
+        return known.to_pandas()
+    if isinstance(known, nw.Series):
+        return _from_polars(known)
+    return pd.DataFrame({column.name: _from_polars(column) for column in known.iter_columns()})
+
+
+def _from_polars(column: "nw.Series[Any]") -> Column:
+    """polars' own conversion needs pyarrow."""
+    values = column.to_list() if column.dtype.is_nested() else column.to_numpy()
+    is_coded = column.dtype in (nw.Categorical, nw.Enum)
+    return pd.Series(values, name=column.name, dtype="category" if is_coded else None)
+
 
 def as_frame(X: Any) -> pd.DataFrame:
+    X = to_pandas(X)
     frame = X if isinstance(X, pd.DataFrame) else _frame_of_array(X)
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()].tolist()[0]
@@ -44,7 +76,7 @@ def _frame_of_array(X: Any) -> pd.DataFrame:
     return pd.DataFrame(array).infer_objects()
 
 
-def distinct_cells(column: "pd.Series[Any]") -> tuple[Indices, list[Cell]]:
+def distinct_cells(column: Column) -> tuple[Indices, list[Cell]]:
     """Each row's place among the distinct cells, and those, in the order of their first rows."""
     if column.dtype.kind == "O" and pd.api.types.infer_dtype(column) != "string":
         # Lists cannot be hashed, and True would be taken for 1.

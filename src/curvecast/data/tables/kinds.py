@@ -9,7 +9,7 @@ import pandas as pd
 
 from curvecast.arrays import Floats
 from curvecast.data.tables.cells import is_date, is_missing
-from curvecast.data.tables.frames import distinct_cells
+from curvecast.data.tables.frames import Column, distinct_cells
 from curvecast.data.tables.levels import RowLevels
 
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|idx|row|unnamed(: 0| 1))|.*[a-z](Id|ID)")
@@ -18,9 +18,6 @@ _SMALLEST_LONG_CODE = 1e6
 _STORED_INDEX_NAME = re.compile(r"__index_level_\d+__|__null_dask_index__")
 _DIGIT_CODE = re.compile(r"[0-9]{4,}")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
-_DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datetime|timestamp)(?![a-z]))|[a-z]Date(?![a-z])")
-_SERIAL_DAYS = (10_959, 73_051)
-"""The years 1930 to 2099, as spreadsheets count days."""
 # So few distinct words can be levels even where the table is too short to repeat them.
 _FEW_LEVELS = 10
 
@@ -51,7 +48,10 @@ def names_identifier(name: str) -> bool:
     return _IDENTIFIER_NAME.fullmatch(name) is not None
 
 
-def kind_of_numbers(name: str, numbers: Floats, *, is_only_feature: bool) -> Kind:
+def kind_of_numbers(
+    name: str, numbers: Floats, index: "pd.Index[Any]", *, is_only_feature: bool
+) -> Kind:
+    """`index` is that of the column's frame."""
     # The name and the first value settle most columns, without a pass over their rows.
     if _LONG_CODE_NAME.search(name) and _are_long_codes(numbers[~np.isnan(numbers)]):
         return Kind.IDENTIFIER
@@ -59,7 +59,7 @@ def kind_of_numbers(name: str, numbers: Floats, *, is_only_feature: bool) -> Kin
         return Kind.EMPTY if np.isnan(numbers).all() else Kind.NUMBER
     if len(numbers) < 3:
         return Kind.NUMBER
-    counts_rows = numbers[0] in (0, 1) and (numbers == numbers[0] + np.arange(len(numbers))).all()
+    counts_rows = _count_rows(numbers, index)
     may_identify = name == "unnamed 1" or (names_identifier(name) and _are_mostly_distinct(numbers))
     if may_identify and (numbers == np.floor(numbers)).all():
         return Kind.ROW_NUMBER if counts_rows else Kind.IDENTIFIER
@@ -67,12 +67,13 @@ def kind_of_numbers(name: str, numbers: Floats, *, is_only_feature: bool) -> Kin
     return Kind.ROW_NUMBER if counts_rows and not is_only_feature else Kind.NUMBER
 
 
-def are_serial_dates(name: str, numbers: Floats) -> bool:
-    """Whether they may be a spreadsheet's dates that lost their format, as 45304 is."""
-    if not _DATE_NAME.search(name):
+def _count_rows(numbers: Floats, index: "pd.Index[Any]") -> bool:
+    """Whether they count up from 0 or 1, or did before the rows were filtered or shuffled."""
+    if numbers[0] in (0, 1) and (numbers == numbers[0] + np.arange(len(numbers))).all():
+        return True
+    if index.dtype.kind not in "iu" or index.hasnans or numbers[0] - index[0] not in (0, 1):
         return False
-    first, last = _SERIAL_DAYS
-    return bool(first <= np.nanmin(numbers) and np.nanmax(numbers) < last)
+    return index.is_unique and np.ptp(numbers - index.to_numpy(float)) == 0
 
 
 def _are_long_codes(numbers: Floats) -> bool:
@@ -84,7 +85,7 @@ def _are_mostly_distinct(numbers: Floats) -> bool:
     return 2 * len(np.unique(numbers)) > len(numbers)
 
 
-def holds_digit_codes(column: "pd.Series[Any]") -> bool:
+def holds_digit_codes(column: Column) -> bool:
     """Whether it is text of digits, all of one length, that is no quantity: postcodes, say."""
     _, cells = distinct_cells(column)
     texts = [cell for cell in cells if isinstance(cell, str)]

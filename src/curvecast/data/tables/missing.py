@@ -44,3 +44,10 @@ def markers_by_column(missing: Any, names: Sequence[Name]) -> dict[Name, Markers
     if isinstance(missing, Mapping):
         return {name: Markers.of(missing.get(name)) for name in names}
     return dict.fromkeys(names, Markers.of(missing))
+
+
+def with_entries(missing: Any, entries: Mapping[Name, Name]) -> Any:
+    """`missing`, where what it says of a column of lists holds for each of its `entries`."""
+    if not isinstance(missing, Mapping):
+        return missing
+    return {**missing, **{entry: missing.get(name) for entry, name in entries.items()}}

@@ -21,7 +21,7 @@ from curvecast.data.tables.cells import (
     with_cased_unit,
 )
 from curvecast.data.tables.errors import CellError, Fault, cell_error
-from curvecast.data.tables.frames import Cell, Name, as_text, distinct_cells
+from curvecast.data.tables.frames import Cell, Column, Name, as_text, distinct_cells
 from curvecast.data.tables.levels import RowLevels, read_levels
 from curvecast.data.tables.missing import Markers, markers_by_column
 from curvecast.data.tables.names import fold
@@ -44,68 +44,64 @@ class Notation(NamedTuple):
     """None if no cell depends on it."""
 
 
-class Guess(NamedTuple):
-    """A cell that reads both ways, and was taken to have a comma between its thousands."""
-
-    column: Name
-    cell: str
-    value: float
-
-
-class NumberReader:
+class ColumnReader:
     """Reads the columns of one frame, which settle each other's decimal mark.
 
     Args:
         decimal: The mark for a column that reads both ways.
-        may_guess: Whether 1,234 is 1234 where nothing settles it. Otherwise it is refused.
-        notations: Those that columns must keep to, since earlier rows had them.
         missing: As `TableEncoder` takes it.
+        may_guess: Whether 1,234 is 1234 where nothing settles it. Otherwise it is refused.
+        earlier: The notations of earlier rows. A column keeps to any unit and mark that it had.
+
+    Attributes:
+        notations: Of the numbers that were written as text.
+        guessed: The columns in which 1,234 was taken for 1234.
     """
 
     def __init__(
         self,
         frame: pd.DataFrame,
         decimal: str | None,
+        missing: Any,
         *,
         may_guess: bool = False,
-        notations: Mapping[Name, Notation] | None = None,
-        missing: Any = None,
+        earlier: Mapping[Name, Notation] | None = None,
     ) -> None:
-        self.frame = frame
-        self.decimal = decimal
-        self.notations = dict(notations or {})
-        self.guesses: list[Guess] = []
-        self.assumed_mark: str | None = None
-        """What was taken for a column that reads both ways, in the absence of `decimal`."""
         self.markers = markers_by_column(missing, frame.columns.tolist())
+        self.notations = dict(earlier or {})
+        self.guessed: list[Name] = []
+        self._frame = frame
         self._may_guess = may_guess
+        # Later rows may be too few to show their decimal mark.
+        marks = {notation.mark for notation in self.notations.values() if notation.mark}
+        self._decimal = decimal or (marks.pop() if len(marks) == 1 else None)
 
-    def read_levels(self, name: Name) -> RowLevels:
-        return read_levels(self.frame[name], self.markers[name])
+    def levels(self, column: Column) -> RowLevels:
+        return read_levels(column, self.markers[column.name])
 
-    def read(self, name: Name) -> Floats:
-        """A column's numbers, NaN where missing."""
-        numbers = self._read(self.frame[name], may_be_text=False)
+    def numbers(self, column: Column) -> Floats:
+        """NaN where missing. A word among them is refused."""
+        numbers = self._read(column, may_be_text=False)
         assert numbers is not None
         return numbers
 
-    def read_unless_text(self, name: Name) -> Floats | None:
-        """None if most of its cells are words."""
-        return self._read(self.frame[name], may_be_text=True)
+    def numbers_unless_text(self, column: Column) -> Floats | None:
+        """The column's numbers, or None if most of its cells are words."""
+        return self._read(column, may_be_text=True)
 
-    def _read(self, column: "pd.Series[Any]", *, may_be_text: bool) -> Floats | None:
+    def _read(self, column: Column, *, may_be_text: bool) -> Floats | None:
         markers = self.markers[column.name]
         if column.dtype.kind == "m":
             column = column.dt.total_seconds()
         if column.dtype.kind in "iuf":
             numbers = column.to_numpy(float)
         else:
-            known = self.notations.get(column.name)
-            written = _WrittenColumn(column, known.unit if known else None, markers)
+            known = self.notations.get(column.name, Notation())
+            written = _WrittenColumn(column, known.unit, markers)
             if may_be_text and written.is_text():
                 return None
             written.require_numbers()
-            mark = (known.mark if known else None) or self._mark_of_column(written)
+            mark = known.mark or self._mark_of_column(written)
             self.notations[column.name] = Notation(written.unit, mark)
             numbers = written.numbers(mark or ".")
         numbers = markers.blanked(numbers)
@@ -118,41 +114,35 @@ class NumberReader:
             return proven[0]
         for code, (values, _) in written.numerals.items():
             if values["."] != values[","]:
-                return self.decimal or self._assume_mark(written, code)
+                return self._decimal or self._mark_of_frame or self._guess_mark(written, code)
         return None
 
-    def _assume_mark(self, written: "_WrittenColumn", code: int) -> str:
-        """For a cell that reads both ways, in a column whose text proves neither."""
-        if any(isinstance(cell, float) and not cell.is_integer() for cell in written.cells):
-            return "."
-        cell = as_text(written.cells[code]).strip()
-        values = written.numerals[code].values
-        if self._mark_of_frame is None and "," in cell:
+    def _guess_mark(self, written: "_WrittenColumn", code: int) -> str:
+        """For a cell that reads both ways, in a frame that proves neither."""
+        if "," in written.folded[code]:
             if not self._may_guess:
+                values = written.numerals[code].values
                 problem = f"could be {values['.']:.15g} or {values[',']:.15g}"
                 raise written.error(code, problem, Fault.AMBIGUOUS_MARK)
-            self.guesses.append(Guess(written.column.name, cell, values["."]))
-        self.assumed_mark = self._mark_of_frame or "."
-        return self.assumed_mark
+            self.guessed.append(written.column.name)
+        return "."
 
     @cached_property
     def _mark_of_frame(self) -> str | None:
-        """The decimal mark, if the frame's unambiguous numbers agree on one."""
-        marks = marks_in(self.frame)
+        """The decimal mark, if the first rows agree on one. A stored fraction proves the point."""
+        head = self._frame.head(_ROWS_FOR_NOTATION).to_numpy(dtype=object).ravel()
+        cells = set(filter(pd.api.types.is_scalar, head))
+        texts = (fold(cell) for cell in cells if isinstance(cell, str))
+        marks = set(proven_marks(map(read_numeral, texts)))
+        if any(isinstance(cell, float) and cell % 1 > 0 for cell in cells):
+            marks.add(".")
         return marks.pop() if len(marks) == 1 else None
-
-
-def marks_in(frame: pd.DataFrame) -> set[str]:
-    """The decimal marks that its first rows prove."""
-    head = frame.head(_ROWS_FOR_NOTATION).to_numpy(dtype=object).ravel()
-    cells = set(filter(pd.api.types.is_scalar, head))
-    return set(proven_marks(read_numeral(fold(str(cell))) for cell in cells))
 
 
 class _WrittenColumn:
     """A column that holds text. Each distinct cell is parsed once, and is known by its code."""
 
-    def __init__(self, column: "pd.Series[Any]", unit: str | None, markers: Markers) -> None:
+    def __init__(self, column: Column, unit: str, markers: Markers) -> None:
         self.column = column
         self.codes, self.cells = distinct_cells(column)
         self.counts = np.bincount(self.codes)
@@ -162,7 +152,7 @@ class _WrittenColumn:
             for code, text in enumerate(self.folded)
             if text not in MISSING_NUMBER and text not in markers.words
         }
-        self.unit = _usual_unit(parsed, self.counts) if unit is None else unit
+        self.unit = unit or _usual_unit(parsed, self.counts)
         self.numerals = {code: each for code, each in parsed.items() if _fits(each, self.unit)}
         self.words = [code for code in parsed if code not in self.numerals]
 

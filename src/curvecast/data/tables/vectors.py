@@ -1,8 +1,8 @@
 """Columns that hold a list of numbers in each cell, such as embeddings, as a column an entry."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from curvecast.arrays import Floats
 from curvecast.checks import as_array
 from curvecast.data.tables.cells import is_missing
-from curvecast.data.tables.frames import Name
+from curvecast.data.tables.frames import Column, Name
 from curvecast.errors import InputError
 from curvecast.resources import require_memory
 
@@ -27,6 +27,10 @@ _ABSENT_ENTRY = re.compile(r"null|NULL|None")
 _PUNCTUATION = str.maketrans(dict.fromkeys("[],;'\"", " "))
 _NO_VECTOR = np.empty(0)
 
+Place: TypeAlias = Callable[[Any], str]
+"""How messages speak of the row that has a label in the index."""
+_ROW: Place = "row {}".format
+
 
 class Expansion(NamedTuple):
     frame: pd.DataFrame
@@ -41,11 +45,11 @@ class _UnusableError(Exception):
 
 
 def expand_vectors(
-    frame: pd.DataFrame, place: str = "row", kept: Collection[Name] = ()
+    frame: pd.DataFrame, place: Place = _ROW, kept: Collection[Name] = ()
 ) -> Expansion:
     """The column v becomes v[0], v[1] and so on. An empty list is missing.
 
-    `place` is what the index counts. The columns in `kept` stay as they are.
+    The columns in `kept` stay as they are.
     """
     parts = []
     entries: dict[Name, Name] = {}
@@ -78,7 +82,7 @@ def expand_as_fitted(frame: pd.DataFrame, widths: Mapping[Name, int]) -> pd.Data
     parts = [frame.drop(columns=list(widths))]
     for name, width in widths.items():
         try:
-            matrix = _as_matrix(frame[name], "row", width)
+            matrix = _as_matrix(frame[name], _ROW, width)
         except _UnusableError as error:
             raise InputError(
                 f"The lists in {name!r} cannot be read: {error}. Give each {width:,} numbers."
@@ -96,31 +100,31 @@ def _entry_names(name: Name, width: int) -> list[str]:
     return [f"{name}[{entry}]" for entry in range(width)]
 
 
-def _as_matrix(column: "pd.Series[Any]", place: str, width: int | None = None) -> Floats | None:
+def _as_matrix(column: Column, place: Place, width: int | None = None) -> Floats | None:
     """Without a `width`, None if its first value is no list of numbers."""
     matrix = None if width is None else _gaps(column, width)
     for position, (row, cell) in enumerate(column.items()):
         vector = _as_vector(cell)
         if vector is None:
             if isinstance(cell, str) and _is_shortened(cell):
-                raise _UnusableError(f"the one in {place} {row} was shortened with ...")
+                raise _UnusableError(f"the one in {place(row)} was shortened with ...")
             if matrix is None:
                 return None
-            raise _UnusableError(f"{str(cell)[:40]!r} in {place} {row} is no list of numbers")
+            raise _UnusableError(f"the cell in {place(row)} is no list of numbers")
         if not len(vector):
             continue
         if matrix is None:
             matrix = _gaps(column, len(vector))
         if len(vector) != matrix.shape[1]:
             raise _UnusableError(
-                f"the first has {matrix.shape[1]:,} entries, but the one in {place} {row} has "
+                f"the first has {matrix.shape[1]:,} entries, but the one in {place(row)} has "
                 f"{len(vector):,}"
             )
         matrix[position] = vector
     return matrix
 
 
-def _gaps(column: "pd.Series[Any]", width: int) -> Floats:
+def _gaps(column: Column, width: int) -> Floats:
     work = f"Reading {len(column):,} lists of {width:,} numbers in {column.name!r}"
     require_memory(24.0 * len(column) * width, work, "Use fewer rows.")
     return np.full((len(column), width), np.nan, order="F")

@@ -1,36 +1,32 @@
-"""Which reader a file gets. A new format is a function and a row in `FORMATS`.
-
-The readers import pandas late, which an archive need not wait for.
-"""
+"""Which reader a file gets. A new format is a function and a row in `FORMATS`."""
 
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from pkgutil import resolve_name
+from typing import Any
 
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
-from curvecast.io.arrays import Arrays
-from curvecast.io.formats import arff, arrays, arrow, records, statistical, tables
 from curvecast.io.source import Source
 
-if TYPE_CHECKING:
-    from curvecast.io.tables.table import Table
-
-FORMATS: dict[str, tuple[str, Callable[[Source], Any]]] = {
-    "npy": (r"\.npy", arrays.read_npy),
-    "npz": (r"\.npz", arrays.read_npz),
-    "svmlight": (r"\.(svm|svmlight|libsvm)", arrays.read_svmlight),
-    "idx": (r"(\.idx\d?|-ubyte)", arrays.read_idx),
-    "csv": (r"\.(csv|tsv)", tables.read_text),
-    "excel": (r"\.(xls[xmb]?|ods)", tables.read_excel),
-    "parquet": (r"\.(parquet|pq)", arrow.read_parquet),
-    "feather": (r"\.(feather|arrow)", arrow.read_feather),
-    "json": (r"\.(jsonl?|ndjson)", records.read_json),
-    "arff": (r"\.arff", arff.read_arff),
-    "stata": (r"\.dta", statistical.read_stata),
-    "spss": (r"\.z?sav", statistical.read_spss),
+FORMATS = {
+    "npy": (r"\.npy", "arrays:read_npy"),
+    "npz": (r"\.npz", "arrays:read_npz"),
+    "svmlight": (r"\.(svm|svmlight|libsvm)", "arrays:read_svmlight"),
+    "idx": (r"(\.idx\d?|-ubyte)", "arrays:read_idx"),
+    "csv": (r"\.(csv|tsv)", "delimited:read_text"),
+    "excel": (r"\.(xls[xmb]?|ods)", "workbook:read_workbook"),
+    "parquet": (r"\.(parquet|pq)", "parquet:read_parquet"),
+    "feather": (r"\.(feather|arrow)", "arrow:read_feather"),
+    "json": (r"\.(jsonl?|ndjson)", "records:read_json"),
+    "arff": (r"\.arff", "arff:read_arff"),
+    "stata": (r"\.dta", "statistical:read_stata"),
+    "spss": (r"\.z?sav", "statistical:read_spss"),
 }
-"""By the name for --format: a pattern for the suffix, and the reader."""
+"""By the name for --format: a pattern for the suffix, and the reader.
+
+A reader is imported at first use, so that an archive need not wait for pandas.
+"""
+ARRAY_FORMATS = [name for name, (_, reader) in FORMATS.items() if reader.startswith("arrays:")]
 _REMEDY_FOR_UNREAD = {
     r"\.(numbers|mat|h5|hdf5|rds)": "Export it as CSV or .npz.",
     r"\.(zip|gz|tar|tgz|bz2|xz|zst|7z)": "Unpack it first.",
@@ -38,9 +34,10 @@ _REMEDY_FOR_UNREAD = {
 }
 
 
-def read_file(source: Source) -> "Table | Arrays":
-    _, read = FORMATS[format_of(source)]
-    return read(source)
+def read_file(source: Source) -> Any:
+    """A `Table`, or `Arrays`."""
+    _, reader = FORMATS[format_of(source)]
+    return resolve_name(f"{__name__}.{reader}")(source)
 
 
 def format_of(source: Source) -> str:

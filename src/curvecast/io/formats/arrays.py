@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from curvecast.errors import InputError
-from curvecast.io.arrays import Arrays
+from curvecast.io.contents import Arrays
 from curvecast.io.limits import require_bytes
 from curvecast.io.npz import Archive, open_archive, refusing_objects, require_keys
 from curvecast.io.source import Source
@@ -57,7 +57,7 @@ def _sparse_matrix(archive: Archive) -> Any:
 
 
 def read_svmlight(source: Source) -> Arrays:
-    return svmlight_from_text(source, source.decoded().text)
+    return svmlight_from_text(source, source.text())
 
 
 def starts_as_svmlight(text: str) -> bool:

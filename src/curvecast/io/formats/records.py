@@ -4,27 +4,23 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from curvecast.errors import InputError
 from curvecast.io.limits import require_table
 from curvecast.io.source import Source
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from curvecast.io.tables.table import Table
+from curvecast.io.tables.table import Table
+from curvecast.io.tables.typed import table_from_frame
 
 # Each number and key becomes an object.
 _COPIES = 12
 _FILLED = re.compile(r"\S")
 
 
-def read_json(source: Source) -> "Table":
-    from curvecast.io.tables.typed import table_from_frame
-
-    text, encoding = source.decoded(_COPIES)
-    values = list(_values(source, text))
+def read_json(source: Source) -> Table:
+    values = list(_values(source, source.text(_COPIES)))
     content = values[0] if len(values) == 1 else values
     if isinstance(content, dict):
         frame = _frame_of_object(source, content)
@@ -37,7 +33,7 @@ def read_json(source: Source) -> "Table":
         frame.columns = [str(number + 1) for number in range(frame.shape[1])]
     table = table_from_frame(source, frame)
     keys = None if frame.index.dtype.kind == "i" else frame.index
-    return replace(table, has_header=has_header, encoding=encoding, stored_index=keys)
+    return replace(table, has_header=has_header, stored_index=keys)
 
 
 def _values(source: Source, text: str) -> Iterator[Any]:
@@ -57,18 +53,15 @@ def _values(source: Source, text: str) -> Iterator[Any]:
         raise _no_table(source) from None
 
 
-def _frame_of_object(source: Source, content: dict[str, Any]) -> "pd.DataFrame":
+def _frame_of_object(source: Source, content: dict[str, Any]) -> pd.DataFrame:
     """As pandas writes a frame, or a service wraps its records."""
-    import pandas as pd
-
     parts = list(content.values())
+    lists = [part for part in parts if isinstance(part, list)]
     if isinstance(content.get("data"), list) and isinstance(content.get("columns"), list):
         frame = _frame_of_rows(source, content["data"])
         if frame.shape[1] == len(content["columns"]):
             return frame.set_axis(list(map(str, content["columns"])), axis=1)
-    elif all(isinstance(part, list) for part in parts) and len(set(map(len, parts))) == 1 < len(
-        parts
-    ):
+    elif 1 < len(lists) == len(parts) and len(set(map(len, lists))) == 1:
         require_table(source, len(parts[0]), len(parts))
         return pd.DataFrame(content)
     elif parts and all(isinstance(part, dict) for part in parts):
@@ -78,14 +71,12 @@ def _frame_of_object(source: Source, content: dict[str, Any]) -> "pd.DataFrame":
             return _frame_of_rows(source, parts).set_axis(list(content))
         require_table(source, len(rows), len(parts))
         return pd.DataFrame(content, index=list(rows))
-    elif len(lists := [part for part in parts if isinstance(part, list)]) == 1:
+    elif len(lists) == 1:
         return _frame_of_rows(source, lists[0])
     raise _no_table(source)
 
 
-def _frame_of_rows(source: Source, rows: list[Any]) -> "pd.DataFrame":
-    import pandas as pd
-
+def _frame_of_rows(source: Source, rows: list[Any]) -> pd.DataFrame:
     if all(isinstance(row, dict) for row in rows):
         records = [dict(_fields(row)) for row in rows]
         require_table(source, len(rows), len({key for record in records for key in record}))

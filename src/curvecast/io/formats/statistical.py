@@ -2,32 +2,29 @@
 
 import codecs
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from curvecast.errors import InputError
 from curvecast.io import limits
 from curvecast.io.source import Source
+from curvecast.io.tables.table import Table
+from curvecast.io.tables.typed import table_from_frame
 from curvecast.resources import optional
-
-if TYPE_CHECKING:
-    from curvecast.io.tables.table import Table
 
 _ICONV_NAMES = {"utf-8-sig": "utf-8", "mac-roman": "macintosh", "mac-latin2": "mac-centraleurope"}
 _ENCODING_FAULTS = ("unsupported character set", "Unable to convert string", "codec can't decode")
 
 
-def read_stata(source: Source) -> "Table":
+def read_stata(source: Source) -> Table:
     return _read(source, "a Stata file", optional("pyreadstat", "stata").read_dta)
 
 
-def read_spss(source: Source) -> "Table":
+def read_spss(source: Source) -> Table:
     return _read(source, "an SPSS file", optional("pyreadstat", "spss").read_sav)
 
 
-def _read(source: Source, kind: str, read: Callable[..., Any]) -> "Table":
+def _read(source: Source, kind: str, read: Callable[..., Any]) -> Table:
     """The file's own codes for missing values come as NaN."""
-    from curvecast.io.tables.typed import table_from_frame
-
     failure = optional("pyreadstat", "stata").ReadstatError
     encoding = source.encoding and _iconv_name(source.encoding)
     with source.binary(kind, failure) as stream:

@@ -12,10 +12,10 @@ from curvecast.data.tables.frames import as_text, distinct_cells
 from curvecast.data.tables.kinds import is_stored_index, names_identifier
 from curvecast.data.tables.names import counted, fold, tidy
 from curvecast.errors import InputError, warn
-from curvecast.io.labelled import LabelColumn
+from curvecast.io.contents import Labels
 from curvecast.io.tables.table import Table
 
-_NAMELESS_INDEX = "unnamed 1"
+NAMELESS_INDEX = "unnamed 1"
 _MOST_TRIED = 5
 """Columns of each table, in the search for signs of another order."""
 
@@ -27,10 +27,10 @@ class Key(NamedTuple):
     in_labels: str
 
 
-def find_key(features: Table, labels: Table, wanted: str | None, target: str | None) -> Key | None:
+def find_key(features: Table, labels: Table, target: str | None) -> Key | None:
     """The column that --key names, or else one of identifiers that both tables have."""
-    if wanted is not None:
-        return _named_key(features, labels, wanted)
+    if features.source.key is not None:
+        return _named_key(features, labels, features.source.key)
     if len(labels.names) < 2:
         return None
     shared = _shared_columns(features, labels)
@@ -38,7 +38,7 @@ def find_key(features: Table, labels: Table, wanted: str | None, target: str | N
     for key in sorted(shared, key=lambda key: not names_identifier(key.in_labels)):
         if key.in_labels == target or key.in_labels in labels.entries:
             continue
-        if key.in_labels == _NAMELESS_INDEX or is_stored_index(key.in_labels):
+        if key.in_labels == NAMELESS_INDEX or is_stored_index(key.in_labels):
             continue
         if _identifies(features, labels, key, is_only_one=len(shared) == 1):
             return key
@@ -131,14 +131,14 @@ def _is_reordered(first: "pd.Index[Any] | None", second: "pd.Index[Any] | None")
     return Counter(first.tolist()) == Counter(second.tolist())
 
 
-def joined(labels: LabelColumn, table: Table, features: Table, key: Key) -> LabelColumn:
+def joined(labels: Labels, table: Table, features: Table, key: Key) -> Labels:
     """The labels of `table`, in the order of the features' rows."""
     theirs = _keys(table, key.in_labels)
     known = np.flatnonzero(theirs != "")
     if (repeats := theirs[known].duplicated()).any():
         first = known[repeats.argmax()]
         raise table.error_at(
-            table.frame.index[first],
+            first,
             f"{theirs[first]!r} comes again in {key.in_labels!r}, which matches labels to rows",
             "Keep one label for each, or name another --key.",
         )
@@ -150,20 +150,20 @@ def joined(labels: LabelColumn, table: Table, features: Table, key: Key) -> Labe
         )
     rows = np.where(found < 0, -1, known[found])
     unmatched = len(theirs) - len(np.unique(rows[rows >= 0]))
-    notes = [f"Matched the labels to the rows by {key.in_features!r}."]
+    features.source.note(f"Matched the labels to the rows by {key.in_features!r}.")
     if unmatched and (rows < 0).any():
         warn(
             f"{counted(unmatched, 'label')} and {counted(int((rows < 0).sum()), 'row')} have no "
             f"match by {key.in_labels!r}. Check that both files write it alike."
         )
     elif unmatched:
-        notes.append(f"Ignored {counted(unmatched, 'label')} without a row.")
-    return replace(labels.at(rows), key=key.in_features, notes=(*labels.notes, *notes))
+        features.source.note(f"Ignored {counted(unmatched, 'label')} without a row.")
+    return replace(labels.at(rows), key=key.in_features)
 
 
 def _keys(table: Table, name: str) -> "pd.Index[str]":
     """As text. One file may hold 007 where the other holds the number 7."""
-    codes, cells = distinct_cells(table.whole_column(name).frame[name])
+    codes, cells = distinct_cells(table.with_all_rows_of(name).frame[name])
     texts = (tidy(as_text(cell)) for cell in cells)
     keys = [text.lstrip("0") or "0" if text.isdigit() else text for text in texts]
     return pd.Index(np.array(keys, dtype=object)[codes])

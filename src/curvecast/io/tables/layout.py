@@ -30,35 +30,30 @@ def table_from_grid(source: Source, grid: Grid) -> Table:
     start, has_header = find_start(head, width)
     if source.header is not None:
         has_header = source.header
-    notes = []
     if start:
-        notes.append(f"Skipped the text above line {rows[start].line}.")
-    if not has_header:
-        notes.append("Found no header, so the columns are named 1, 2, 3 and so on (see --header).")
+        source.note(f"Skipped the text above line {rows[start].line}.")
 
     body_start = start + 1 if has_header else start
     if has_header and (more := rows_under_header(head[body_start:])):
-        notes.append(f"Skipped {counted(more, 'more row')} of the header.")
+        source.note(f"Skipped {counted(more, 'more row')} of the header.")
         body_start += more
     body = rows[body_start:]
     if has_header and (repeats := _repeats_of_header(grid, rows[start], body)):
-        notes.append(
-            f"Skipped {counted(len(repeats), 'repeat')} of the header, from line {min(repeats)}."
-        )
+        count = counted(len(repeats), "repeat")
+        source.note(f"Skipped {count} of the header, from line {min(repeats)}.")
         body = [row for row in body if row.line not in repeats]
     decimal = source.decimal or _decimal_mark(head[body_start:])
-    frame, footer_notes = _read_body(source, grid, body, width, decimal)
-    notes += footer_notes
+    frame = _above_footer(source, grid, body, width, decimal)
 
     header = [name.strip() for name in head[start]] if has_header else []
     if header[:1] == ["#"] and len(header) > width:  # as numpy.savetxt writes it
         del header[0]
     if header and len(header) == width - 1 and _has_row_labels(frame):  # as R's write.table does
         header.insert(0, "")
-        notes.append("The header is one name short, so the first column counts as row labels.")
+        source.note("The header is one name short, so the first column counts as row labels.")
     frame = _named(frame, header, source, rows[start].line)
-    table = Table(source, frame, has_header, tuple(notes), grid.separator, decimal)
-    return table.with_lists_expanded()
+    lines = [row.line for row in body]
+    return Table(source, frame, has_header, lines, grid.separator, decimal).with_lists_expanded()
 
 
 def _repeats_of_header(grid: Grid, header: Row, body: Sequence[Row]) -> set[int]:
@@ -75,22 +70,20 @@ def _repeats_of_header(grid: Grid, header: Row, body: Sequence[Row]) -> set[int]
 
 
 def _decimal_mark(head: Sequence[Sequence[str]]) -> str | None:
-    """The comma, if the first rows prove that mark and no other."""
+    """The one that the first rows prove, if they prove no other."""
     cells = islice((cell.strip() for row in head for cell in row), _CELLS_FOR_NOTATION)
     marks = proven_marks(read_numeral(cell) for cell in cells if "," in cell or "." in cell)
-    return "," if set(marks) == {","} else None
+    return marks[0] if len(set(marks)) == 1 else None
 
 
-def _read_body(
+def _above_footer(
     source: Source, grid: Grid, body: list[Row], width: int, decimal: str | None
-) -> tuple[pd.DataFrame, list[str]]:
-    """The rows above any footer, and notes on what was skipped."""
-    notes = []
+) -> pd.DataFrame:
     if remarks := closing_remarks(grid, body, width):
-        notes.append(f"Skipped the comment from line {body[-remarks].line} on.")
+        source.note(f"Skipped the comment from line {body[-remarks].line} on.")
         body = body[:-remarks]
     if body and labelled_totals(grid, body):
-        notes.append(f"Skipped the totals on line {body[-1].line}.")
+        source.note(f"Skipped the totals on line {body[-1].line}.")
         body = body[:-1]
     if not body:
         raise InputError(f"{source} has a header but no rows of data. Export it again.")
@@ -102,11 +95,9 @@ def _read_body(
             )
     frame = grid.to_frame(body, decimal)
     if ends_in_sums(frame):
-        notes.append(f"Skipped line {body[-1].line}, which holds the columns' sums.")
-        body = body[:-1]
-        frame = grid.to_frame(body, decimal)  # Its label may have made a column text.
-    frame.index = pd.Index([row.line for row in body])
-    return frame, notes
+        source.note(f"Skipped line {body[-1].line}, which holds the columns' sums.")
+        return grid.to_frame(body[:-1], decimal)  # Its label may have made a column text.
+    return frame
 
 
 def _remedy_for_width(row: Row, separator: str) -> str:

@@ -4,23 +4,22 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import pandas as pd
 
+from curvecast.arrays import Mask
 from curvecast.data.tables.cells import is_figure
 from curvecast.data.tables.errors import CellError, Fault
+from curvecast.data.tables.frames import Name
 from curvecast.data.tables.kinds import is_stored_index
 from curvecast.data.tables.names import find_name
-from curvecast.data.tables.numerals import NumberReader
+from curvecast.data.tables.numerals import ColumnReader, Notation
 from curvecast.data.tables.vectors import expand_vectors
 from curvecast.errors import InputError
 from curvecast.io.limits import require_shape
 from curvecast.io.missing import missing_by_column
 from curvecast.io.source import Source
-
-if TYPE_CHECKING:
-    from curvecast.io.tables.parts import Parts
 
 _REMEDIES_WITH_FLAGS = {
     Fault.NOT_A_NUMBER: (
@@ -35,26 +34,21 @@ _REMEDIES_WITH_FLAGS = {
 class Table:
     source: Source
     frame: pd.DataFrame
-    """Its columns have distinct names. Its index holds each row's number in the file."""
-    has_header: bool
-    notes: tuple[str, ...] = ()
+    """Its columns have distinct names. Its index holds each row's position, from 0."""
+    has_header: bool = True
+    lines: Sequence[int] | None = None
+    """Each row's line, in text or on a sheet."""
     separator: str = ""
     decimal: str | None = None
     """The mark of the numbers that could be read both ways, if it is known."""
-    place: str = "line"
-    """What the index counts."""
     categorical: tuple[str, ...] = ()
     """Columns that are declared to be categories."""
-    encoding: str | None = None
-    """If it was a guess."""
-    entries: Mapping[str, str] = field(default_factory=dict)
+    entries: Mapping[Any, Any] = field(default_factory=dict)
     """For each column that is an entry of a column of lists, that column's name."""
-    unused_lists: Mapping[str, str] = field(default_factory=dict)
+    unused_lists: Mapping[Name, str] = field(default_factory=dict)
     """For each column of lists that stayed text, the reason."""
     stored_index: "pd.Index[Any] | None" = None
     """The nameless index that pandas saved beside the columns."""
-    parts: "Parts | None" = None
-    """Where all the rows are, if they do not fit in memory. `frame` is then a sample of them."""
 
     @property
     def names(self) -> list[str]:
@@ -62,16 +56,19 @@ class Table:
 
     @property
     def rows(self) -> int:
-        return self.parts.rows if self.parts else len(self.frame)
+        return len(self.frame)
 
     @property
-    def missing(self) -> Mapping[str, Sequence[str]] | Sequence[str] | None:
+    def missing(self) -> Any:
         """As `TableEncoder` takes it."""
         return missing_by_column(self.source.missing, self.names)
 
-    def whole_column(self, name: str) -> "Table":
-        """A table of that column, for all the rows."""
-        return self.parts.column(name) if self.parts else self
+    def with_all_rows_of(self, name: str) -> "Table":
+        """A table that holds this column whole. Only a sample has to read it anew."""
+        return self
+
+    def only(self, chosen: Mask) -> Self:
+        return replace(self, frame=self.frame[chosen])
 
     def find(self, wanted: str, flag: str) -> str:
         try:
@@ -83,8 +80,8 @@ class Table:
         words = (name.split() for name in self.names)
         if any(len(each) > 1 and all(map(is_figure, each)) for each in words):
             return " If spaces part those numbers, add --separator space."
-        if self.encoding is not None:
-            return f" If those are garbled, name the --encoding, which is not {self.encoding}."
+        if self.separator and not "".join(self.names).isascii():
+            return " If those are garbled, name the --encoding."
         return ""
 
     def possible_targets(self) -> list[str]:
@@ -96,45 +93,33 @@ class Table:
             if not is_stored_index(name) and widths[self.entries.get(name, "")] < 2
         ]
 
-    def with_lists_expanded(self) -> "Table":
+    def with_lists_expanded(self) -> Self:
         frame, entries, faults = expand_vectors(self.frame, self.place)
         require_shape(self.source, *frame.shape, is_table=True)
-        return replace(
-            self,
-            frame=frame,
-            entries={str(entry): str(name) for entry, name in entries.items()},
-            unused_lists={str(name): reason for name, reason in faults.items()},
-        )
+        return replace(self, frame=frame, entries=entries, unused_lists=faults)
 
-    def notes_on_encoding(self) -> list[str]:
-        if self.encoding is None:
-            return []
-        return [f"Decoded {self.source} as {self.encoding} (see --encoding)."]
+    def place(self, row: Any) -> str:
+        """Where a user finds the row at this position."""
+        return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
-    def number_reader(self) -> NumberReader:
-        # Where the comma is the decimal mark, spreadsheets separate by something else.
-        return NumberReader(
-            self.frame, self.decimal, may_guess=self.separator == ",", missing=self.missing
-        )
-
-    def error_at(self, row: object, finding: str, remedy: str) -> InputError:
-        return InputError(f"{self.source}, {self.place} {row}: {finding}.\n{remedy}")
+    def error_at(self, row: Any, finding: str, remedy: str) -> InputError:
+        return InputError(f"{self.source}, {self.place(row)}: {finding}.\n{remedy}")
 
     @contextmanager
-    def placing_errors(self) -> Iterator[None]:
-        """A bad cell is reported with the file, the line and the flag that helps."""
+    def reading(self, earlier: Mapping[Name, Notation] | None = None) -> Iterator[ColumnReader]:
+        """A reader whose guesses are noted, and whose errors name the line and a flag."""
+        # Where the comma is the decimal mark, spreadsheets separate by something else.
+        may_guess = self.separator == ","
+        reader = ColumnReader(
+            self.frame, self.decimal, self.missing, may_guess=may_guess, earlier=earlier
+        )
         try:
-            yield
+            yield reader
         except CellError as error:
             remedy = _REMEDIES_WITH_FLAGS.get(error.fault, error.fault.value)
             raise self.error_at(error.row, error.finding, remedy) from None
-
-
-def notes_on_guesses(reader: NumberReader) -> list[str]:
-    return [
-        f"Read {guess.cell} in {guess.column!r} as {guess.value:.15g} (see --decimal)."
-        for guess in reader.guesses
-    ]
+        for name in reader.guessed:
+            self.source.note(f"Took the commas in {name!r} to part thousands (see --decimal).")
 
 
 def distinct_names(header: Sequence[str]) -> list[str]:

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice, takewhile
 
-import numpy as np
 import pandas as pd
 from clevercsv import Sniffer
 
 from curvecast.errors import InputError, warn
+from curvecast.io.contents import Arrays
+from curvecast.io.formats.arrays import starts_as_svmlight, svmlight_from_text
+from curvecast.io.formats.parsing import Dialect, parse_rows
 from curvecast.io.limits import require_table
 from curvecast.io.source import Source
 from curvecast.io.tables.grid import Row
 from curvecast.io.tables.layout import table_from_grid
-from curvecast.io.tables.parsing import Dialect, parse_rows
 from curvecast.io.tables.table import Table
 
 # Sniffing a whole wide file takes minutes.
@@ -28,8 +29,14 @@ _LIST_OF_NUMBERS = re.compile(
     r"|\([-+\d.eE]++(?:, [-+\d.eE]++)++\)"
 )
 _CHARACTERS_FOR_LISTS = 2_000_000
-_LONG_LINE = 1000
 _SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", "|": "'|'", ",": "comma"}
+
+
+def read_text(source: Source) -> Table | Arrays:
+    text = source.text()
+    if source.format is None and starts_as_svmlight(text):
+        return svmlight_from_text(source, text)
+    return table_from_text(source, text)
 
 
 def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Table:
@@ -166,7 +173,7 @@ def _locate_rows(source: Source, lines: Sequence[str], dialect: Dialect) -> list
             text = lines[done]
             taken = 1
             if can_count and quote not in text:  # Far quicker than splitting.
-                width = _count(separator, text) + 1
+                width = text.count(separator) + 1
                 content = text.lstrip(f"{separator} \t\xa0")
             else:
                 reader = csv.reader(map(lines.__getitem__, range(done, len(lines))), **dialect)
@@ -185,13 +192,6 @@ def _locate_rows(source: Source, lines: Sequence[str], dialect: Dialect) -> list
     if not rows:
         raise InputError(f"{source} holds nothing but separators. Save or export it again.")
     return rows
-
-
-def _count(separator: str, line: str) -> int:
-    if len(line) < _LONG_LINE or not line.isascii():
-        return line.count(separator)
-    # Several times quicker on the lines of a wide table.
-    return int(np.count_nonzero(np.frombuffer(line.encode(), np.uint8) == ord(separator)))
 
 
 def _open_quote(source: Source, line: int) -> InputError:

@@ -1,0 +1,171 @@
+"""A table, with any test and unlabelled rows, to `Rows`."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from curvecast.arrays import Floats, Mask
+from curvecast.data.rows import Rows
+from curvecast.data.tables.frames import as_text, distinct_cells
+from curvecast.data.tables.names import counted, fold
+from curvecast.errors import InputError
+from curvecast.io.contents import Labels, spelt_as
+from curvecast.io.formats.parquet import Sample
+from curvecast.io.missing import require_named_columns
+from curvecast.io.source import Source
+from curvecast.io.tables.inputs import parse_inputs
+from curvecast.io.tables.table import Table
+from curvecast.io.tables.target import read_target, warn_if_identifiers
+from curvecast.io.tables.template import Template
+
+
+def rows_of_table(
+    table: Table, labels: Labels | None, test: Table | None, unlabelled: Table | None
+) -> tuple[Rows, str]:
+    """The rows, and the target's name. `labels` are those from another file."""
+    source = table.source
+    _require_in_memory(table, test)
+    declared = [table.find(name, "--categorical") for name in source.categorical]
+    table = replace(table, categorical=(*table.categorical, *declared))
+    dropped = _columns_to_drop(table)
+    target = None
+    if labels is None:
+        labels = _own_labels(table, dropped)
+        target = labels.name
+    elif labels.key is not None and labels.key not in table.categorical:
+        dropped[labels.key] = "--key"
+    require_named_columns(source.missing, [*table.names, labels.name])
+    _note_table(table, labels)
+
+    has_label = labels.present[table.frame.index]
+    inputs = parse_inputs(table, target, list(dropped), has_label)
+    rows = Rows(
+        X=inputs.frame[has_label],
+        y=labels.y,
+        sample_weight=None if source.weight is None else _weights(table.only(has_label)),
+        groups=None if source.group is None else _groups(table.only(has_label)),
+        unlabelled=None if has_label.all() else inputs.frame[~has_label],
+        **inputs.reading,
+    )
+    if test or unlabelled or isinstance(table, Sample):
+        template = Template(table, inputs, has_label)
+        if isinstance(table, Sample):
+            rows = replace(rows, X=table.lazy(template.parse, labels.present))
+        if test:
+            rows = replace(rows, test=_test_rows(test, template, labels, source))
+        if unlabelled:
+            rows = replace(rows, unlabelled=_all_unlabelled(rows, unlabelled, template, table))
+    return rows, labels.name
+
+
+def _require_in_memory(table: Table, test: Table | None) -> None:
+    source = table.source
+    needs = {
+        "--weight": source.weight and table,
+        "--group": source.group and table,
+        "--drop-duplicates": source.drop_duplicates and table,
+        "--test": test,
+    }
+    for flag, needed in needs.items():
+        if isinstance(needed, Sample):
+            raise InputError(
+                f"{flag} needs the rows in memory, where those of {needed.source} do not fit. "
+                "Leave it out, or use fewer of the folder's parts."
+            )
+
+
+def _columns_to_drop(table: Table) -> dict[str, str]:
+    """Each column that is named as no feature, with the flag that names it."""
+    source = table.source
+    found: dict[str, str] = {}
+    for wanted in source.drop:
+        # A column of lists goes with all of its entries.
+        pattern = re.compile(re.escape(fold(wanted)) + r"\[\d*\]")
+        names = [name for name in table.names if pattern.fullmatch(fold(name))]
+        if not names or wanted in table.names:
+            names = [table.find(wanted, "--drop")]
+        found |= dict.fromkeys(names, "--drop")
+    for flag, name in (("--weight", source.weight), ("--group", source.group)):
+        if name is not None:
+            found[table.find(name, flag)] = flag
+    return found
+
+
+def _own_labels(table: Table, dropped: dict[str, str]) -> Labels:
+    source = table.source
+    if source.target is not None:
+        name = table.find(source.target, "--target")
+    elif possible := table.possible_targets():
+        name = possible[-1]
+    else:
+        raise InputError(f"{source} has no column to predict. Give the labels with --labels.")
+    if flag := dropped.get(name):
+        raise InputError(f"{flag} names the target, {name!r}. Choose another with --target.")
+    labels = read_target(table, name)
+    if table.names == [name]:
+        raise InputError(
+            f"{source} has no features beside the target {name!r}.\n"
+            "Give it a column of numbers or categories, or name its --separator."
+        )
+    if source.target is None:
+        warn_if_identifiers(labels)
+    return labels
+
+
+def _note_table(table: Table, labels: Labels) -> None:
+    source = table.source
+    shape = f"{counted(table.rows, 'row')} and {counted(len(table.names), 'column')}"
+    source.notes.insert(0, f"Read {shape}; the target is {labels.name!r}.")
+    if not table.has_header and table.lines is not None:
+        source.note("Found no header, so the columns are named 1, 2, 3 and so on (see --header).")
+    labels.note_use(source)
+
+
+def _weights(table: Table) -> Floats:
+    name = table.find(str(table.source.weight), "--weight")
+    with table.reading() as reader:
+        weights = reader.numbers_unless_text(table.frame[name])
+    if weights is None:
+        raise InputError(f"--weight {name!r} holds words. Name a column of numbers.")
+    finding = f"the --weight column {name!r} is empty or negative"
+    _require_each(table, weights >= 0, finding, "Give it a weight of zero or more")
+    table.source.note(f"Took {name!r} as each row's weight.")
+    return weights
+
+
+def _groups(table: Table) -> NDArray[Any]:
+    name = table.find(str(table.source.group), "--group")
+    codes, cells = distinct_cells(table.frame[name])
+    groups = np.array([as_text(cell).strip() for cell in cells])[codes]
+    _require_each(table, groups != "", f"the --group column {name!r} is empty", "Fill it in")
+    table.source.note(f"Took {name!r} as each row's group.")
+    return groups
+
+
+def _require_each(table: Table, holds: Mask, finding: str, remedy: str) -> None:
+    if not holds.all():
+        row = table.frame.index[int(holds.argmin())]
+        raise table.error_at(row, finding, f"{remedy}, or delete the row.")
+
+
+def _test_rows(table: Table, template: Template, training: Labels, source: Source) -> Any:
+    table = template.with_header(table)
+    target = table.find(training.name, f"--test {table.source}: the target")
+    if training.values.dtype.kind == "U":
+        table = replace(table, categorical=(target,))
+    labels = read_target(table, target)
+    source.note(f"Read {counted(len(labels.y), 'labelled row')} to score on from {table.source}.")
+    return template.parse(table.only(labels.present)), spelt_as(training.y, labels.y)
+
+
+def _all_unlabelled(rows: Rows, table: Table, template: Template, training: Table) -> pd.DataFrame:
+    """The training table's own, and then those of `table`, whose positions then count on."""
+    more = template.parse(template.with_header(table))
+    training.source.note(f"Read {counted(len(more), 'unlabelled row')} from {table.source}.")
+    if rows.unlabelled is None:
+        return more
+    return pd.concat([rows.unlabelled, more.set_axis(more.index + training.rows)])
