@@ -113,5 +113,5 @@ class Problem:
         if not self.tunes_threshold:
             return at_zero
         # With a threshold of its own, a guess may as well be the rarer class.
-        either = (self.metric(targets, np.full_like(targets, sign)) for sign in (-1, 1))
-        return float(min(at_zero, *either))
+        either = (float(self.metric(targets, np.full_like(targets, sign))) for sign in (-1, 1))
+        return min(at_zero, *either)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import curvecast as cc
-from curvecast.io.spectrum_file import read_spectrum_file
 
 DIAGONAL = {"eigenvalues": [2.0, 1.0], "cross": [0.5, 0.1], "rho": 1.5}
 MATRIX = {"covariance": [[2.0, 0.1], [0.1, 1.0]], "cross": [0.5, 0.1], "rho": 1.5}
@@ -18,16 +17,17 @@ def read(request, tmp_path):
             np.savez(path, **content)
         else:
             path.write_text(json.dumps(content), encoding="utf-8-sig")
-        return read_spectrum_file(path)
+        return cc.read_spectrum(path)
 
     return read
 
 
 @pytest.mark.parametrize("content", [DIAGONAL, MATRIX, DIAGONAL | {"multiplicities": [3, 4]}])
-def test_just_the_arguments_come_back(read, content):
+def test_a_file_gives_the_model_of_its_arguments(read, content):
     found = read(content | {"format": 1, "remark": "a test"})
-    assert {key: np.asarray(value).tolist() for key, value in found.items()} == content
-    assert isinstance(found["rho"], float)
+    build = cc.Spectrum.from_covariances if "covariance" in content else cc.Spectrum
+    for name in ("eigenvalues", "cross", "rho", "multiplicities"):
+        np.testing.assert_array_equal(getattr(found, name), getattr(build(**content), name))
 
 
 @pytest.mark.parametrize(
@@ -54,4 +54,4 @@ def test_wrong_keys_are_named(read, content, message):
 def test_other_contents_are_refused(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(cc.InputError, match=message):
-        read_spectrum_file(tmp_path / name)
+        cc.read_spectrum(tmp_path / name)

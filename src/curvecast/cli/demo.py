@@ -25,9 +25,7 @@ def demo(plot: Plot = None) -> None:
         assert curve.measured
         say("\n" + curve.tables().partition("\n\n")[0])
         worst = 100 * abs(curve.test_error - curve.measured.test_error).max()
-        say(
-            f"The forecast for least squares trained nothing, and is at most {worst:.2f} points off."
-        )
+        say(f"The least-squares forecast trained nothing, and is at most {worst:.2f} points off.")
         say(f"\n2. How many labels would {_GOAL} accuracy take, with softmax?", stressed=True)
         plan = cc.samples_needed(X, y, _GOAL, scoring="accuracy", progress=True)
         print_result(plan)

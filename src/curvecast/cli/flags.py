@@ -1,4 +1,4 @@
-"""The flags that several commands share. Each group is a dataclass, named as the library's options."""
+"""The flags that several commands share, in groups that follow the library's arguments."""
 
 import inspect
 import re

@@ -1,6 +1,6 @@
 """Rows in any of the containers that users have, to the few that the package knows."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from curvecast.data.features import can_stream
 from curvecast.data.labels import require_label_for_each, warn_if_indexes_disagree
 from curvecast.data.rows import Rows
 from curvecast.data.scored_rows import as_test_pair
-from curvecast.data.tables.names import find_name
+from curvecast.data.tables.names import find_names
 from curvecast.errors import InputError
 from curvecast.resources import free_memory, require_memory
 
@@ -59,20 +59,11 @@ def is_lazy_frame(X: Any) -> bool:
 
 def find_columns(argument: str, wanted: Any, X: Any) -> tuple[Hashable, ...]:
     """As the frame spells them. An array's columns are 0, 1, 2 and so on."""
-    if wanted is None:
-        return ()
-    if isinstance(wanted, str) or not isinstance(wanted, Iterable):
-        wanted = [wanted]
-    if not len(wanted := list(wanted)):
+    if wanted is None or not np.size(np.array(wanted, object)):
         return ()
     if not is_frame(X) and len(getattr(X, "shape", ())) != 2:
         raise InputError(f"{argument} names columns, but X has none. Pass a frame.")
-    by_text = {str(name): name for name in (X.columns if is_frame(X) else range(X.shape[1]))}
-    texts = [
-        text if text in by_text else find_name(text, list(by_text), argument)
-        for text in map(str, wanted)
-    ]
-    return tuple(by_text[text] for text in dict.fromkeys(texts))
+    return find_names(argument, wanted, X.columns if is_frame(X) else range(X.shape[1]))
 
 
 def _plain(values: Any) -> Any:

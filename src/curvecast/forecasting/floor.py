@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from curvecast.inside.pilot import Pilot
+from curvecast.inside.resampled.tally import Tally
 from curvecast.metrics.confusion import best_threshold
 from curvecast.problem import Problem
 from curvecast.records.trend import BAND_DEVIATIONS
@@ -60,7 +61,6 @@ def _of_ridge(pilot: Pilot) -> tuple[float, float]:
 
 def _of_a_fit(problem: Problem, pilot: Pilot) -> tuple[float, float]:
     """Fewer rows are quicker, and only lower the bound."""
-    from curvecast.inside.tally import Tally
 
     problem = replace(problem, learner=replace(problem.learner, penalty=None))
     data = problem.data

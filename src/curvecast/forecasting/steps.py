@@ -47,7 +47,7 @@ def transformed(
         steps = _table_steps(inputs, labels, audit, reader)
         inputs = inputs if steps else _matched_by_name(inputs)
     elif audit.left_out:  # A trial of an array without some columns.
-        kept = audit.number_names
+        kept = np.array(audit.number_names, int)
         inputs = Inputs(*(None if each is None else np.asarray(each)[:, kept] for each in inputs))
     elif audit.policy.scale:
         from sklearn.preprocessing import StandardScaler

@@ -8,7 +8,7 @@ import numpy as np
 
 from curvecast.arrays import Floats, Indices
 from curvecast.errors import InputError
-from curvecast.inside.spectral.ridge import SpectralRidge
+from curvecast.inside.ridge import SpectralRidge
 from curvecast.numerics.principal import Principal, principal_axes, principal_of_moments
 from curvecast.problem import Problem
 from curvecast.resources import require_memory

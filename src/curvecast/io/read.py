@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from curvecast.checks import as_count, as_flag
 from curvecast.data.rows import Origin, Rows
 from curvecast.data.tables.names import counted
-from curvecast.errors import InputError
+from curvecast.errors import CurvecastWarning, InputError, noting_warnings
 from curvecast.io.array_rows import rows_of_arrays
 from curvecast.io.contents import Arrays, Labels
 from curvecast.io.formats import ARRAY_FORMATS, format_of, read_file
@@ -91,6 +91,13 @@ def read(
         decimal=_decimal_mark(decimal),
         header=None if header is None else as_flag("header", header),
     )
+    said: list[CurvecastWarning] = []
+    with noting_warnings(said):
+        rows, origin = _rows_of(source, test, unlabelled)
+    return replace(rows, origin=replace(origin, warnings=tuple(said)))
+
+
+def _rows_of(source: Source, test: File | None, unlabelled: File | None) -> tuple[Rows, Origin]:
     content = read_file(source)
     given = _labels_from_file(content)
     scored = _read_beside(content, test, "--test")
@@ -107,8 +114,7 @@ def read(
     if source.drop_duplicates:
         rows = _without_duplicates(rows, source)
     notes = tuple(dict.fromkeys(source.notes))
-    origin = Origin(path=fspath(path), arguments=arguments, target=name, notes=notes)
-    return replace(rows, origin=origin)
+    return rows, Origin(path=str(source.path), arguments=arguments, target=name, notes=notes)
 
 
 def _labels_from_file(features: Any) -> Labels | None:

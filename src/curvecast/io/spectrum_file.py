@@ -1,10 +1,12 @@
 """A model of the data, from a .json or .npz file."""
 
 import json
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from curvecast.errors import InputError
+from curvecast.gaussian.spectrum import Spectrum
 from curvecast.io.npz import open_archive, require_keys
 from curvecast.io.source import Source
 
@@ -12,8 +14,9 @@ _KEYS = ("format", "eigenvalues", "covariance", "cross", "rho", "multiplicities"
 _CONTENTS = "A spectrum file holds eigenvalues (or covariance), cross and rho."
 
 
-def read_spectrum_file(path: Path) -> dict[str, Any]:
-    """The arguments of `Spectrum`, or of `Spectrum.from_covariances`, which check the values."""
+def read_spectrum(path: str | PathLike[str]) -> Spectrum:
+    """The model in a file of eigenvalues (or a covariance), cross and rho."""
+    path = Path(path)
     values, keys = _load(path)
     if (version := values.get("format", 1)) != 1:
         raise InputError(
@@ -28,7 +31,8 @@ def read_spectrum_file(path: Path) -> dict[str, Any]:
     require_keys(Source(path), needed, keys, _CONTENTS)
     if values.get("multiplicities") is not None:
         needed.append("multiplicities")
-    return {key: values[key] for key in needed}
+    build = Spectrum.from_covariances if "covariance" in values else Spectrum
+    return build(**{key: values[key] for key in needed})
 
 
 def _load(path: Path) -> tuple[dict[str, Any], list[str]]:

@@ -1,4 +1,4 @@
-"""A figure's axes, copied for the page in per cent of their box, so that it stretches to any width."""
+"""A figure, copied for the page in per cent of its box, so that it stretches to any width."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -48,7 +48,8 @@ class Chart:
         x = sorted(explanations)
         at = self._placed(np.c_[x, np.ones(len(x))])[:, 0]
         edges = np.r_[0, (at[1:] + at[:-1]) / 2, 100]
-        self.stops = list(map(Stop, edges, np.diff(edges).round(3), at, map(explanations.get, x)))
+        said = [explanations[each] for each in x]
+        self.stops = list(map(Stop, edges, np.diff(edges).round(3), at, said))
 
     def shows(self, style: str) -> bool:
         return any(each[0] == style for each in (*self.shapes, *self.dots, *self.levels))

@@ -67,13 +67,13 @@ def _curve_and_plan(stored: schema.StoredCurve) -> tuple[Curve, Plan | None]:
     curve = Curve(
         findings=tuple(stored.findings or ()),
         price=stored.price and Price(*stored.price),
-        trend=stored.trend and _trend(stored.trend),
+        trend=_trend(stored.trend) if stored.trend else None,
         **given,
         **_columns(stored),
     )
     if checked := [point for point in stored.points if point.get("measured") is not None]:
         curve = replace(curve, measured=_measured(checked, given))
-    return curve, stored.plan and _plan(stored.plan, curve)
+    return curve, _plan(stored.plan, curve) if stored.plan else None
 
 
 def _known(kind: Any, record: dict[str, Any]) -> list[tuple[str, Any]]:
@@ -106,8 +106,9 @@ def _columns(stored: schema.StoredCurve) -> dict[str, Any]:
 
 
 def _measured(points: list[dict[str, Any]], given: dict[str, Any]) -> Curve:
+    given = given | {"method": "training"}
     return Curve(
-        **given | {"method": "training"},
+        **given,
         **{name: _column(points, name) for name in ("n", "lam", "standard_error")},
         test_error=_column(points, "measured"),
         train_error=np.full(len(points), np.nan),
@@ -129,7 +130,7 @@ def _plan(stored: schema.StoredPlan, curve: Curve) -> Plan:
         curve=curve,
         likely=stored.likely,
         today=_level(stored.today),
-        next_look=stored.next_look and _level(stored.next_look),
+        next_look=_level(stored.next_look) if stored.next_look else None,
         duplicates=stored.duplicates,
     )
 
@@ -152,5 +153,5 @@ def _comparison(stored: schema.StoredComparison) -> Comparison:
         best=tuple(each.name for each in stored.best),
         rivals=tuple(map(tuple, stored.rivals or ())),
         crossings=tuple(Crossing(*msgspec.structs.astuple(each)) for each in stored.crossings),
-        finish=finish and Standing(finish.n, finish.name, tuple(finish.rivals)),
+        finish=Standing(finish.n, finish.name, tuple(finish.rivals)) if finish else None,
     )

@@ -13,6 +13,7 @@ from curvecast.records.comparison import ComparisonRecord
 from curvecast.records.curve import CurveRecord
 from curvecast.records.plan import PlanRecord
 from curvecast.records.recipe import Recipe
+from curvecast.records.trend import Trend
 from curvecast.report.answer import Answer
 from curvecast.results import schema
 
@@ -25,7 +26,8 @@ def as_json(result: Any, answer: Answer | None) -> str:
         stored = _curve(result.curve, result)
     else:
         stored = _curve(result, None)
-    stored.answer = answer and schema.StoredAnswer(answer.state, answer.sentences())
+    if answer:
+        stored.answer = schema.StoredAnswer(answer.state, answer.sentences())
     content = msgspec.json.encode(stored, enc_hook=lambda array: array.tolist())
     # In ASCII, which any terminal and any encoding can hold.
     return json.dumps(json.loads(content))
@@ -46,12 +48,15 @@ def _curve(curve: CurveRecord, plan: PlanRecord | None) -> schema.StoredCurve:
         findings=list(curve.findings),
         price=curve.price,
         scoring=schema.StoredScoring(curve.scoring, curve.perfect) if curve.scoring else None,
-        trend=curve.trend
-        and {k: part for k, part in asdict(curve.trend).items() if part is not None},
-        model=curve.recipe and _model(curve.recipe),
-        plan=plan and _plan(plan),
+        trend=_trend(curve.trend) if curve.trend else None,
+        model=_model(curve.recipe) if curve.recipe else None,
+        plan=_plan(plan) if plan else None,
         **{key: getattr(curve, key) for key in schema.PLAIN_KEYS},
     )
+
+
+def _trend(trend: Trend) -> dict[str, Any]:
+    return {name: part for name, part in asdict(trend).items() if part is not None}
 
 
 def _model(recipe: Recipe) -> dict[str, Any]:
@@ -71,7 +76,7 @@ def _plan(plan: PlanRecord) -> schema.StoredPlan:
         **plan.facts(),
         likely=plan.likely,
         today=schema.StoredLevel(**asdict(plan.today)),
-        next_look=plan.next_look and schema.StoredLevel(**asdict(plan.next_look)),
+        next_look=schema.StoredLevel(**asdict(plan.next_look)) if plan.next_look else None,
         duplicates=plan.duplicates,
         cost=price.amount * plan.more if price and plan.more is not None else None,
     )

@@ -98,14 +98,11 @@ def _has_stray(numbers: Floats) -> bool:
     for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
         # A column that is mostly zero is sparse, and not mostly missing.
         is_sparse = values[end] == 0 and 2 * counts[end] > counts.sum()
-        are_readings = counts[rest].sum() >= _FEWEST_READINGS
-        if (
-            counts[end] > 1
-            and are_readings
-            and not (is_sparse or _is_mostly_one_value(counts[rest]))
-        ):
-            if np.ptp(values) > (_FAR + 1) * np.ptp(values[rest]):
-                return True
+        others = counts[rest]
+        are_readings = others.sum() >= _FEWEST_READINGS and not _is_mostly_one_value(others)
+        is_far = np.ptp(values) > (_FAR + 1) * np.ptp(values[rest])
+        if counts[end] > 1 and is_far and are_readings and not is_sparse:
+            return True
     return False
 
 

@@ -53,7 +53,8 @@ def _without_equal_rows(audit: Audit) -> Audit:
     from curvecast.data.tables.duplicates import first_of_equal
 
     labels = _numbered(_labels(audit, audit.targets))
-    kept = first_of_equal(audit.rows.X, labels, list(audit.left_out))
+    reading = {"categorical": audit.rows.categorical, "missing": audit.rows.missing}
+    kept = first_of_equal(audit.rows.X, labels, list(audit.left_out), **reading)
     if len(kept) == len(labels):
         return audit
     text = f"Of equal rows only the first was kept, which drops {len(labels) - len(kept):,}"

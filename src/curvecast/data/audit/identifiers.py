@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curvecast.arrays import Indices
+from curvecast.data.annotations import as_groups
 from curvecast.data.audit.finding import Finding, option, the_columns
 from curvecast.data.audit.state import Audit, spaced
 from curvecast.data.likeness import likeness, likeness_by_chance
@@ -92,7 +93,7 @@ def check_identifiers(audit: Audit) -> Audit:
         remedy=f"if new rows will have these same values, add {option('keep', [name])}",
         columns=(str(name),),
     )
-    audit = audit.found(finding, groups=codes)
+    audit = audit.found(finding, groups=as_groups(codes, len(codes)))
     # A number without a telling name may be an honest trait of each group, and then does no harm.
     if name not in audit.number_names or _words(name) & (_SOMEONE | _SOMETHING):
         audit = audit.without([name], "as the groups")
@@ -133,8 +134,8 @@ def _without_shared_test_rows(audit: Audit, name: Hashable) -> Audit:
 def _possible(audit: Audit) -> list[Hashable]:
     """Text, and whole numbers. A dropped column counts: its rows are alike all the same."""
     assert audit.columns
-    names = []
-    counts = []
+    names: list[Hashable] = []
+    counts: list[Hashable] = []
     for name, kind in audit.columns.kinds.items():
         if kind.name in ("CATEGORY", "IDENTIFIER", "DROPPED"):
             names.append(name)

@@ -29,13 +29,18 @@ def _giving_away(suspects: Suspects) -> str:
     return f"{capitalised(the_columns(suspects.leaks))} {together}{verb} the label away"
 
 
+def _if_honest(names: list[Hashable]) -> str:
+    it = "it" if len(names) == 1 else "them"
+    return f"if new rows will have {it} before their label, add {option('keep', names)}"
+
+
 def _leak_finding(suspects: Suspects, flattered: Trial | None) -> Finding:
-    it, it_was = ("it", "it was") if len(suspects.leaks) == 1 else ("them", "they were")
+    it_was = "it was" if len(suspects.leaks) == 1 else "they were"
     would_give = f", and would show {flattered.phrase}" if flattered else ""
     return Finding(
         kind="leak",
         text=f"{_giving_away(suspects)}{would_give}, so {it_was} left out",
-        remedy=f"if new rows will have {it} before their label, add {option('keep', suspects.leaks)}",
+        remedy=_if_honest(suspects.leaks),
         rank="lead",
         columns=tuple(map(str, suspects.leaks)),
     )
@@ -50,8 +55,8 @@ def _with_alarm(audit: Audit, suspects: Suspects, own: Trial | None, clean: Tria
     finding = Finding(
         kind="leak",
         text=f"{_giving_away(suspects)}{without}",
-        remedy=f"leave {it} out with {option('drop', suspects.leaks)}, or if new rows will have "
-        f"{it} before their label, add {option('keep', suspects.leaks)}",
+        remedy=f"leave {it} out with {option('drop', suspects.leaks)}, "
+        f"or {_if_honest(suspects.leaks)}",
         rank="alarm",
         acts=False,
         columns=tuple(map(str, suspects.leaks)),

@@ -24,7 +24,7 @@ _EXACT_CHANGES = 0.01
 _COPY_MISTAKES = 1 / 3
 _STRONG_MISTAKES = 1 / 4
 _FEW_ROWS = 0.04
-"""Of all rows: the most in which a copy may differ. An honest vote can agree with a party in 95%."""
+"""The share of the rows in which a copy may differ. An honest vote can follow a party in 95%."""
 
 # For real labels: shares of their variance.
 _STRONG_VARIANCE = 0.9
@@ -67,7 +67,7 @@ def suspects_in(audit: Audit) -> Suspects:
 def _for_classes(values: Floats, is_category: Mask, codes: Indices) -> Suspects:
     """Sorted by such a column, the rows change their class far less often than by chance."""
     counts = np.bincount(codes)
-    classes = np.count_nonzero(counts)
+    classes = int(np.count_nonzero(counts))
     by_chance = len(codes) * (1 - np.sum((counts / len(codes)) ** 2))
     if by_chance < 4 * classes:
         return Suspects([], [])

@@ -16,7 +16,7 @@ _OWN_FIELDS = {
     "_view_id",
 }
 _SHARED_FIELDS = {"agreement", "lead_time", "created_at", "updated_at", "_timestamp"}
-"""Honest tables have such names too, as a booking has its lead time. They count beside the others."""
+"""These count only beside the others: a booking has a lead time too."""
 
 
 def check_tool_fields(audit: Audit) -> Audit:

@@ -1,7 +1,7 @@
 """The preparation of a table for a linear model, as a scikit-learn transformer."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -15,10 +15,10 @@ from curvecast.arrays import Floats
 from curvecast.checks import as_flag
 from curvecast.data.tables import notes
 from curvecast.data.tables.columns import Columns, read_columns
-from curvecast.data.tables.frames import Name, as_frame, to_pandas
+from curvecast.data.tables.frames import as_frame, to_pandas
 from curvecast.data.tables.kinds import Kind
 from curvecast.data.tables.missing import markers_by_column, with_entries
-from curvecast.data.tables.names import counted, find_name, listed
+from curvecast.data.tables.names import counted, find_names, listed
 from curvecast.data.tables.numerals import ColumnReader
 from curvecast.data.tables.steps import MOST_LEVELS, make_steps, side_by_side
 from curvecast.data.tables.vectors import expand_as_fitted
@@ -141,8 +141,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"missing names {listed(unknown)}, but X has {listed(names)}.")
         columns = read_columns(
             frame,
-            drop=_find_columns("drop", self.drop, names),
-            categorical=_find_columns("categorical", self.categorical, names),
+            drop=find_names("drop", self.drop, names),
+            categorical=find_names("categorical", self.categorical, names),
             missing=self.missing,
             decimal=self.decimal,
         )
@@ -198,19 +198,6 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = True
         tags.input_tags.string = True
         return tags
-
-
-def _find_columns(argument: str, wanted: Any, names: Sequence[Name]) -> list[Name]:
-    if wanted is None:
-        return []
-    if isinstance(wanted, str) or not isinstance(wanted, Iterable):
-        wanted = [wanted]
-    by_text = {str(name): name for name in names}
-    texts = (
-        text if text in by_text else find_name(text, list(by_text), argument)
-        for text in map(str, wanted)
-    )
-    return [by_text[text] for text in dict.fromkeys(texts)]
 
 
 def _require_room(rows: int, width: int, remedy: str) -> None:

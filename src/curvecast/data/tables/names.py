@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from difflib import get_close_matches
+from typing import Any
 
 from curvecast.errors import InputError
 
@@ -55,12 +56,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def inert(text: str) -> str:
-    """Control characters could move the cursor or retitle the window, so they are spelt out."""
-    return "".join(c if is_harmless(c) or c == "\n" else ascii(c)[1:-1] for c in text)
-
-
-def is_harmless(character: str) -> bool:
-    """Python calls no-break spaces unprintable, and the joiners that some scripts need."""
-    is_space = unicodedata.category(character) == "Zs"
-    return character.isprintable() or is_space or character in "\u200c\u200d"
+def find_names(argument: str, wanted: Any, names: Iterable[Hashable]) -> tuple[Hashable, ...]:
+    """The names that one word, or each of several, stands for."""
+    if wanted is None:
+        return ()
+    if isinstance(wanted, str) or not isinstance(wanted, Iterable):
+        wanted = [wanted]
+    by_text = {str(name): name for name in names}
+    texts = (
+        text if text in by_text else find_name(text, list(by_text), argument)
+        for text in map(str, wanted)
+    )
+    return tuple(by_text[text] for text in dict.fromkeys(texts))

@@ -22,7 +22,7 @@ _TOLERABLE_STRAIN = 0.06
 
 
 class Spectral(Heights):
-    """Unless it was asked for by name, it leaves the sizes that strain it to the row-wise method."""
+    """Unless it was asked for by name, it yields the sizes that strain it to `Rowwise`."""
 
     name = "spectral"
     pilot: Pilot
