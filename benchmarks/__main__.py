@@ -14,6 +14,8 @@ NAMES = (
     "forecast_speed",
     "softmax_speed",
     "learners",
+    "scorers",
+    "audit",
     "scaling",
     "cluster",
     "command",

@@ -5,6 +5,7 @@ import pytest
 import curvecast as cc
 from curvecast.gaussian.teachers import TEACHERS
 from curvecast.learners.losses import LOSSES
+from curvecast.metrics.table import METRICS
 
 matplotlib.use("agg")
 
@@ -14,6 +15,29 @@ PAIRS = [
     for loss in LOSSES.values()
     if loss.takes_real_labels or teacher.task == "classification"
 ]
+
+
+REAL_LOSSES = [name for name, loss in LOSSES.items() if loss.takes_real_labels]
+
+
+@pytest.fixture
+def losses():
+    return list(LOSSES)
+
+
+@pytest.fixture
+def metrics():
+    return list(METRICS)
+
+
+@pytest.fixture(params=LOSSES)
+def any_loss(request):
+    return request.param
+
+
+@pytest.fixture(params=REAL_LOSSES)
+def real_loss(request):
+    return request.param
 
 
 @pytest.fixture(params=PAIRS, ids="-".join)

@@ -19,9 +19,18 @@ PAGES = [page for page in MANUAL if samples(page)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_samples_print_results(page, capsys):
-    exec("\n".join(samples(page)), {})
-    assert "test_error" in capsys.readouterr().out
+def test_each_of_a_pages_samples_prints_finite_results(page, capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for sample in samples(page):
+        exec(sample, names)
+        printed = capsys.readouterr().out
+        assert bool(re.search(r"\d", printed)) == ("print(" in sample), sample
+        # Where a comment shows what is printed, it is what is printed.
+        for shown in re.findall(r"^print\(.*\)  # ([\[{].*)$", sample, flags=re.MULTILINE):
+            assert shown in printed
+        # The last column of a curve's table says whether each point converged.
+        assert not re.search(r"^ *\d.* False$", printed, flags=re.MULTILINE), printed
 
 
 def anchors(page):

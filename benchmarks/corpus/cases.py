@@ -10,10 +10,9 @@ from sklearn import ensemble, svm
 import curvecast as cc
 from benchmarks.accuracy.truth import MEMORY
 from benchmarks.corpus.sets import DataSet, Rows, in_whole_groups
-from curvecast.forecasting.methods import choose_heights
-from curvecast.forecasting.study import Study
-from curvecast.inside.estimate import Estimate, Heights
-from curvecast.problem import ROW_DEFAULTS, as_problem
+from curvecast.beyond.extrapolator import hypotheses_of
+from curvecast.inside.estimate import Estimate
+from curvecast.inside.heights import Heights
 
 _ESTIMATORS: dict[str, tuple[Any, Any, dict[str, Any]]] = {
     "svm": (svm.SVC, svm.SVR, {}),
@@ -50,8 +49,8 @@ class Job(NamedTuple):
         if self.learner in _ESTIMATORS:
             *kinds, settings = _ESTIMATORS[self.learner]
             options["estimator"] = kinds[is_regression](**settings)
-        if self.learner == "softmax":
-            options["loss"] = "logistic"
+        elif self.data_set.task == "many":
+            options["loss"] = "logistic" if self.learner == "softmax" else "square"
         return options
 
     def truth(self, n: int, lam: float | str = "best") -> float | None:
@@ -104,9 +103,13 @@ class Case:
             order = np.argsort(_ranks(codes, index), kind="stable")
         rows = order[:labelled]
         self.rows = Rows(X[rows].astype(float), y[rows], None if groups is None else groups[rows])
-        options = ROW_DEFAULTS | job.options() | {"groups": self.rows.groups}
-        self.study = Study(as_problem(self.rows.X, self.rows.y, options))
-        self._heights = choose_heights(self.study, np.array([1.0 * labelled]), None)
+        forecaster = cc.Forecaster(
+            self.rows.X, self.rows.y, groups=self.rows.groups, **job.options()
+        )
+        self._heights = forecaster._projection.heights
+        self.problem = self._heights.problem
+        self.pilot = self._heights.pilot
+        self.hypotheses = hypotheses_of(self._heights)
         self.name = self._heights.name
         self.largest_size = self._heights.largest_size
         self.curvature = self._heights.curvature

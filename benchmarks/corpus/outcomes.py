@@ -9,7 +9,7 @@ from benchmarks.corpus.cases import Case
 from benchmarks.corpus.trials import Trial
 from curvecast.beyond.calibration import Calibration
 from curvecast.forecasting.bands import trend_of
-from curvecast.forecasting.forecaster import Forecaster
+from curvecast.forecasting.projection import Projection
 
 GAIN_FROM = 270
 
@@ -39,11 +39,12 @@ def points(trial: Trial, truths: dict[int, float]) -> Iterator[Point]:
 
 def forecasts(case: Case, sizes: list[int], lam: float | None, tuned: Calibration) -> np.ndarray:
     """(sizes, 6): the error, its low and its high, and then the same of the gain."""
-    forecaster = Forecaster(case.study, case, tuned)
+    projection = Projection(case, tuned)
+    projection.hypotheses = case.hypotheses
     n = np.unique([*sizes, case.largest_size])
-    estimates = forecaster.estimates(n, None if lam is None else np.full(len(n), lam))
+    estimates = projection.estimates(n, None if lam is None else np.full(len(n), lam))
     errors = [each.test_error for each in estimates]
-    levels = np.c_[errors, *forecaster.bands(n, estimates)][np.searchsorted(n, sizes)]
+    levels = np.c_[errors, *projection.bands(n, estimates)][np.searchsorted(n, sizes)]
     if GAIN_FROM not in sizes:
         return np.c_[levels, np.nan * levels]
     trend = trend_of(n, estimates, case.largest_size, tuned)

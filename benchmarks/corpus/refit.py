@@ -128,7 +128,7 @@ def _matters(name: str, trial: Trial, case: Case) -> bool:
     if trial.lam is not None:  # Each such forecast solves the paper's equations, which is slow.
         return name == "penalty_misfit_share"
     if "." in name:
-        return name.startswith(f"{blend_name(case.study.problem)}.")
+        return name.startswith(f"{blend_name(case.problem)}.")
     if "group" in name:
         return case.rows.groups is not None
     return name != "penalty_misfit_share"

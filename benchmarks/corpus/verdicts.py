@@ -46,7 +46,7 @@ def _lowest_error(job: Job) -> float:
 
 
 def _is_denied(case: Case, goal: float) -> bool:
-    if proven_floor(case.study) <= goal:  # No plan denies this, so none need be made.
+    if proven_floor(case.pilot) <= goal:  # No plan denies this, so none need be made.
         return False
     X, y, _ = case.rows
     return cc.samples_needed(X, y, goal, **case.job.options()).status == "below_floor"

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, Indices
 from curvecast.checks import as_penalties
 from curvecast.data.dataset import Dataset
 from curvecast.data.task import Task
@@ -76,6 +76,10 @@ class Problem:
         if self.is_weighted or self.data.test is not None:
             return False
         return self.learner.loss.quadratic and self.metric.normal_costs is not None
+
+    def strata(self, targets: Floats) -> Indices:
+        """The classes, if the metric ignores their shares. Else those are part of its noise."""
+        return self.task.codes_of(targets) * self.metric.is_balanced
 
     def penalties(self, lam: ArrayLike | str, count: int) -> Floats | None:
         """One for each of `count` sizes, or None for the best."""

@@ -10,10 +10,6 @@ import pytest
 from sklearn import linear_model, svm
 
 import curvecast as cc
-from curvecast.learners.losses import LOSSES
-from curvecast.metrics.table import METRICS
-from curvecast.report.code import model_line
-from curvecast.training.fits import train
 
 
 def test_json_is_one_object_with_the_librarys_numbers(run, regression):
@@ -58,9 +54,9 @@ def test_a_goal_gives_a_plan_and_the_call_that_trains(run, regression):
 def test_the_recommended_call_trains_the_forecast_model(loss, population):
     X, y = population(200, 5, classes=2)
     y = 2.0 * y - 1
-    curve = cc.forecast(X, y, [200], lam=10, loss=loss)
-    model = eval(model_line(curve, 200), vars(linear_model) | vars(svm) | {"cc": cc})
-    exact = train(LOSSES[loss], X, y, 10, intercept=True).weights
+    line = cc.forecast(X, y, [200], lam=10, loss=loss).tables().splitlines()[-1]
+    model = eval(line, vars(linear_model) | vars(svm) | {"cc": cc})
+    exact = cc.LinearClassifier(loss, lam=10).fit(X, y).coef_.ravel()
     np.testing.assert_allclose(model.fit(X, y).coef_.ravel(), exact, atol=0.02)
 
 
@@ -106,7 +102,7 @@ def test_users_text_stays_text(run, regression):
         ("forecast data.npz --plot o.txt", "must end in"),
         ("forecast data.npz --csv no/o.csv", "does not exist"),
         ("forecast table.csv --csv table.csv", "overwrite an input"),
-        ("forecast data.npz --goal low", "--goal takes"),
+        ("forecast data.npz --goal low", "goal takes"),
         ("forecast data.npz --report o.pdf", "must end in .html"),
         ("forecast table.csv --separator ;;", "one ASCII character"),
         ("forecast table.csv --format yaml", "Unknown --format"),
@@ -115,12 +111,12 @@ def test_users_text_stays_text(run, regression):
         ("forecast table.csv --missing prise=0", "Did you mean 'price'"),
         ("forecast table.csv --key a", "Give both"),
         ("forecast data.npz --sizes " + "5," * 10_001, "10,000"),
-        ("forecast data.npz --goal 0,050", "--goal takes"),
-        ("forecast data.npz --cost free", "--cost takes"),
-        ("forecast absent.csv --model tree", "forest"),
-        ("forecast absent.csv --model rbf --lam 1", "--model cannot be combined with --lam"),
-        ("forecast absent.csv --scoring r2 --metric mae", "cannot be combined with --metric"),
-        ("forecast absent.csv --group id --method rowwise", "--group cannot be combined"),
+        ("forecast data.npz --goal 0,050", "goal takes"),
+        ("forecast data.npz --cost free", "cost takes"),
+        ("forecast data.npz --model tree", "forest"),
+        ("forecast data.npz --model rbf --lam 1", "(--model) cannot be combined with lam"),
+        ("forecast data.npz --scoring r2 --metric mae", "cannot be combined with metric"),
+        ("forecast table.csv --target price --group a --method rowwise", "does not cover groups"),
         ("forecast data.npz --class-weight balanced", "needs classes"),
         ("forecast data.npz --scoring r2 --goal 90", "Write 0.9 for 90%"),
         ("forecast table.csv --target price --weight colour", "holds words"),
@@ -156,8 +152,8 @@ def test_help_loads_no_heavy_library():
 
 
 @pytest.mark.parametrize("command", ["forecast", "compare", "solve"])
-def test_help_names_every_loss_and_metric(run, command):
-    assert {*LOSSES, *METRICS} <= set(re.findall(r"\w+", run(f"{command} --help").stdout))
+def test_help_names_every_loss_and_metric(run, command, losses, metrics):
+    assert {*losses, *metrics} <= set(re.findall(r"\w+", run(f"{command} --help").stdout))
 
 
 def test_a_feature_map_is_the_librarys_on_centred_rows(run, regression):
@@ -186,7 +182,8 @@ def test_standard_input_equals_the_file(run, tmp_path):
         [sys.executable, "-m", "curvecast", "forecast", "-", *flags],
         input=(tmp_path / "table.csv").read_bytes(),
     )
-    assert json.loads(piped) == json.loads(run(["forecast", "table.csv", *flags]).stdout)
+    from_file = json.loads(run(["forecast", "table.csv", *flags]).stdout)
+    assert json.loads(piped) == from_file | {"subject": "Predicting price"}
 
 
 def test_ctrl_c_leaves_no_traceback_and_keeps_the_old_output(run, tmp_path, population):

@@ -10,12 +10,11 @@ import pandas as pd
 import pytest
 
 import curvecast as cc
-from curvecast.inside.estimate import BAND_DEVIATIONS
-from curvecast.learners.losses import LOSSES
 
+BAND_DEVIATIONS = 1.645
+
+BAND_DEVIATIONS = 1.645
 ROWS = 200
-REAL_LOSSES = [name for name, loss in LOSSES.items() if loss.takes_real_labels]
-CLASS_LOSSES = ["square", *(name for name in LOSSES if name not in REAL_LOSSES)]
 
 
 @pytest.fixture
@@ -47,19 +46,30 @@ def code_on_page():
     return html.unescape(block)
 
 
+def test_the_code_of_each_loss_for_quantities(run, write_tables, real_loss):
+    assert_the_code_gives_the_forecast(run, write_tables, "real", f"--loss {real_loss}")
+
+
+def test_the_code_of_each_loss_for_classes(run, write_tables, any_loss):
+    assert_the_code_gives_the_forecast(run, write_tables, "two", f"--loss {any_loss}")
+
+
 @pytest.mark.parametrize(
     ("labels", "flags"),
     [
-        *(("real", f"--loss {name}") for name in REAL_LOSSES),
-        *(("two", f"--loss {name}") for name in CLASS_LOSSES),
-        ("three", "--loss logistic"),
+        ("three", ""),
         ("real", "--features random:relu:30 --weight importance"),
         ("two", "--features random:tanh:30 --class-weight balanced"),
+        ("two", "--model rbf --class-weight balanced --weight importance"),
         ("real", "--l1 5 --lam 1"),
         ("real", "--model rbf"),
     ],
 )
-def test_the_code_gives_the_forecast_on_new_rows(run, write_tables, labels, flags):
+def test_the_code_of_other_models(run, write_tables, labels, flags):
+    assert_the_code_gives_the_forecast(run, write_tables, labels, flags)
+
+
+def assert_the_code_gives_the_forecast(run, write_tables, labels, flags):
     write_tables(labels)
     result = run(f"forecast rows.csv --sizes {ROWS} {flags} --report o.html --json")
     (point,) = json.loads(result.stdout)["points"]

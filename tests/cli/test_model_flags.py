@@ -10,8 +10,6 @@ from sklearn.base import is_classifier, is_regressor
 from sklearn.svm import SVC
 
 import curvecast as cc
-from curvecast.cli.models import NAMES, estimator_for
-from curvecast.cli.options import parse_goal
 
 
 @pytest.fixture
@@ -54,26 +52,24 @@ def test_a_flag_is_the_librarys_option(run, visits, flags):
     }[flags.split()[0]]
     expected = cc.forecast(X, own["ill"], [60], **{"lam": 1} | options)
     dropped = " ".join(f"--drop {name}" for name in ("trust", "patient_id") if name not in flags)
-    record = json.loads(run(f"forecast visits.csv --sizes 60 {dropped} {flags} --json").stdout)
+    line = f"forecast visits.csv --sizes 60 --scale --keep patient_id {dropped} {flags} --json"
+    record = json.loads(run(line).stdout)
     assert record["method"] == expected.method
     assert record["points"][0]["test_error"] == pytest.approx(expected.test_error[0])
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_each_named_model_suits_its_task(name, regression):
-    assert is_regressor(estimator_for(name, *regression, "regression"))
-    assert is_classifier(estimator_for(name, *regression, "classification"))
+@pytest.mark.parametrize("name", ["forest", "boosting", "rbf"])
+def test_each_named_model_suits_its_task(name, population):
+    X, y = population(30, 2)
+    for labels, is_its_kind in ((y, is_regressor), (y > 0, is_classifier)):
+        assert is_its_kind(cc.measure(X, labels, [20], estimator=name, trials=1).estimator(20))
 
 
 @pytest.mark.usefixtures("visits")
-def test_repeated_identifiers_lead_until_they_are_grouped(run):
-    line = "forecast visits.csv --sizes 60 --loss square"
-    for flags in ("", "--drop patient_id"):
-        result = run(f"{line} {flags}")
-        assert "Add --group patient_id" in result.stderr
-        assert "\nDo not rely on this forecast yet." in result.stdout
-    result = run(f"{line} --group patient_id")
-    assert "identifiers" not in result.output
+@pytest.mark.parametrize("flags", ["", "--drop patient_id", "--group patient_id"])
+def test_repeated_identifiers_are_held_out_together(run, flags):
+    result = run(f"forecast visits.csv --sizes 60 --loss square {flags}")
+    assert ("holds repeated identifiers" in result.stdout) == ("--group" not in flags)
     assert "The 120 rows come in 30 groups" in result.stdout
     assert "resampled" in result.stdout
     assert re.search(r"labels +groups.*\n.*\n +60 +15 ", result.stdout)
@@ -92,15 +88,19 @@ def test_a_goal_is_in_the_scores_direction_and_units(run, regression):
     assert "an RMSE of 1,500" in text
 
 
-def test_a_goal_in_per_cent_is_the_same_number():
-    assert [parse_goal(text) for text in ("14.1%", " 7 %", "1e-2")] == [0.141, 0.07, 0.01]
+def test_a_goal_in_per_cent_is_the_same_number(regression):
+    forecaster = cc.Forecaster(*regression, metric="relative_mse")
+    goals = [forecaster.plan(text, sizes=[50]).goal for text in ("14.1%", " 7 %", "1e-2")]
+    assert goals == [0.141, 0.07, 0.01]
 
 
-def test_softmax_is_named_with_its_lead_where_least_squares_masks_a_class(run, rng):
+def test_many_classes_get_softmax_where_least_squares_would_mask_one(run, rng):
     classes = rng.integers(3, size=150)
     X = 4 * classes[:, None] + rng.standard_normal((150, 2))
     np.savez("line.npz", X=X, y=np.array(["low", "mid", "high"])[classes])
-    text = run("forecast line.npz --sizes 100").stdout
-    assert float(re.search(r"Softmax is clearly better here, by ([\d.]+) points", text)[1]) > 10
-    assert "least squares on the classes, not softmax" in text
-    assert "least squares" not in run("forecast line.npz --sizes 100 --loss logistic").stdout
+    default, old = (
+        json.loads(run(f"forecast line.npz --sizes 100 --json {flags}").stdout)
+        for flags in ("", "--loss square")
+    )
+    assert "with softmax" in default["answer"]["sentences"][0]
+    assert default["points"][0]["test_error"] < old["points"][0]["test_error"] - 0.1

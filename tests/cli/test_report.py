@@ -85,9 +85,7 @@ def cases(run, regression, population, rng):
     np.savez("coins.npz", X=X[:, :5], y=rng.random(600) < 0.5)
     wide, labels = population(200, 200, noise=0.1)
     np.savez("wide.npz", X=wide, y=labels)
-    pd.DataFrame({"a": X[:, 0], "tax": y / 5, "y": y}).to_csv("leak.csv", index=False)
-    patients = [f"P{row // 6:03}" for row in range(600)]
-    pd.DataFrame({"patient_id": patients, "a": X[:, 0], "y": y}).to_csv("visits.csv", index=False)
+    np.savez("leak.npz", X=np.c_[X[:, 0], y / 5], y=y)
 
 
 GOAL = r"a mean squared error of [\d.]+ with ridge regression"
@@ -107,13 +105,9 @@ HEADLINES = {
         "forecast coins.npz --goal 30% --loss square",
         r"There is no sign yet that least squares can learn the labels from these features\.",
     ),
-    "leak": (
-        "forecast leak.csv --goal 1",
-        r"Do not rely on this forecast yet\. The column 'tax' gives the target 'y' away\.",
-    ),
-    "identifiers": (
-        "forecast visits.csv --goal 3",
-        r"Do not rely on this forecast yet\. The column 'patient_id' looks like repeated .*",
+    "flattered": (
+        "forecast leak.npz --goal 1",
+        r"Do not rely on this forecast yet\. The column 1 gives the label away: .*",
     ),
     "win": (
         "compare few.npz data.npz --goal 1",
@@ -139,7 +133,7 @@ def test_each_headline_is_on_a_phones_first_screen(visit, state):
     assert re.fullmatch(expected, headline.inner_text())
     assert record["answer"]["sentences"][0] == headline.inner_text()
     expect(headline).to_be_in_viewport(ratio=1)
-    is_bad_news = state in ("unreachable", "noise", "leak", "identifiers", "no winner")
+    is_bad_news = state in ("unreachable", "noise", "flattered", "no winner")
     assert page.locator("header.bad").count() == is_bad_news
     assert page.locator(".legend .needed").count() == page.locator("#curve .needed").first.count()
     assert clipped(page) == []
@@ -241,5 +235,5 @@ def test_names_stay_text_and_warnings_are_shown(visit, regression):
     pd.DataFrame({"a": X[:, 0], "<i>copy": 2 * y, name: y}).to_csv("odd.csv", index=False)
     page, _ = visit("forecast odd.csv --sizes 50,100")
     expect(page.locator(".subject")).to_contain_text(name)
-    expect(page.locator("h1")).to_contain_text("'<i>copy' gives the target")
+    expect(page.locator(".finding")).to_contain_text("'<i>copy' gives the label away")
     assert page.locator("img, b").count() == 0

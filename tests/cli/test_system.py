@@ -5,20 +5,18 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 import curvecast as cc
-from curvecast.io.output import write_csv, write_plot
 
 SOLVE = "solve model.json --sizes 10 --lam 1"
 
 
-def command(line, stdout):
+def command(line, stdout=subprocess.PIPE, **settings):
     words = [sys.executable, "-m", "curvecast", *line.split()]
-    return subprocess.run(words, stdout=stdout, stderr=subprocess.PIPE, text=True)
+    return subprocess.run(words, stdout=stdout, stderr=subprocess.PIPE, text=True, **settings)
 
 
 def test_a_private_file_stays_private(run, tmp_path):
@@ -67,15 +65,16 @@ def test_a_closed_pipe_still_gets_the_files_written(run):
     assert pd.read_csv("o.csv")["n"].tolist() == [10]
 
 
-def test_termination_leaves_the_old_file_and_no_draft(tmp_path):
-    def savefig(draft, dpi):
+def test_termination_leaves_the_old_file_and_no_draft(tmp_path, model, monkeypatch):
+    def savefig(figure, draft, dpi):
         draft.write_text("half")
         assert callable(signal.getsignal(signal.SIGTERM))
         signal.raise_signal(signal.SIGTERM)
 
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", savefig)
     (path := tmp_path / "o.png").write_text("old")
     with pytest.raises(SystemExit, match="143"):
-        write_plot(path, SimpleNamespace(savefig=savefig))
+        cc.solve(model, [10], lam=1).save_plot(path)
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_text() == "old"
     assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
@@ -84,7 +83,51 @@ def test_termination_leaves_the_old_file_and_no_draft(tmp_path):
 def test_escape_codes_in_names_are_spelt_out(tmp_path, regression):
     X, y = regression
     result = cc.compare({"all\x1b[2J": X, "few": X[:, :2]}, y, [200], lam=1)
-    write_csv(tmp_path / "o.csv", result.to_frame().to_dict("records"))
+    result.save_points(tmp_path / "o.csv")
     for text in (str(result), (tmp_path / "o.csv").read_text()):
         assert "\x1b" not in text
         assert "all\\x1b[2J" in text
+
+
+def test_output_to_a_redirected_stream_is_added_to_it(run, tmp_path):
+    (log := tmp_path / "log.txt").write_text("earlier results\n")
+    with log.open("a") as appended:
+        assert command(f"{SOLVE} --csv /dev/stdout", appended).returncode == 0
+    assert log.read_text().startswith("earlier results\n")
+    assert "\nn,lam," in log.read_text()
+
+
+def test_the_file_on_standard_input_is_not_overwritten(run, tmp_path):
+    before = (tmp_path / "table.csv").read_text()
+    with (tmp_path / "table.csv").open() as given:
+        assert command("forecast - --csv table.csv", stdin=given).returncode == 2
+    assert (tmp_path / "table.csv").read_text() == before
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "forecast table.csv --csv hard.csv",
+        "forecast table.csv --csv soft.csv",
+        "forecast parts --csv parts/part-0.parquet",
+        "forecast data.npz --labels table.csv --csv hard.csv",
+        "compare data.npz parts --csv parts/part-0.parquet",
+        "forecast data.npz --csv o.svg --plot O.svg",
+    ],
+)
+def test_no_name_for_an_input_or_another_output_is_overwritten(run, tmp_path, line):
+    (tmp_path / "hard.csv").hardlink_to("table.csv")
+    (tmp_path / "soft.csv").symlink_to("table.csv")
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / "part-0.parquet").write_bytes(b"PAR1")
+    result = run(line)
+    assert result.exit_code == 2
+    assert "would overwrite" in result.stderr
+
+
+def test_a_legacy_encoding_gets_plain_spellings_and_the_report(run, tmp_path):
+    line = "forecast data.npz --lam 1,1 --sizes 50,60 --scoring r2 --report o.html"
+    result = command(line, env=os.environ | {"PYTHONIOENCODING": "cp932"}, encoding="cp932")
+    assert result.returncode == 0
+    assert "R^2" in result.stdout
+    assert "R²" in (tmp_path / "o.html").read_text("utf-8")

@@ -11,7 +11,9 @@ PILOT = 300
 
 
 def task(classes):
-    return {"task": "classification" if classes else "regression"}
+    """Many classes get the equations here. Softmax has tests of its own."""
+    loss = "square" if classes > 2 else "auto"
+    return {"task": "classification" if classes else "regression", "loss": loss}
 
 
 @pytest.mark.parametrize("with_unlabelled", [False, True])
@@ -150,7 +152,7 @@ def test_unlabelled_rows_show_that_a_pilot_is_unusual(rng):
 )
 def test_other_learners_are_carried_beyond_the_pilot(classes, options, population):
     X, y = population(3500, 60, classes, noise=0.2)
-    options = options | task(classes)
+    options = task(classes) | options
     curves = [
         cc.forecast(X[rows], y[rows], [150, 1500], **options)
         for rows in np.arange(600).reshape(4, -1)
@@ -159,8 +161,12 @@ def test_other_learners_are_carried_beyond_the_pilot(classes, options, populatio
     start, truth = cc.measure(X, y, [150, 1500], trials=4, **trained).test_error
     # So small a pilot's luck is as large as the gain, but it cancels in the fall.
     falls = [np.log(curve.test_error[0] / curve.test_error[1]) for curve in curves]
-    assert np.mean(falls) == pytest.approx(np.log(start / truth), rel=0.5)
+    assert np.mean(falls) == pytest.approx(np.log(start / truth), rel=0.35)
     assert sum(curve.low[1] < truth < curve.high[1] for curve in curves) >= 3
+    # Neither the last value nor a band that says nothing would pass.
+    last, ahead = np.abs(np.log([curve.test_error / truth for curve in curves])).mean(axis=0)
+    assert ahead < 0.6 * last
+    assert np.median([curve.high[1] / curve.test_error[0] for curve in curves]) < 1.25
 
 
 def test_groups_are_carried_beyond_the_pilot(rng):

@@ -100,7 +100,7 @@ def test_units_change_no_classification(loss, unit, population):
 
 
 def test_a_rare_class_is_counted(rng):
-    with pytest.warns(cc.CurvecastWarning, match="1: 4, 0: 196.*an error rate of 2.0%"):
+    with pytest.warns(cc.CurvecastWarning, match="an error rate of 2.0%.*1: 4, 0: 196"):
         curve = cc.forecast(rng.standard_normal((200, 5)), 1 * (np.arange(200) < 4), [20], lam=1)
     assert curve.baseline == pytest.approx(0.02)
 
@@ -148,6 +148,7 @@ def test_order_units_rotation_and_names_change_nothing(classes, seed):
         y = np.argsort(np.argsort(y)) * classes // rows
         named = rng.permutation(["cat", "dog", "eel"])[y]
     options = {"sizes": [30, rows], "task": "classification" if classes else "regression"}
+    options["loss"] = "square" if classes > 2 else "auto"  # Softmax draws its training sets.
     expected, unit = errors(X, y, **options), 10 ** rng.uniform(-6, 6)
     turned = unit * (X @ special_ortho_group.rvs(columns, random_state=rng) + 3)
     order = rng.permutation(rows)
@@ -186,7 +187,8 @@ def test_frames_and_sparse_matrices_work_wherever_X_does(use, form, rng):
     np.testing.assert_allclose(use(form(X), y), use(X, y), rtol=1e-4, atol=1e-9)
 
 
-def test_a_frames_text_column_is_named(regression):
+def test_a_frames_unused_column_is_named(regression):
     X, y = regression
-    with pytest.warns(cc.CurvecastWarning, match=r"left out: town \(constant\)"):
-        errors(pd.DataFrame(X).assign(town="Oslo"), y)
+    curve = cc.forecast(pd.DataFrame(X).assign(town="Oslo"), y, [40], lam=1.0)
+    assert "The column 'town' was left out as the same text throughout." in str(curve)
+    np.testing.assert_allclose(curve.test_error, errors(X, y, sizes=[40]))

@@ -38,10 +38,10 @@ def test_softmax(population, metric, scoring):
     assert_agrees(curve, LogisticRegression(C=2), X, y, scoring)
 
 
-def test_least_squares_on_many_classes_says_how_to_get_softmax(population):
-    curve = cc.forecast(*population(200, 5, classes=3), [N], task="classification")
-    assert "least squares" in str(curve)
-    assert 'loss="logistic"' in str(curve)
+def test_many_classes_get_softmax_unless_the_equations_are_asked_for(population):
+    X, y = population(200, 5, classes=3)
+    for method, model in (("auto", "softmax"), ("rowwise", "least squares")):
+        assert model in str(cc.forecast(X, y, [N], lam=1, task="classification", method=method))
 
 
 def test_class_weights_stay_with_the_equations(population):

@@ -9,7 +9,6 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import curvecast as cc
 from curvecast.errors import NotConvergedError
-from curvecast.learners.losses import LOSSES
 
 rowwise = partial(cc.forecast, method="rowwise")
 # The method's own error, next to the training runs' noise.
@@ -24,17 +23,17 @@ def assert_agrees(X, y, trials=40, **options):
 
 
 @pytest.mark.parametrize("intercept", [True, False])
-@pytest.mark.parametrize("loss", LOSSES)
-def test_every_loss_on_unbalanced_classes(loss, intercept, population):
+def test_every_loss_on_unbalanced_classes(any_loss, intercept, population):
     X, y = population(900, 40, classes=2, shift=0.6)
-    found, real = assert_agrees(X, y, sizes=[60, 250], lam=0.5, loss=loss, intercept=intercept)
+    found, real = assert_agrees(X, y, sizes=[60, 250], lam=0.5, loss=any_loss, intercept=intercept)
     np.testing.assert_allclose(found.train_error, real.train_error, atol=0.025)
 
 
-@pytest.mark.parametrize("loss", [name for name, loss in LOSSES.items() if loss.takes_real_labels])
-def test_every_loss_on_real_labels(loss, population):
+def test_every_loss_on_real_labels(real_loss, population):
     X, y = population(900, 40)
-    found, real = assert_agrees(X, 3 * y + 1e6, trials=200, sizes=[30, 200], lam=0.2, loss=loss)
+    found, real = assert_agrees(
+        X, 3 * y + 1e6, trials=200, sizes=[30, 200], lam=0.2, loss=real_loss
+    )
     np.testing.assert_allclose(found.train_error, real.train_error, rtol=0.15)
 
 
@@ -65,7 +64,9 @@ def test_metrics_of_several_outputs(metric, population):
 @pytest.mark.parametrize("metric", ["error", "balanced_error", "auc_error"])
 def test_ten_real_classes(metric):
     X, y = load_digits(return_X_y=True)
-    assert_agrees(X, y, sizes=[200, 900], lam=300, task="classification", metric=metric)
+    assert_agrees(
+        X, y, sizes=[200, 900], lam=300, task="classification", metric=metric, loss="square"
+    )
 
 
 def test_at_the_pilots_size_ridge_is_exact_leave_one_out(population):
@@ -222,7 +223,7 @@ def test_a_point_that_fails_is_flagged_with_its_cause(population, monkeypatch):
     def unsettled(*arguments):
         raise NotConvergedError("the iteration diverged")
 
-    monkeypatch.setattr("curvecast.inside.rowwise.estimator.solve", unsettled)
+    monkeypatch.setattr("curvecast.inside.rowwise.heights.solve", unsettled)
     with pytest.warns(cc.ConvergenceWarning, match="1 of 1 points.*the iteration diverged"):
         curve = rowwise(*population(200, 10, classes=2), [100], lam=1)
     assert np.isnan(curve.test_error[0])

@@ -17,7 +17,8 @@ def error_after(model, X, y, n):
 def test_many_clusters(rng):
     y = rng.permutation(np.arange(24_000) % 100)
     X = 0.6 * rng.standard_normal((100, 64))[y] + rng.standard_normal((24_000, 64))
-    plan = cc.samples_needed(X[:2000], y[:2000], 0.1, task="classification", sizes=[20_000])
+    options = {"task": "classification", "loss": "square", "sizes": [20_000]}
+    plan = cc.samples_needed(X[:2000], y[:2000], 0.1, **options)
     real = error_after(RidgeClassifier(alpha=plan.curve.lam[0]), X, y, 20_000)
     assert real < 0.1
     assert plan.status != "below_floor"
@@ -42,12 +43,14 @@ def test_quiet_labels_with_more_columns_than_rows(rng):
     y = X @ rng.standard_normal(300) / 300**0.5 + 0.1 * rng.standard_normal(3000)
     assert np.mean((Ridge(1).fit(X[:500], y[:500]).predict(X[500:]) - y[500:]) ** 2) < 0.2
     for rows in np.arange(500).reshape(5, -1):
-        assert cc.samples_needed(X[rows], y[rows], 0.2).status != "below_floor"
+        plan = cc.samples_needed(X[rows], y[rows], 0.2)
+        assert (plan.status, plan.floor_low) == ("cannot_tell", 0)
+        assert plan.next_look.n > 100
 
 
 @pytest.mark.parametrize(
     ("classes", "options"),
-    [(0, {}), (0, {"metric": "mae"}), (2, {}), (3, {}), (3, {"loss": "logistic"})],
+    [(0, {}), (0, {"metric": "mae"}), (2, {}), (3, {}), (3, {"loss": "square"})],
 )
 def test_a_narrow_table_still_proves_a_floor(classes, options, population):
     X, y = population(6000, 8, classes)
@@ -63,7 +66,11 @@ def test_an_estimator_is_never_denied_by_a_linear_models_floor(rng):
     y = np.sin(6 * X[:, 0]) * np.sin(6 * X[:, 1])
     model = KNeighborsRegressor()
     real = np.mean((model.fit(X[:4000], y[:4000]).predict(X[4000:]) - y[4000:]) ** 2)
-    assert cc.samples_needed(X[:300], y[:300], real, estimator=model).status != "below_floor"
+    plan = cc.samples_needed(X[:300], y[:300], real, estimator=model, sizes=[4000])
+    assert plan.floor_low == 0
+    assert plan.low <= 4000 <= plan.high
+    with pytest.warns(cc.CurvecastWarning, match="no clear sign"):
+        assert cc.samples_needed(X[:300], y[:300], real).status == "below_floor"
 
 
 def test_the_best_penalty_moves_smoothly_and_gives_the_forecast(rng):

@@ -105,7 +105,9 @@ def approximate_results():
     return {
         "ridge": cc.forecast(X, y, [60, 150], method="rowwise"),
         "two classes": cc.forecast(X, y > 0, [60, 150], lam=1),
-        "three classes": cc.forecast(X, thirds, [60, 150], lam=1, task="classification"),
+        "three classes": cc.forecast(
+            X, thirds, [60, 150], lam=1, task="classification", loss="square"
+        ),
     }
 
 

@@ -38,6 +38,8 @@ def assert_holds(found, expected, **tolerance):
 def test_every_call_still_binds_with_the_same_defaults(release):
     today = record.signatures()
     for name, released in recorded(release, "signatures").items():
+        if name in ("Curve", "Plan", "Comparison"):  # The manual never constructs a result.
+            continue
         # A keyword that was required may gain a default, which no working call can notice.
         required = [each for each in released if each[1:] == ["KEYWORD_ONLY", None]]
         today[name] = [

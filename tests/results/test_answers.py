@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 
 import curvecast as cc
-from curvecast.results.gauge import Gauge
-from curvecast.words import Price, figure
 
 
 @pytest.fixture
@@ -44,7 +42,13 @@ def test_an_accuracy_typed_as_an_error_is_pointed_out(pilot):
 
 def test_a_doubtful_goal_says_so_before_it_asks_for_patience(pilot):
     plan = cc.samples_needed(*pilot, 0)
-    plan = replace(plan, status="cannot_tell", goal=plan.floor / 2, low=math.inf, next_look=None)
+    plan = replace(
+        plan,
+        status="cannot_tell",
+        goal=plan.floor / 2,
+        low=math.inf,
+        next_look=replace(plan.today, n=600),
+    )
     headline, doubt, *_ = plan.sentences()
     assert headline.endswith("Label about 300 more, then ask again.")
     assert doubt.startswith("So far it looks doubtful.")
@@ -55,7 +59,7 @@ def test_copies_are_named_and_not_counted(pilot):
     with pytest.warns(cc.CurvecastWarning, match="duplicates"):
         plan = cc.samples_needed(np.r_[X, X], np.r_[y, y], 0.7)
     assert plan.rows == 300
-    assert plan.sentences()[1].startswith("Another 300 rows only repeat others")
+    assert plan.sentences()[1].startswith("300 of 600 rows are duplicates")
 
 
 def test_a_few_labels_of_difference_crown_nobody(pilot, rng):
@@ -71,7 +75,9 @@ def test_a_set_that_cannot_tell_stays_in_the_race(pilot):
     easy_goal = cc.forecast(X[:, :25], y, [50]).test_error[0]
     result = cc.compare({"all": X, "some": X[:, :25]}, y, [300], goal=easy_goal)
     assert result.verdicts()[0].startswith("all wins")
-    unsure = replace(result.plans["all"], status="cannot_tell", n=None)
+    unsure = replace(
+        result.plans["all"], status="cannot_tell", n=None, next_look=result.plans["all"].today
+    )
     headline = replace(result, plans=result.plans | {"all": unsure}).verdicts()[0]
     assert headline.startswith("There is no winner yet: all is ahead")
 
@@ -87,15 +93,16 @@ def test_a_warning_names_its_set(pilot, rng):
     ("value", "written"),
     [(0, "0"), (0.5, "0.500"), (999.7, "1,000"), (5.6789e9, "5,680,000,000"), (math.nan, "n/a")],
 )
-def test_large_numbers_have_one_style(value, written):
-    assert figure(value) == written
+def test_large_numbers_have_one_style(model, value, written):
+    assert cc.solve(model, [10], lam=1).judge.number(value) == written
 
 
-def test_a_goal_is_echoed_as_typed_and_a_small_error_is_not_zero():
-    gauge = Gauge.of("error")
-    assert [gauge.goal_number(goal) for goal in (0.16, 0.07, 0.0125)] == ["16%", "7%", "1.25%"]
-    assert gauge.number(0.0003) == "0.030%"
+def test_a_goal_is_echoed_as_typed_and_a_small_error_is_not_zero(model):
+    judge = cc.solve(model, [10], lam=1, loss="hinge").judge
+    assert [judge.goal_number(goal) for goal in (0.16, 0.07, 0.0125)] == ["16%", "7%", "1.25%"]
+    assert judge.number(0.0003) == "0.030%"
 
 
-def test_a_price_keeps_its_currency():
-    assert [Price(0.4, "€").of(count) for count in (3, 50, 10_000)] == ["€1.20", "€20", "€4,000"]
+def test_a_price_keeps_its_currency(pilot):
+    price = cc.Forecaster(*pilot).curve([50], cost="€0.40").price
+    assert [price.of(count) for count in (3, 50, 10_000)] == ["€1.20", "€20", "€4,000"]

@@ -5,15 +5,13 @@ import pytest
 from sklearn.metrics.pairwise import rbf_kernel
 
 import curvecast as cc
-from curvecast.learners.losses import LOSSES
-from curvecast.training.fits import train
 
 
 @pytest.mark.parametrize("loss", ["logistic", "squared_hinge"])
 def test_a_small_penalty_on_wide_rows_is_fitted_to_the_end(loss, population):
     X, y = population(80, 120, classes=2, shift=0.5)
     model = cc.measure(X, y, [40], lam=1e-3, loss=loss, trials=2).estimator(40).fit(X, y)
-    exact = train(LOSSES[loss], X, 2.0 * y - 1, 1e-3, intercept=True).weights.ravel()
+    exact = cc.LinearClassifier(loss, lam=1e-3).fit(X, y).coef_.ravel()
     assert np.linalg.norm(model.coef_.ravel() - exact) < 0.01 * np.linalg.norm(exact)
 
 
@@ -30,7 +28,7 @@ def test_no_penalty_is_least_norm_on_collinear_columns(population):
     X = np.c_[X, X[:, 0] + 2 * X[:, 1]]
     model = cc.forecast(X, y, [80], lam=0).estimator(80).fit(X, y)
     least_norm = np.linalg.pinv(X - X.mean(axis=0)) @ y
-    np.testing.assert_allclose(model.coef_.ravel(), least_norm, atol=1e-6)
+    np.testing.assert_allclose(model.coef_.ravel(), least_norm, atol=1e-8)
 
 
 def test_a_kernel_model_takes_the_rows_as_the_forecast_did(population):

@@ -13,7 +13,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import curvecast as cc
 
-RELEASE = Path(__file__).parents[1] / "release" / "e2da0a9"
+RELEASES = Path(__file__).parents[1] / "release"
+STORED = sorted(path for path in RELEASES.rglob("*.json") if '"points"' in path.read_text())
 CALLS = {
     "forecast": lambda X, y: cc.forecast(X, y, [50, 2000], scoring="r2"),
     "measure": lambda X, y: cc.measure(X, y > 0, [50], lam=1, trials=3),
@@ -76,20 +77,42 @@ def test_a_file_can_name_only_an_estimator(population, tmp_path):
         cc.load(path).estimator(30)
 
 
-@pytest.mark.parametrize(
-    ("name", "kind"), [("forecast", cc.Plan), ("compare", cc.Comparison), ("solve", cc.Curve)]
-)
-def test_the_first_releases_json_loads(name, kind, reloaded):
-    record = json.loads((RELEASE / f"{name}.json").read_text())
-    loaded = cc.load(RELEASE / f"{name}.json")
-    assert type(loaded) is kind
-    if kind is cc.Comparison:
-        record = record["curves"]["raw"]
-        curve = loaded.curves["raw"]
-    else:
-        curve = getattr(loaded, "curve", loaded)
-    assert curve.test_error.tolist() == [point["test_error"] for point in record["points"]]
+@pytest.mark.parametrize("path", STORED, ids=lambda path: "-".join(path.parts[-2:]))
+def test_a_releases_json_loads_whole(path, reloaded):
+    record = json.loads(path.read_text())
+    loaded = cc.load(path)
+    assert (
+        type(loaded)
+        is {"curves": cc.Comparison, "plan": cc.Plan, None: cc.Curve}[
+            next((key for key in ("curves", "plan") if key in record), None)
+        ]
+    )
+    again = dict(leaves(json.loads(loaded.to_json())))
+    # The sentences are made afresh, and an alarm's two are now one finding.
+    stored = {key: value for key, value in leaves(record) if not {"answer", "alarms"} & set(key)}
+    assert stored.items() <= again.items()
     assert repr(reloaded(loaded)) == repr(loaded)
+    assert loaded.plot().lines
+
+
+def leaves(value, path=()):
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, (*path, key))
+    elif value is not None:
+        yield path, value
+
+
+def test_a_released_model_and_alarm_still_work(tmp_path):
+    saved = RELEASES / "5aee2f5" / "saved"
+    assert type(cc.load(saved / "frame.json").estimator(600)[0]) is cc.TableEncoder
+    assert cc.load(saved / "pipeline.json").estimator(600)[-1].alpha == 3
+    assert "60 rows are duplicates" in str(cc.load(saved / "copies.json"))
+    record = json.loads((saved / "undecided.json").read_text())
+    record["alarms"] = [{"finding": "The column 'tax' gives it away.", "remedy": "Drop it."}]
+    (tmp_path / "old.json").write_text(json.dumps(record))
+    headline = cc.load(tmp_path / "old.json").sentences()[0]
+    assert headline == "Do not rely on this forecast yet. The column 'tax' gives it away. Drop it."
 
 
 @pytest.mark.parametrize(
@@ -99,7 +122,7 @@ def test_the_first_releases_json_loads(name, kind, reloaded):
         ("[1]", "holds no result"),
         ('{"format": 2, "points": []}', "Upgrade"),
         ('{"format": 1, "points": []}', "is damaged"),
-        ('{"format": 1, "points": [{"n": 1}]}', "lacks the key"),
+        ('{"format": 1, "points": [{"n": 1}]}', "missing required field"),
     ],
 )
 def test_another_file_is_refused_with_the_cause(text, cause, tmp_path):

@@ -71,6 +71,12 @@ def _table_steps(inputs: Inputs, labels: Any, audit: Audit, reader: Any) -> list
     from curvecast.features.blanked import Blanked
 
     frame = inputs.X
+    if is_frame(inputs.test):
+        import pandas as pd
+
+        # The gaps may all be among the test rows. Their labels do not matter to the trial.
+        frame = pd.concat([frame, inputs.test.filter(frame.columns)], ignore_index=True)
+        labels = rows_of(labels, np.arange(len(frame)) % len(labels))
     missing = _missing(audit, audit.number_names)
     own = [Blanked(tuple(audit.left_out), missing)] if audit.left_out or missing else []
     if _is_plain(frame) and not missing:

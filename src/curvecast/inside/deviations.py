@@ -26,10 +26,12 @@ def by_group(costs: Floats, groups: Indices) -> Floats:
 
 
 def by_jackknife(
-    labels: Floats, error_on: Callable[[Mask], float], groups: Indices | None = None
+    classes: Indices, error_on: Callable[[Mask], float], groups: Indices | None = None
 ) -> Floats:
-    """For any error. Dealt out in order of label, every part has its share of each class."""
-    units = np.argsort(np.argsort(labels, kind="stable")) if groups is None else groups
+    """For any error. Every part gets its share of each of the `classes`."""
+    shuffled = np.random.default_rng(0).permutation(len(classes))
+    dealt = shuffled[np.argsort(classes[shuffled], kind="stable")]
+    units = np.argsort(dealt) if groups is None else groups
     parts = min(_JACKKNIFE_PARTS, int(units.max()) + 1)
     without = np.array([error_on(units % parts != k) for k in range(parts)])
     known = without[~np.isnan(without)]

@@ -55,6 +55,8 @@ class BulkFitter(LinearFitter):
         self, splits: list[Split], lam: float, states: list[Floats | None]
     ) -> list[Fitted]:
         batch = self._batch(splits)
+        # Only the penalty's ratio to the weights matters, and float32 has a narrow range.
+        relative = lam / self.problem.mean_weight
         totals = np.vecdot(batch.labels, batch.weight[:, None])
         present = totals > 0
         start = np.zeros((*totals.shape, len(self.penalties)), "float32")
@@ -68,14 +70,18 @@ class BulkFitter(LinearFitter):
         for weights, state in zip(start, states, strict=True):
             if state is not None:
                 weights[:] = np.where(np.isnan(state), weights, state)
-        if self._has_small_span(len(splits[0].trained), lam):
+        if self._has_small_span(len(splits[0].trained), relative):
             spans = Spans.of(batch.rows, self.penalties, intercept=self.problem.learner.intercept)
             start = spans.weights_for(batch.scores(start))
             batch = replace(batch, rows=spans.rows)
-            weights, converged = fit_softmax(batch, _capped(lam * spans.penalties), start, offsets)
+            weights, converged = fit_softmax(
+                batch, _capped(relative * spans.penalties), start, offsets
+            )
             weights = weights @ spans.to_pilot
         else:
-            weights, converged = fit_softmax(batch, _capped(lam * self.penalties), start, offsets)
+            weights, converged = fit_softmax(
+                batch, _capped(relative * self.penalties), start, offsets
+            )
         weights[~present] = np.nan
         return [
             self._scored(split, own) if is_done else self._rescued(split, lam)
@@ -96,7 +102,8 @@ class BulkFitter(LinearFitter):
 
     def _batch(self, splits: list[Split]) -> Batch:
         trained = np.array([split.trained for split in splits])
-        weight = np.array([self.weight_of(split) for split in splits], "float32")
+        weight = np.array([self.weight_of(split) for split in splits]) / self.problem.mean_weight
+        weight = weight.astype("float32")
         if not self._shares_rows(trained.shape[1]):
             labels = np.ascontiguousarray(self.labels[:, trained].swapaxes(0, 1))
             return Batch(self.rows[trained], labels, weight)

@@ -113,8 +113,7 @@ class _PanelTally(Tally):
             errors = [self._error_of(*part) for part in parts]
             return float(np.mean(errors))
 
-        labels = self._problem.task.plain_labels(self._targets).reshape(len(self._targets), -1)
-        return by_jackknife(labels[:, 0], error_on, self._groups)
+        return by_jackknife(self._problem.strata(self._targets), error_on, self._groups)
 
     def _close_panel(self) -> None:
         """One that lacks a class which the metric needs stays open."""

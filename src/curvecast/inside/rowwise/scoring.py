@@ -125,9 +125,9 @@ class Scorer:
             costs = np.mean([metric.costs(targets, draw, weight) for draw in draws], axis=0)
             return float(costs.mean()), by_row(costs)
         few = draws[:: max(len(draws) // 4, 1)]
-        labels = self.problem.task.plain_labels(targets).reshape(len(targets), -1)[:, 0]
         deviations = by_jackknife(
-            labels, lambda kept: self._mean_metric(targets[kept], few[:, kept])
+            self.problem.strata(targets),
+            lambda kept: self._mean_metric(targets[kept], few[:, kept]),
         )
         return self._mean_metric(targets, draws), deviations
 
