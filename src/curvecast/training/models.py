@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_number
 from curvecast.data.annotations import as_sample_weight
-from curvecast.data.labels import as_targets, require_label_for_each
+from curvecast.data.labels import as_targets
 from curvecast.data.task import Task
 from curvecast.errors import InputError
 from curvecast.learners.learner import Learner, learner_for
@@ -23,6 +25,7 @@ from curvecast.training.fits import Fit, train
 from curvecast.training.log_odds import train_log_odds
 
 _TOLERANCE = 1e-10
+_FEWEST_ROWS = 3
 
 
 class _LinearModel(BaseEstimator):  # type: ignore[misc]
@@ -31,10 +34,22 @@ class _LinearModel(BaseEstimator):  # type: ignore[misc]
     l1: float
     intercept: bool
 
+    def _checked(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
+        try:
+            return validate_data(
+                self,
+                X,
+                y,
+                accept_sparse="csr",
+                dtype=float,
+                ensure_min_samples=_FEWEST_ROWS,
+                multi_output=get_tags(self).target_tags.multi_output,
+            )
+        except ValueError as error:
+            raise InputError(str(error)) from None
+
     def _fit(self, X: Any, y: Any, task_name: str, class_weight: Any, sample_weight: Any) -> Self:
-        X = validate_data(self, X, accept_sparse="csr", dtype=float)
         task, targets = as_targets(y, task_name)
-        require_label_for_each(X.shape[0], len(targets))
         learner = learner_for(
             task, loss=self.loss, intercept=self.intercept, l1=self.l1, class_weight=class_weight
         )
@@ -61,6 +76,11 @@ class _LinearModel(BaseEstimator):  # type: ignore[misc]
         scores = self._scores(X)
         return self._task.given_labels(scores)
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
 
 class LinearRegressor(RegressorMixin, _LinearModel):  # type: ignore[misc]
     """It minimises Σ loss + (lam/2)|w|² + l1·|w|₁ exactly. The arguments are `forecast`'s."""
@@ -79,7 +99,13 @@ class LinearRegressor(RegressorMixin, _LinearModel):  # type: ignore[misc]
         self.intercept = intercept
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X, y = self._checked(X, y)
         return self._fit(X, y, "regression", None, sample_weight)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = self.loss in ("auto", "square")
+        return tags
 
 
 class LinearClassifier(ClassifierMixin, _LinearModel):  # type: ignore[misc]
@@ -101,6 +127,10 @@ class LinearClassifier(ClassifierMixin, _LinearModel):  # type: ignore[misc]
         self.class_weight = class_weight
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X, y = self._checked(X, y)
+        # Fractions that recur, such as ratings in half stars, are classes like any others.
+        if type_of_target(y) == "continuous" and len(np.unique(y)) > max(len(y) // 2, 2):
+            raise InputError("y is continuous. For quantities, use LinearRegressor.")
         self._fit(X, y, "classification", self.class_weight, sample_weight)
         self.classes_ = np.array(self._task.classes)
         return self
