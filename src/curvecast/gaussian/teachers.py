@@ -153,7 +153,11 @@ class SignTeacher(BinaryTeacher):
         return np.where(field > 0, 1.0, -1.0)
 
     def likelihood(self, mean: Floats, variance: Floats) -> tuple[Floats, ...]:
-        return _sign_likelihood(mean, variance)
+        """(A.42)."""
+        sharpness = variance**-0.5
+        x = mean * sharpness
+        slope = normal_density(x) * sharpness
+        return ndtr(x), slope, -sharpness * x * slope, (x * x - 1) * slope / variance
 
 
 class LogitTeacher(BinaryTeacher):
@@ -168,12 +172,16 @@ class LogitTeacher(BinaryTeacher):
         return np.where(rng.random(field.shape) < expit(field), 1.0, -1.0)
 
     def likelihood(self, mean: Floats, variance: Floats) -> tuple[Floats, ...]:
-        total = np.zeros((4, *mean.shape))
-        for extra, share in zip(*self._mixture, strict=True):
-            terms = _sign_likelihood(mean, variance + extra)
-            for derivative, term in zip(total, terms, strict=True):
-                derivative += share * term
-        return tuple(total)
+        """The sign teacher's, summed over a last axis of the noise's variances."""
+        extras, shares = self._mixture
+        precision = 1 / (variance[..., None] + extras)
+        sharpness = np.sqrt(precision)
+        x = mean[..., None] * sharpness
+        density = normal_density(x)
+        first, second, third = (
+            np.vecdot(density, shares * sharpness * precision**power) for power in range(3)
+        )
+        return ndtr(x) @ shares, first, -mean * second, mean * mean * third - second
 
     @cached_property
     def _mixture(self) -> tuple[Floats, Floats]:
@@ -187,14 +195,6 @@ class LogitTeacher(BinaryTeacher):
         large = 8 * k_squared * (-((-1.0) ** j) * j**2 * np.exp(-2 * j**2 * k_squared)).sum(0)
         nodes, shares = gauss_rule(log_k, weight * np.where(log_k < 0, small, large), 16)
         return 4 * np.exp(2 * nodes), shares
-
-
-def _sign_likelihood(mean: Floats, variance: Floats) -> tuple[Floats, ...]:
-    """(A.42)."""
-    sharpness = variance**-0.5
-    x = mean * sharpness
-    slope = normal_density(x) * sharpness
-    return ndtr(x), slope, -sharpness * x * slope, (x * x - 1) * slope / variance
 
 
 TEACHERS: dict[str, Teacher] = {

@@ -15,6 +15,7 @@ from curvecast.arrays import Floats
 from curvecast.errors import NotConvergedError
 from curvecast.learners.losses import LOSSES, Loss
 from curvecast.learners.penalties import Lasso, Penalty
+from curvecast.numerics.singular import is_well_conditioned, thin_svd
 from curvecast.training.interior import minimise_kinked
 from curvecast.training.smooth import Terms, minimise_smooth
 from curvecast.training.splitting import minimise_split
@@ -86,7 +87,7 @@ def train(
 def _limit(loss: Loss, sample: _Sample) -> Fit:
     """lam → 0: the least-norm weights among those that fit every sample, if there are any."""
     X, y, *_ = sample
-    negligible = 1e-10 * _singular(X)[1].min(initial=1) ** 2
+    negligible = 1e-10 * thin_svd(X)[1].min(initial=1) ** 2
     if loss.takes_real_labels:
         exact = _square(sample, 0)
         fits_all = np.abs(X @ exact.weights + exact.offset - y).max() <= 1e-9 * np.abs(y).max()
@@ -97,13 +98,6 @@ def _limit(loss: Loss, sample: _Sample) -> Fit:
             return exact
         fits_all = (y * (X @ exact.weights + exact.offset)).min() > 0.999
     return exact if fits_all else _TRAINERS[loss.name](sample, negligible)
-
-
-def _singular(X: Floats) -> tuple[Floats, Floats, Floats]:
-    """X = left·diag(values)·right, without the directions that are round-off."""
-    left, values, right = np.linalg.svd(X, full_matrices=False)
-    real = values > max(*X.shape, 16) * np.finfo(float).eps * values[0]
-    return left[:, real], values[real], right[real]
 
 
 def _unweighted(sample: _Sample) -> tuple[Floats, Floats, Floats, Floats]:
@@ -118,13 +112,14 @@ def _unweighted(sample: _Sample) -> tuple[Floats, Floats, Floats, Floats]:
 
 def _square(sample: _Sample, lam: float) -> Fit:
     X, y, centre, mean = _unweighted(sample)
-    if lam <= 1e-10 * sample.weight.sum():
-        left, values, right = _singular(X)
+    is_wide = X.shape[1] > len(X)
+    gram = X @ X.T if is_wide else X.T @ X
+    if lam <= 1e-10 * sample.weight.sum() and not is_well_conditioned(gram):
+        left, values, right = thin_svd(X)
         weights = (right.T * (values / (values**2 + lam))) @ (left.T @ y)
-    elif X.shape[1] > len(X):
-        weights = X.T @ cho_solve(cho_factor(X @ X.T + lam * np.eye(len(X))), y)
     else:
-        weights = cho_solve(cho_factor(X.T @ X + lam * np.eye(X.shape[1])), X.T @ y)
+        factor = cho_factor(gram + lam * np.eye(len(gram)))
+        weights = X.T @ cho_solve(factor, y) if is_wide else cho_solve(factor, X.T @ y)
     return Fit(weights, mean - centre @ weights)
 
 
@@ -167,10 +162,15 @@ def _absolute(sample: _Sample, lam: float) -> Fit:
 
 
 def _kinked(sample: _Sample, lam: float, bounds: Floats) -> Fit:
-    left, values, right = _singular(sample.X)
-    design, penalties = _with_offset(left * values, lam, sample.intercept)
-    found = minimise_kinked(design, sample.y, penalties, bounds * sample.weight)
-    return Fit(found[:-1] @ right, found[-1] if sample.intercept else 0.0)
+    X, y, weight, intercept = sample
+    axes = None
+    if X.shape[1] > len(X) or not is_well_conditioned(X.T @ X):
+        left, values, axes = thin_svd(X)
+        X = left * values
+    design, penalties = _with_offset(X, lam, intercept)
+    found = minimise_kinked(design, y, penalties, bounds * weight)
+    weights = found[:-1] if axes is None else found[:-1] @ axes
+    return Fit(weights, found[-1] if intercept else 0.0)
 
 
 def _with_offset(X: Floats, lam: float, intercept: bool) -> tuple[Floats, Floats]:

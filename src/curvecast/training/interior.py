@@ -4,11 +4,11 @@ Both are max(a·(y − score)) over a dual variable a in an interval. Coordinate
 and liblinear, crawl under a weak penalty or unequal columns; this takes a few dozen steps.
 """
 
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky
+from scipy.linalg.blas import dsyrk, dtrsv
+from scipy.linalg.lapack import dpotrf, dtpqrt
 
 from curvecast.arrays import Floats
 from curvecast.errors import NotConvergedError
@@ -17,6 +17,7 @@ _MOST_STEPS = 200
 _GAP = 1e-11
 _RESIDUAL = 1e-8
 _LEAST_PIVOT = 1e-8
+_QR_BLOCK = 16
 _SIDES = np.array([[1.0], [-1.0]])
 
 
@@ -43,11 +44,11 @@ def minimise_kinked(design: Floats, y: Floats, penalties: Floats, bounds: Floats
     for _ in range(_MOST_STEPS):
         weights, dual, slack, miss = iterate
         objective = np.vdot(np.abs(bounds), miss) + penalties @ weights**2 / 2
-        imbalance = np.abs(design.T @ dual - penalties * weights)
-        balanced = imbalance <= _RESIDUAL * np.abs(dual) @ np.abs(design)
         # An exact fit by zero weights has an objective of zero, which no relative gap reaches.
-        if np.vdot(slack, miss) <= _GAP * objective + 1e-40 and balanced.all():
-            return weights
+        if np.vdot(slack, miss) <= _GAP * objective + 1e-40:
+            imbalance = np.abs(design.T @ dual - penalties * weights)
+            if (imbalance <= _RESIDUAL * np.abs(dual) @ np.abs(design)).all():
+                return weights
         iterate = _advance(design, penalties, iterate)
     raise NotConvergedError("The duality gap did not close.")
 
@@ -64,7 +65,7 @@ def _advance(design: Floats, penalties: Floats, iterate: _Iterate) -> _Iterate:
         weight_step = np.zeros_like(weights)
         for _ in range(2):  # The second pass removes the round-off of the first.
             imbalance = design.T @ (dual + dual_step) - penalties * (weights + weight_step)
-            correction = cho_solve((upper, False), imbalance, check_finite=False)
+            correction = dtrsv(upper, dtrsv(upper, imbalance, trans=True))
             weight_step = weight_step + correction
             dual_step = dual_step - stiffness * (design @ correction)
         slack_step = _SIDES * dual_step
@@ -84,11 +85,11 @@ def _advance(design: Floats, penalties: Floats, iterate: _Iterate) -> _Iterate:
 
 def _upper_root(rows: Floats, penalties: Floats) -> Floats:
     """The triangle R with RᵀR = rowsᵀ·rows + diag(penalties)."""
-    gram = rows.T @ rows + np.diag(penalties)
-    with suppress(np.linalg.LinAlgError):
-        upper = cholesky(gram, check_finite=False)
-        if (np.diag(upper) ** 2 > _LEAST_PIVOT * np.diag(gram)).all():
-            return upper
+    gram = dsyrk(1.0, rows.T)
+    diagonal = gram.diagonal() + penalties
+    np.fill_diagonal(gram, diagonal)
+    upper, failed = dpotrf(gram, clean=False, overwrite_a=True)
+    if not failed and (upper.diagonal() ** 2 > _LEAST_PIVOT * diagonal).all():
+        return upper
     # Near the end the stiffnesses can span so many decades that only the slower QR keeps digits.
-    stacked = np.vstack([rows, np.diag(np.sqrt(penalties))])
-    return np.asarray(np.linalg.qr(stacked, mode="r"))
+    return dtpqrt(0, min(_QR_BLOCK, len(penalties)), np.diag(np.sqrt(penalties)), rows)[0]

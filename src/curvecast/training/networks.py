@@ -55,7 +55,7 @@ def network_trial(
         signs = np.sign(scores)
         combined = np.sign(signs.sum(axis=0)) if scenario.ensemble.votes else scores.mean(axis=0)
         together = summarised(scenario, members[0]._replace(test_scores=combined), lam)
-        for name in ("test_error", "positive_error", "negative_error"):
+        for name in together.keys() & {"test_error", "positive_error", "negative_error"}:
             found[name] = together[name]
         found["variance"] = float(scores.var(axis=0, ddof=1).mean())
         found["disagreement"] = float(signs.var(axis=0, ddof=1).mean() / 2)

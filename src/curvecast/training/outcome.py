@@ -20,8 +20,13 @@ class ScoredFit(NamedTuple):
 
 
 def draw_labels(scenario: Scenario, field: Floats, rng: np.random.Generator) -> Floats:
-    noisy = rng.normal(field - scenario.threshold, np.sqrt(scenario.noise))
+    noisy = with_noise(field - scenario.threshold, scenario.noise, rng)
     return scenario.teacher.draw(noisy, rng)
+
+
+def with_noise(values: Floats, variance: float, rng: np.random.Generator) -> Floats:
+    """The numbers that `rng.normal` gives, which is slower for an array of means."""
+    return values + np.sqrt(variance) * rng.standard_normal(len(values))
 
 
 def summarised(scenario: Scenario, fit: ScoredFit, lam: float) -> dict[str, float]:
@@ -36,13 +41,16 @@ def summarised(scenario: Scenario, fit: ScoredFit, lam: float) -> dict[str, floa
     losses = loss.value(train_labels, train_scores)
     cost = penalty.values(weights[None])[0] if penalty else 0
     with np.errstate(invalid="ignore", divide="ignore"):  # A class may be absent.
-        wrong = (1 - np.sign(test_labels) * np.sign(test_scores)) / 2
-        return {
+        found = {
             "test_error": float(with_true_limits(scenario.tested.error(test_labels, test_scores))),
             "train_error": float(scenario.error(train_labels, train_scores)),
             "train_loss": float(losses.mean()),
             "free_energy": float(losses.sum() + lam / 2 * weights @ weights + cost),
-            "positive_error": float(wrong[test_labels > 0].sum() / np.sum(test_labels > 0)),
-            "negative_error": float(wrong[test_labels < 0].sum() / np.sum(test_labels < 0)),
             "nonzeros": float(np.count_nonzero(weights)),
         }
+        if scenario.task.is_classification:
+            signs = np.sign(test_scores)
+            for name, label in (("positive_error", 1), ("negative_error", -1)):
+                members = test_labels == label
+                found[name] = float(1 - label * (signs @ members) / np.count_nonzero(members)) / 2
+    return found

@@ -21,7 +21,7 @@ from curvecast.training import mixtures
 from curvecast.training.fits import Fit
 from curvecast.training.learning import judged, learn
 from curvecast.training.networks import network_trial, require_buildable
-from curvecast.training.outcome import ScoredFit, draw_labels, summarised
+from curvecast.training.outcome import ScoredFit, draw_labels, summarised, with_noise
 from curvecast.training.trials import Trial, run_trials, trained_curve
 
 _TEST_SAMPLES = 100_000
@@ -146,12 +146,11 @@ def _trial(
     scenario: Scenario, space: Coordinates, n: int, lam: float, rng: np.random.Generator
 ) -> dict[str, float] | None:
     """On Gaussian features. `teacher` and `student` are weights on their whitened axes."""
-    unseen_spread = np.sqrt(scenario.spectrum.unseen)
     spread = np.sqrt(space.variances)
     white: Floats = rng.standard_normal((n, len(spread)))
     teacher = space.best_weights * spread
     X = space.to_features(white * spread)
-    y = draw_labels(scenario, rng.normal(white @ teacher, unseen_spread), rng)
+    y = draw_labels(scenario, with_noise(white @ teacher, scenario.spectrum.unseen, rng), rng)
     posterior = learn(scenario, X, y, lam, rng)
     if posterior is None:
         return None
@@ -181,5 +180,5 @@ def _new_samples(
     vectors = np.column_stack([space.best_weights * spread, space.to_axes(fit.weights) * spread])
     plane = np.linalg.qr(vectors, mode="r")
     field, centred = (rng.standard_normal((_TEST_SAMPLES, len(plane))) @ plane).T
-    field = rng.normal(field, np.sqrt(scenario.tested.spectrum.unseen))
+    field = with_noise(field, scenario.tested.spectrum.unseen, rng)
     return draw_labels(scenario.tested, field, rng), centred + offset
