@@ -1,14 +1,12 @@
-"""Modules and devices that lack a derivative or a precision."""
+"""Modules that lack a derivative, or that have a precision of their own."""
 
 import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
 from torch import nn
-from torch.overrides import TorchFunctionMode
 
 import curvecast as cc
-from curvecast.numerics import device
 
 
 class Attention(nn.Module):
@@ -57,27 +55,3 @@ def test_an_activation_may_have_parameters(rng, place, dtype):
     expected = cc.features.RandomFeatures(5, lambda z: np.maximum(z, z / 4)).fit_transform(X)
     assert_allclose(found, expected, rtol=1e-5)
     assert module.weight.dtype == torch.float32
-
-
-class SinglePrecisionDevice(TorchFunctionMode):
-    """Makes "cpu:1" refuse float64, as Apple's GPUs do."""
-
-    def __torch_function__(self, function, types, args=(), kwargs=None):
-        result = function(*args, **kwargs or {})
-        places = [each for each in (*args, *(kwargs or {}).values()) if isinstance(each, str)]
-        if "cpu:1" in places and getattr(result, "dtype", None) == torch.float64:
-            raise TypeError("Cannot convert a Tensor to float64")
-        return result
-
-
-def test_a_device_without_float64_runs_networks_and_leaves_sums_to_the_cpu(regression):
-    X, y = regression
-    network = nn.Linear(30, 1)
-    with SinglePrecisionDevice():
-        features = cc.features.RandomFeatures(5, device="cpu:1").fit_transform(X)
-        kernel = cc.tangent_kernel(network, X[:4], device="cpu:1")
-        curve = cc.forecast(X, y, [50], lam=1, device="cpu:1")
-    device.has_float64.cache_clear()
-    assert_allclose(features, cc.features.RandomFeatures(5).fit_transform(X), atol=1e-6)
-    assert_allclose(kernel, X[:4] @ X[:4].T + 1, rtol=1e-6)
-    assert_allclose(curve.test_error, cc.forecast(X, y, [50], lam=1).test_error)

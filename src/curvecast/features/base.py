@@ -13,7 +13,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from curvecast.checks import as_count, as_numeric
 from curvecast.errors import InputError
-from curvecast.numerics.device import Device, as_any_device, is_tensor, to_device, to_numpy
+from curvecast.numerics.device import (
+    Device,
+    as_any_device,
+    has_float64,
+    is_tensor,
+    to_device,
+    to_numpy,
+)
 from curvecast.resources import require_memory
 
 
@@ -46,11 +53,12 @@ class FeatureMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         device = as_any_device(self.device)
         count = X.shape[0]
         dtype = np.dtype(np.float32 if X.dtype == np.float32 else np.float64)
-        mapping = self._mapping(device, dtype)
+        working_dtype = dtype if has_float64(device) else np.dtype(np.float32)
+        mapping = self._mapping(device, working_dtype)
         features = None
         for rows in gen_batches(count, as_count("batch_size", self.batch_size)):
             batch = X[rows].toarray() if sparse.issparse(X) else X[rows]
-            found = to_numpy(mapping(to_device(self._cast(batch, dtype), device)))
+            found = to_numpy(mapping(to_device(self._cast(batch, working_dtype), device)))
             if features is None:
                 work = f"A matrix of {count:,} × {found[0].size:,} features"
                 require_memory(count * found[0].size * dtype.itemsize, work, "Use fewer.")

@@ -90,11 +90,11 @@ class _Network:
 
     def _jacobian(self, rows: Any) -> Any:
         """In float64, since round-off would pass for the kernel's smallest eigenvalues."""
-        jacobian = self._torch.empty(
-            len(rows), self.size, dtype=self._torch.float64, device=precise_device(self._place)
-        )
+        place = precise_device(self._place)
+        jacobian = self._torch.empty(len(rows), self.size, dtype=self._torch.float64, device=place)
         for index, row in enumerate(rows):
-            jacobian[index] = self.gradient(self(row[None])[0])
+            # Moved first: from Apple's GPUs, a copy that also casts to float64 writes nothing.
+            jacobian[index] = self.gradient(self(row[None])[0]).to(place)
         return jacobian
 
 

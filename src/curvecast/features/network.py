@@ -6,7 +6,7 @@ from threading import get_ident
 from typing import Any
 
 from curvecast.errors import InputError
-from curvecast.numerics.device import is_tensor, to_device
+from curvecast.numerics.device import has_float64, is_tensor, to_device
 from curvecast.resources import optional
 
 
@@ -31,7 +31,10 @@ def frozen(name: str, module: Any, device: str) -> Any:
         if is_tensor(value) and not value.is_leaf
     }
     with torch.no_grad():
-        return deepcopy(module, computed).eval().to(device)
+        copy = deepcopy(module, computed).eval()
+    if not has_float64(device):
+        copy.float()
+    return copy.to(device)
 
 
 def as_input(module: Any, batch: Any, device: str) -> Any:
@@ -43,7 +46,8 @@ def as_input(module: Any, batch: Any, device: str) -> Any:
     if embeds and not tensor.is_floating_point():
         return tensor.long()
     dtypes = (each.dtype for each in module.parameters() if each.is_floating_point())
-    return tensor.to(next(dtypes, tensor.dtype if tensor.is_floating_point() else torch.float64))
+    widest = torch.float64 if has_float64(device) else torch.float32
+    return tensor.to(next(dtypes, tensor.dtype if tensor.is_floating_point() else widest))
 
 
 def evaluated(module: Any, batch: Any, layer: str | None, device: str) -> Any:

@@ -38,12 +38,14 @@ def as_any_device(device: Any) -> Device:
 
 
 def precise_device(device: Device) -> Device:
-    return device if device is None or has_float64(device) else "cpu"
+    return device if has_float64(device) else "cpu"
 
 
 @cache
-def has_float64(device: str) -> bool:
+def has_float64(device: Device) -> bool:
     """Apple's GPUs have none."""
+    if device is None:
+        return True
     import torch
 
     try:
