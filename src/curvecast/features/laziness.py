@@ -197,17 +197,16 @@ def kernel_drift(
 
 def _descend(network: _Network, rows: Any, goal: Any, steps: int, rate: float) -> Iterator[int]:
     """It pauses at a dozen of the steps."""
-    import torch
-
-    optimiser = torch.optim.SGD(network.parameters, rate)
     pauses = np.geomspace(1, steps, 12).round()
     ceiling = 1e4 * (network(rows) - goal).square().mean().item()
     for step in range(1, steps + 1):
-        optimiser.zero_grad()
         loss = (network(rows) - goal).square().mean() / 2
         if not loss.item() <= ceiling:
             raise InputError(f"Training diverged at step {step}. Use a smaller step_size.")
         loss.backward()
-        optimiser.step()
+        for each in network.parameters:  # By hand, as torch.optim takes seconds to load.
+            if each.grad is not None:
+                each.data.sub_(each.grad, alpha=rate)
+                each.grad = None
         if step in pauses:
             yield step

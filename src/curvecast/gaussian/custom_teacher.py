@@ -8,7 +8,7 @@ import numpy as np
 from curvecast.arrays import Floats
 from curvecast.checks import as_floats, as_numeric
 from curvecast.errors import InputError
-from curvecast.gaussian.jumps import jumping_labels
+from curvecast.gaussian.jumps import find_jumps, jumping_labels
 from curvecast.gaussian.teachers import BinaryTeacher, LabelNodes, Teacher
 from curvecast.numerics.quadrature import gaussian_cuts_with, normal_density, panels
 
@@ -16,6 +16,7 @@ _PROBES = np.linspace(-8, 8, 101)
 _FAR_PROBES = np.geomspace(1e-6, 1e6, 49)
 _NOISE_REACH = 8.0
 """Beyond this the normal distribution function rounds to 1, and a quantile of it is infinite."""
+_BISECTIONS = 50
 _LEAST_JUMP = 1e-3
 _MOST_JUMPS = 30
 
@@ -69,21 +70,12 @@ def _probed(name: str, function: Callable[..., Any], *arrays: Floats) -> Floats:
 
 
 def _jumps(probability: Callable[[Floats], Any]) -> Floats:
-    """Bisect the steep cells of a fine grid. Only a jump stays as high while its cell shrinks."""
     grid = 1e-3 * np.sinh(np.linspace(-20, 20, 40_000))
     with np.errstate(all="ignore"):
-        steep = np.abs(np.diff(np.asarray(probability(grid), dtype=float))) > _LEAST_JUMP
-        if not steep.any():
-            return np.empty(0)
-        low = grid[:-1][steep]
-        high = grid[1:][steep]
-        for _ in range(50):
-            middle = (low + high) / 2
-            left, at, right = (np.asarray(probability(x), dtype=float) for x in (low, middle, high))
-            in_left_half = np.abs(at - left) > np.abs(right - at)
-            low = np.where(in_left_half, low, middle)
-            high = np.where(in_left_half, middle, high)
-        found = middle[np.abs(right - left) > _LEAST_JUMP]
+        jumps = find_jumps(
+            lambda _, field: np.asarray(probability(field), float), 1, grid, _BISECTIONS
+        )
+    found = jumps.position[jumps.height > _LEAST_JUMP]
     if len(found) > _MOST_JUMPS:
         raise InputError(f"probability jumps at {len(found):,} fields; the limit is {_MOST_JUMPS}.")
     return found

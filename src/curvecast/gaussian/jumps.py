@@ -10,14 +10,13 @@ from curvecast.gaussian.teachers import LabelNodes
 from curvecast.numerics.quadrature import normal_density, ragged_panels
 
 _Lines: TypeAlias = Callable[[Indices, Floats], Floats]
-"""Several functions of one standard normal variable: (which function, its argument) -> value."""
+"""Several functions of one variable: (which function, its argument) -> value."""
 
 _REACH = 7.5
 _BASE_CUTS = np.linspace(-_REACH, _REACH, 16)
 _ORDER = 5
-_BISECTIONS = 24
-_FIELD_CELLS = 4001
-_NOISE_CELLS = 241
+_FIELD_GRID = np.linspace(-_REACH, _REACH, 4002)
+_NOISE_GRID = np.linspace(-_REACH, _REACH, 242)
 _MOST_FIELD_CUTS = 400
 _MOST_NOISY_FIELD_CUTS = 16
 _NEGLIGIBLE = 1e-11
@@ -36,7 +35,7 @@ def jumping_labels(
     label: Callable[[Floats, Floats], Floats], spread: float, threshold: float, *, random: bool
 ) -> LabelNodes | None:
     """For a centred normal field with the deviation `spread`. None if the label never jumps."""
-    field_jumps = _jumps(lambda _, x: label(spread * x - threshold, 0 * x), 1, _FIELD_CELLS)
+    field_jumps = find_jumps(lambda _, x: label(spread * x - threshold, 0 * x), 1, _FIELD_GRID)
     # Under noise each field takes many nodes, so only the weightiest jumps get a cut.
     importance = field_jumps.height * normal_density(field_jumps.position)
     kept = np.argsort(-importance)[: _MOST_NOISY_FIELD_CUTS if random else _MOST_FIELD_CUTS]
@@ -49,7 +48,7 @@ def jumping_labels(
     def at_fields(line: Indices, noise: Floats) -> Floats:
         return label(field[line] - threshold, noise)
 
-    noise_jumps = _jumps(at_fields, len(field), _NOISE_CELLS)
+    noise_jumps = find_jumps(at_fields, len(field), _NOISE_GRID)
     if not len(kept) and not len(noise_jumps.line):
         return None
     line, noise, noise_weight = _normal_rules(noise_jumps, len(field))
@@ -62,9 +61,8 @@ def jumping_labels(
     return LabelNodes(field[distinct.real.astype(int)], distinct.imag.copy(), merged)
 
 
-def _jumps(function: _Lines, lines: int, cells: int) -> _Jumps:
+def find_jumps(function: _Lines, lines: int, grid: Floats, bisections: int = 24) -> _Jumps:
     """Bisect each cell of a grid. Only a jump keeps its height while its cell shrinks."""
-    grid = np.linspace(-_REACH, _REACH, cells + 1)
     values = function(np.repeat(np.arange(lines), len(grid)), np.tile(grid, lines))
     values = values.reshape(lines, -1)
     rises = np.abs(np.diff(values))
@@ -73,7 +71,7 @@ def _jumps(function: _Lines, lines: int, cells: int) -> _Jumps:
     # Rows: the two ends of each bracket.
     ends = np.stack([grid[cell], grid[cell + 1]])
     at_ends = np.stack([values[line, cell], values[line, cell + 1]])
-    for _ in range(_BISECTIONS):
+    for _ in range(bisections):
         if not len(line):
             break
         middle = ends.mean(axis=0)

@@ -63,10 +63,12 @@ def principal_of_moments(moments: Moments, X: Any, device: Device) -> Principal:
     return Principal(energies, projections, X, axes, moments.centre[:width])
 
 
-def _row_gram(X: NDArray[Any], *, centre: bool) -> Floats:
+def _row_gram(X: NDArray[Any], *, centre: bool, units: Floats | None = None) -> Floats:
     gram = np.zeros((len(X), len(X)))
     for columns in blocks(X.shape[1], len(X)):
         block = _columns(X, columns, centre)
+        if units is not None:
+            block /= units[columns]
         gram += block @ block.T
     return gram
 
@@ -111,10 +113,7 @@ def _principal_of_wide(X: NDArray[Any], y: Floats, centre: bool, device: Device)
         return plain
     # XXᵀ has rounded the small columns away. Find the rank with all columns in one unit, and the
     # axes by a QR that takes the largest first.
-    gram = np.zeros((len(X), len(X)))
-    for part in parts:
-        block = _columns(X, part, centre) / np.where(scale > 0, scale, 1)[part]
-        gram += block @ block.T
+    gram = _row_gram(X, centre=centre, units=np.where(scale > 0, scale, 1))
     span = _eigenpairs(gram, device)[1]
     order = np.argsort(-scale)
     root: Any = np.empty((0, span.shape[1]))

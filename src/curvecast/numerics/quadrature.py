@@ -68,12 +68,17 @@ def normal_rule(pieces: int) -> tuple[Floats, Floats]:
     return nodes, weights * normal_density(nodes)
 
 
+def staggered(count: int) -> Floats:
+    """Offsets in [0, 1), of which any run is spread evenly."""
+    return np.arange(count) * _GOLDEN_RATIO % 1
+
+
 def sliding_rule(count: int) -> tuple[Floats, Floats]:
     """Trapezoid rules for a standard normal, (count, nodes), all at different offsets.
 
     Each is exact for a smooth function. Together they resolve a jump anywhere.
     """
-    offset = np.arange(count)[:, None] * _GOLDEN_RATIO % 1
+    offset = staggered(count)[:, None]
     step = 2 * GAUSSIAN_REACH / _SLIDING_NODES
     x = -GAUSSIAN_REACH + step * (np.arange(_SLIDING_NODES) + offset)
     return x, step * normal_density(x)

@@ -3,6 +3,8 @@
 Here κ = λ/V̂, d₁ = Σ ω/(ω + κ) and d₂ = Σ ω²/(ω + κ)². λ and κ are in the levels' unit.
 """
 
+from typing import Any
+
 import numpy as np
 
 from curvecast.arrays import Floats
@@ -43,21 +45,25 @@ def squared_residual(state: State, label: LinearPart) -> Floats:
 def effective_penalty(levels: Levels, n: Floats, lam: Floats) -> Floats:
     """κ. The equation is convex in it, so Newton's steps from above never overshoot."""
     excess = n - levels.rank
-    traces = levels.variances * levels.counts
     # Two upper bounds: from d₁ ≤ Σω/κ, and from d₁ ≤ rank.
-    kappa = np.fmin((lam + traces.sum()) / n, np.where(excess > 0, lam / excess, np.inf))
+    kappa = np.fmin((lam + levels.trace) / n, np.where(excess > 0, lam / excess, np.inf))
     kappa[(lam == 0) & (excess == 0)] = 0
-    near_rank = 2 * n > levels.rank
     for _ in range(500):
-        inverse = 1 / (levels.variances + kappa[:, None])
-        # From whichever end keeps its digits.
-        from_rank = excess + kappa * (inverse @ levels.counts)
-        n_less_d1 = np.where(near_rank, from_rank, n - inverse @ traces)
-        d1_less_d2 = kappa * ((inverse * inverse) @ traces)
-        lower = np.where(kappa > 0, (lam + kappa * d1_less_d2) / (n_less_d1 + d1_less_d2), 0)
+        lower = np.where(kappa > 0, improved_penalty(levels, n, lam, kappa), 0)
         # The convergence is quadratic, so the error is the square of this.
         moving = np.abs(lower - kappa) > 1e-6 * kappa
         kappa = lower
         if not moving.any():
             break
     return np.where(moving, np.nan, kappa)
+
+
+def improved_penalty(levels: Levels, n: Floats | float, lam: Any, kappa: Any) -> Any:
+    """One of Newton's steps for κ. It and λ may be complex."""
+    traces = levels.variances * levels.counts
+    inverse = 1 / (levels.variances + kappa[..., None])
+    # From whichever end keeps its digits.
+    from_rank = n - levels.rank + kappa * (inverse @ levels.counts)
+    n_less_d1 = np.where(2 * n > levels.rank, from_rank, n - inverse @ traces)
+    d1_less_d2 = kappa * ((inverse * inverse) @ traces)
+    return (lam + kappa * d1_less_d2) / (n_less_d1 + d1_less_d2)

@@ -4,6 +4,7 @@ It catches no warnings, since Python's filters are shared between threads.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -88,6 +89,12 @@ def _limit(loss: Loss, sample: _Sample) -> Fit:
     """lam → 0: the least-norm weights among those that fit every sample, if there are any."""
     X, y, *_ = sample
     negligible = 1e-10 * thin_svd(X)[1].min(initial=1) ** 2
+    if not loss.takes_real_labels and loss.name != "hinge" and len(X) > 2 * X.shape[1]:
+        # With this many rows the classes mostly overlap, and one mistake of this fit shows it.
+        with suppress(NotConvergedError):
+            fit = _TRAINERS[loss.name](sample, negligible)
+            if (y * (X @ fit.weights + fit.offset)).min() < 0:
+                return fit
     if loss.takes_real_labels:
         exact = _square(sample, 0)
         fits_all = np.abs(X @ exact.weights + exact.offset - y).max() <= 1e-9 * np.abs(y).max()

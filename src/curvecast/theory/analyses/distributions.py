@@ -1,7 +1,8 @@
 """The laws of a trained student's weights and scores: the w* and z* of (B.13)."""
 
 from dataclasses import dataclass
-from typing import Unpack
+from functools import cached_property
+from typing import NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,15 +13,28 @@ from curvecast.errors import InputError
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, ScenarioOptions, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
+from curvecast.learners.losses import Loss
 from curvecast.options import with_options
 from curvecast.theory.channels import channel_for
-from curvecast.theory.channels.nodes import SampleNodes
 from curvecast.theory.regimes import Solver
 from curvecast.theory.solve import best_penalties
-from curvecast.theory.state import Hats
+from curvecast.theory.state import Hats, State
 
 _MOST_VALUES = 250_000_000
 _CELLS = 400
+
+
+class _Law(NamedTuple):
+    """Of the scores in one class, or of all of them for real labels."""
+
+    scores: Floats
+    masses: Floats
+
+    def mass_below(self, edges: Floats) -> Floats:
+        order = np.argsort(self.scores)
+        order = order[self.masses[order] > 0]
+        masses = self.masses[order]
+        return np.interp(edges, self.scores[order], np.cumsum(masses) - masses / 2)
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,7 +44,8 @@ class Distributions:
     n: float
     lam: float
     _solver: Solver
-    _sample: SampleNodes
+    _loss: Loss
+    _state: State
     _hats: Hats
     _working_lam: float
     """What stands in for a `lam` of zero."""
@@ -53,51 +68,61 @@ class Distributions:
 
     def test_density(self, scores: ArrayLike, *, label: int | None = None) -> Floats:
         """The density of a new sample's score on a rising grid; with `label`, in that class."""
-        return self._density(self._sample.score[0], scores, label)
+        return self._density(self._laws["test"], scores, label)
 
     def train_density(self, scores: ArrayLike, *, label: int | None = None) -> Floats:
         """The same for a training sample. A point mass, as on the margin, fills its cell."""
-        return self._density(self._sample.fitted[0], scores, label)
+        return self._density(self._laws["train"], scores, label)
 
-    def _density(self, nodes: Floats, scores: ArrayLike, label: int | None) -> Floats:
+    @cached_property
+    def _laws(self) -> dict[str, dict[int | None, _Law]]:
+        """By class. For real labels they take millions of nodes, which are not kept."""
+        scenario = self._solver.scenario
+        with np.errstate(all="ignore"):
+            sample = channel_for(scenario, self._loss, labelled=True).sample(self._state, 64)
+        scores = {"test": sample.score[0], "train": sample.fitted[0]}
+        weight = sample.weight[0]
+        if not scenario.task.is_classification:
+            return {name: {None: _spread_evenly(each, weight)} for name, each in scores.items()}
+        members = {label: sample.label[0] == label for label in (1, -1)}
+        return {
+            name: {label: _Law(each[rows], weight[rows]) for label, rows in members.items()}
+            for name, each in scores.items()
+        }
+
+    def _density(
+        self, laws: dict[int | None, _Law], scores: ArrayLike, label: int | None
+    ) -> Floats:
         grid = as_floats("scores", scores)
         if len(grid) < 2 or (np.diff(grid) <= 0).any():
             raise InputError("scores must be a rising grid of at least two points.")
         has_classes = self._solver.scenario.task.is_classification
         if label is not None and not (has_classes and label in (-1, 1)):
             raise InputError(f"label must be 1 or -1, and needs two classes, but it is {label!r}.")
-        weight = self._sample.weight[0]
-        if has_classes:
-            members = (self._sample.label[0] == each for each in ([label] if label else [1, -1]))
-            parts = [(nodes[rows], weight[rows]) for rows in members]
-        else:
-            parts = [_spread_evenly(nodes, weight)]
+        parts = [laws[label]] if label else list(laws.values())
         extended = np.r_[2 * grid[0] - grid[1], grid, 2 * grid[-1] - grid[-2]]
         edges = (extended[:-1] + extended[1:]) / 2
-        below = sum(_mass_below(*part, edges) for part in parts)
+        below = sum(part.mass_below(edges) for part in parts)
         return np.diff(below) / np.diff(edges) / sum(masses.sum() for _, masses in parts)
 
     def __repr__(self) -> str:
         return f"Distributions(n={self.n:g}, lam={self.lam:g})"
 
 
-def _spread_evenly(nodes: Floats, weight: Floats) -> tuple[Floats, Floats]:
+def _spread_evenly(nodes: Floats, weight: Floats) -> _Law:
     """Nodes bunch around the label's. Shared between a grid's points, they leave no teeth."""
-    real = nodes[weight > 1e-16]
-    grid, step = np.linspace(real.min(), real.max() + 1e-100, _CELLS + 1, retstep=True)
-    cell, share = np.divmod(np.clip((nodes - grid[0]) / step, 0, _CELLS - 1e-9), 1)
-    at_left = np.bincount(cell.astype(int), weight * (1 - share), _CELLS)
-    at_right = np.bincount(cell.astype(int), weight * share, _CELLS)
+    counted = weight > 1e-16
+    nodes = nodes[counted]
+    weight = weight[counted]
+    grid, step = np.linspace(nodes.min(), nodes.max() + 1e-100, _CELLS + 1, retstep=True)
+    position = np.minimum((nodes - grid[0]) / step, _CELLS - 1e-9)
+    cell = position.astype(int)
+    at_right = np.bincount(cell, weight * (position - cell), _CELLS)
+    at_left = np.bincount(cell, weight, _CELLS) - at_right
     # A finer grid turns the cells' steps into slopes.
     fine = np.linspace(grid[0], grid[-1], 32 * _CELLS + 1)
     shares = np.interp(fine, grid, np.r_[at_left, 0] + np.r_[0, at_right])
-    return fine, shares * (weight.sum() / shares.sum())
-
-
-def _mass_below(nodes: Floats, weight: Floats, edges: Floats) -> Floats:
-    order = np.argsort(nodes)
-    order = order[weight[order] > 0]
-    return np.interp(edges, nodes[order], np.cumsum(weight[order]) - weight[order] / 2)
+    return _Law(fine, shares * (weight.sum() / shares.sum()))
 
 
 @with_options(SCENARIO_DEFAULTS)
@@ -141,6 +166,7 @@ def distributions(
             state = solver.square_loss_state(size, np.full(1, working_lam))
         state = state.floored()
         hats = channel_for(scenario, regime.loss).averages(state, 6).hats(size)
-        sample = channel_for(scenario, regime.loss, labelled=True).sample(state, 64)
     at_point = Hats(*np.ravel(hats))
-    return Distributions(size.item(), lams.item(), solver, sample, at_point, working_lam)
+    return Distributions(
+        size.item(), lams.item(), solver, regime.loss, state, at_point, working_lam
+    )

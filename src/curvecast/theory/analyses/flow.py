@@ -23,7 +23,7 @@ from curvecast.numerics.search import minimise_on_log_scale
 from curvecast.results.flow import Flow
 from curvecast.theory.channels.classes import class_cuts
 from curvecast.theory.levels import Levels
-from curvecast.theory.square_loss import effective_penalty, square_loss_state
+from curvecast.theory.square_loss import effective_penalty, improved_penalty, square_loss_state
 
 _Complexes: TypeAlias = NDArray[np.complex128]
 
@@ -214,19 +214,11 @@ def _twice_inverted(side: _Complexes, products: _Complexes) -> Floats:
 def _continued_root(levels: Levels, n: float, z: _Complexes) -> Any:
     """The steps of `effective_penalty` follow κ round an arc from the real axis, or give NaN."""
     radius = np.abs(z)
-    excess = n - levels.rank
     kappa = effective_penalty(levels, np.full(z.size, n), n * radius.ravel()).reshape(z.shape) + 0j
-    traces = levels.variances * levels.counts
     for turn in np.r_[np.sqrt(np.linspace(0, 1, 9)[1:]).repeat(2), np.ones(20)]:
-        inverse = 1 / (levels.variances + kappa[..., None])
-        if 2 * n > levels.rank:  # From whichever end keeps its digits.
-            n_less_d1 = excess + kappa * (inverse @ levels.counts)
-        else:
-            n_less_d1 = n - inverse @ traces
-        d1_less_d2 = kappa * ((inverse * inverse) @ traces)
         lam = n * radius * np.exp(1j * turn * np.angle(z))
         last = kappa
-        kappa = (lam + kappa * d1_less_d2) / (n_less_d1 + d1_less_d2)
+        kappa = improved_penalty(levels, n, lam, kappa)
         settled = np.abs(kappa - last) < 1e-9 * np.abs(kappa)
         if turn == 1 and settled.all():
             break

@@ -13,13 +13,12 @@ from scipy.special import ndtr
 from curvecast.arrays import TINY, Floats, Indices
 from curvecast.gaussian.scenario import Scenario
 from curvecast.gaussian.teachers import BinaryTeacher
-from curvecast.numerics.quadrature import normal_density, panels
+from curvecast.numerics.quadrature import normal_density, panels, staggered
 from curvecast.theory.channels.classes import class_cuts
 
 Information: TypeAlias = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 _REACH = 6.5
-_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _STEPS_A_DEVIATION = 2.5
 
 
@@ -55,7 +54,7 @@ class OfBinnedLabels:
         self._least_V = (_STEPS_A_DEVIATION * step * spread) ** 2
         # The samples are staggered, within each field's cell too. A lattice would line up with the
         # bins, and its pattern would pass for information.
-        stagger = np.arange(size) * _GOLDEN_RATIO % 1
+        stagger = staggered(size)
         noise = x[::2] + 2 * step * stagger[:, None]
         within_cell = (stagger[: noise.shape[1]] + stagger[:, None]) % 1 - 0.5
         fields = self._fields[:, None] + spread * step * within_cell - scenario.threshold

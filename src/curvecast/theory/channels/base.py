@@ -44,9 +44,10 @@ class Channel(ABC):
     @abstractmethod
     def sample(self, state: State, pieces: int) -> SampleNodes: ...
 
-    @abstractmethod
     def offset(self, state: State, standardised: Floats) -> Floats:
         """b, from a number of order one."""
+        labels = self.scenario.labels
+        return labels.mean + standardised * np.sqrt(labels.variance)
 
     @property
     def knows_bends(self) -> bool:

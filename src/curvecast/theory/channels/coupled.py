@@ -36,10 +36,6 @@ class Coupled(Channel):
     def sample(self, state: State, pieces: int) -> SampleNodes:
         raise NotImplementedError("One sample's law depends on how many others there are.")
 
-    def offset(self, state: State, standardised: Floats) -> Floats:
-        labels = self.scenario.labels
-        return labels.mean + standardised * np.sqrt(labels.variance)
-
     def averages_at(self, state: State, n: Floats, index: Indices, pieces: int) -> Averages:
         """The derivatives come from Stein's lemma."""
         rho = self.scenario.field_variance or TINY

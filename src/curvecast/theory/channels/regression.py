@@ -20,10 +20,6 @@ class RealLabels(Channel):
     solving_pieces = 1
     scoring_pieces = 3
 
-    def offset(self, state: State, standardised: Floats) -> Floats:
-        labels = self.scenario.labels
-        return labels.mean + standardised * np.sqrt(labels.variance)
-
     def sample(self, state: State, pieces: int) -> SampleNodes:
         teacher = self.scenario.teacher
         rho = self.scenario.field_variance or TINY
