@@ -4,6 +4,7 @@ import pytest
 from curvecast.numerics.compression import compress
 from curvecast.numerics.principal import principal_axes
 from curvecast.numerics.search import minimise_on_log_scale
+from curvecast.numerics.singular import thin_svd
 
 
 def test_compression_keeps_the_sums(rng):
@@ -44,3 +45,15 @@ def test_wide_data_keeps_its_axes_beside_a_column_in_huge_units(unit, centre, rn
     principal = principal_axes(X, small[:, :1], centre=centre)
     np.testing.assert_allclose(principal.energies[1:], expected, rtol=1e-7)
     assert np.sum(principal.projections**2) == pytest.approx(np.sum(small[:, 0] ** 2))
+
+
+@pytest.mark.parametrize("shape", [(30, 6), (6, 30)])
+@pytest.mark.parametrize("least", [0.5, 2e-3, 1e-9, 0])
+def test_the_thin_svd_keeps_weak_directions_and_drops_round_off(shape, least, rng):
+    expected = np.array([least, 0.6, 0.7, 0.8, 0.9, 1])
+    rows, columns = (np.linalg.qr(rng.standard_normal((size, 6)))[0] for size in shape)
+    X = rows * expected @ columns.T
+    left, values, right = thin_svd(X)
+    np.testing.assert_allclose(np.sort(values), expected[expected > 0], rtol=1e-6)
+    np.testing.assert_allclose(left * values @ right, X, atol=1e-13)
+    np.testing.assert_allclose(left.T @ left, np.eye(len(values)), atol=1e-9)

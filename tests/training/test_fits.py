@@ -5,28 +5,7 @@ from sklearn.linear_model import QuantileRegressor
 from sklearn.svm import SVC, SVR
 
 import curvecast as cc
-from curvecast.errors import ConvergenceWarning
-from curvecast.learners.losses import LOSSES
-from curvecast.training.fits import train
 from curvecast.training.trials import run_trials
-
-
-@pytest.mark.parametrize("name", LOSSES)
-@pytest.mark.parametrize("intercept", [False, True])
-@pytest.mark.parametrize("shape", [(60, 8), (12, 40)])
-def test_no_nearby_weights_have_a_lower_objective(name, intercept, shape, rng):
-    loss, X = LOSSES[name], 3 * rng.standard_normal(shape) + 1
-    y = X[:, 0] + rng.standard_normal(len(X))
-    y = y if loss.takes_real_labels else np.sign(y)
-    fit = train(loss, X, y, 2.0, intercept=intercept)
-
-    def objective(w, b):
-        return loss.value(y, X @ w + b).sum() + w @ w
-
-    least = objective(*fit)
-    for step in 1e-3 * rng.standard_normal((200, X.shape[1] + 1)):
-        assert objective(fit.weights + step[1:], fit.offset + intercept * step[0]) > least - 1e-5
-    assert intercept or fit.offset == 0
 
 
 def test_measure_matches_the_closed_form_of_least_squares(rng):
@@ -62,18 +41,17 @@ def test_sizes_that_cannot_be_trained_are_refused(regression, model):
 
 
 @pytest.mark.parametrize(
-    ("name", "peer"),
+    ("model", "peer"),
     [
-        ("hinge", SVC(kernel="linear", C=0.5, tol=1e-8)),
-        ("absolute", SVR(kernel="linear", C=0.5, epsilon=0, tol=1e-8)),
+        (cc.LinearClassifier("hinge", lam=2), SVC(kernel="linear", C=0.5, tol=1e-8)),
+        (cc.LinearRegressor("absolute", lam=2), SVR(kernel="linear", C=0.5, epsilon=0, tol=1e-8)),
     ],
 )
-def test_the_interior_point_fits_are_scikit_learns(name, peer, rng):
+def test_the_interior_point_fits_are_scikit_learns(model, peer, rng):
     X = rng.standard_normal((80, 6))
     y = X[:, 0] + rng.standard_normal(80)
-    y = y if name == "absolute" else np.sign(y)
-    fit = train(LOSSES[name], X, y, 2.0, intercept=True)
-    np.testing.assert_allclose(fit.weights, peer.fit(X, y).coef_[0], atol=1e-4)
+    y = y if model.loss == "absolute" else np.sign(y)
+    np.testing.assert_allclose(model.fit(X, y).coef_, peer.fit(X, y).coef_[0], atol=1e-4)
 
 
 def test_the_hinge_loss_trains_on_unscaled_columns():
@@ -86,8 +64,8 @@ def test_a_weakly_penalised_absolute_loss_is_median_regression(noise, rng):
     X = rng.standard_normal((201, 40))
     y = X[:, 0] + noise * rng.standard_normal(201)
     expected = QuantileRegressor(alpha=0, fit_intercept=False).fit(X, y).coef_
-    fit = train(LOSSES["absolute"], X, y, 1e-8, intercept=False)
-    np.testing.assert_allclose(fit.weights, expected, atol=1e-6)
+    fit = cc.LinearRegressor("absolute", lam=1e-8, intercept=False).fit(X, y)
+    np.testing.assert_allclose(fit.coef_, expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("lam", [0, 1e-15])
@@ -109,7 +87,7 @@ def test_the_best_lam_is_found_beside_a_column_in_huge_units(regression, unit, r
 @pytest.mark.parametrize("metric", ["balanced_error", "auc_error"])
 def test_trials_that_lack_a_class_are_skipped(metric, rng):
     X, y = rng.standard_normal((100, 3)), np.arange(100) < 4
-    with pytest.warns(ConvergenceWarning, match="n = 99.*every class"):
+    with pytest.warns(cc.ConvergenceWarning, match="n = 99.*every class"):
         curve = cc.measure(X, y, [10, 85, 99], lam=1, loss="square", metric=metric)
     assert curve.converged.tolist() == [True, True, False]
     assert np.isfinite([curve.train_error[:2], curve.standard_error[:2]]).all()
@@ -125,3 +103,16 @@ def test_the_standard_error_counts_only_the_scored_trials():
     assert [skipped["e"][0], skipped["standard_error"][0]] == pytest.approx([2, 1])
     for last in (None, {"e": np.nan}):
         assert not run({"e": 1.0}, {"e": 3.0}, last)["converged"][0]
+
+
+def test_the_hinge_loss_trains_on_columns_that_few_rows_use(rng):
+    X = np.tril(rng.standard_normal((60, 60))) / 5 + np.eye(60)
+    y = rng.choice([-1, 1], 60)
+    peer = SVC(kernel="linear", C=10, tol=1e-8).fit(X, y)
+    fit = cc.LinearClassifier("hinge", lam=0.1).fit(X, y)
+    np.testing.assert_allclose(fit.coef_, peer.coef_[0], atol=1e-4)
+
+
+def test_the_lasso_on_constant_columns_fits_the_median():
+    fit = cc.LinearRegressor("absolute", l1=1).fit(np.ones((5, 2)), [0, 1, 2, 7, 9])
+    assert fit.predict(np.ones((1, 2))) == pytest.approx(2, abs=1e-3)

@@ -7,6 +7,7 @@ and liblinear, crawl under a weak penalty or unequal columns; this takes a few d
 from typing import NamedTuple
 
 import numpy as np
+from numpy.linalg import norm
 from scipy.linalg.blas import dsyrk, dtrsv
 from scipy.linalg.lapack import dpotrf, dtpqrt
 
@@ -47,7 +48,8 @@ def minimise_kinked(design: Floats, y: Floats, penalties: Floats, bounds: Floats
         # An exact fit by zero weights has an objective of zero, which no relative gap reaches.
         if np.vdot(slack, miss) <= _GAP * objective + 1e-40:
             imbalance = np.abs(design.T @ dual - penalties * weights)
-            if (imbalance <= _RESIDUAL * np.abs(dual) @ np.abs(design)).all():
+            # By lengths, since a sparse column may meet only rows whose duals vanish.
+            if (imbalance <= _RESIDUAL * norm(dual) * norm(design, axis=0)).all():
                 return weights
         iterate = _advance(design, penalties, iterate)
     raise NotConvergedError("The duality gap did not close.")

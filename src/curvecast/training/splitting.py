@@ -71,7 +71,7 @@ def minimise_split(
     _, singular, right = thin_svd(X)
     energies = singular**2
     largest = singular.max(initial=0)
-    mean_square = energies.sum() / min(X.shape)
+    mean_square = energies.sum() / min(X.shape) or 1.0
     scores = _Copy(_loss_prox(loss, y, weight), np.zeros(len(X)), np.zeros(len(X)), 1.0)
     weights = _Copy(penalty_prox, np.zeros(X.shape[1]), np.zeros(X.shape[1]), mean_square)
     for steps in range(0, _MOST_STEPS, _STEPS_A_CHECK):
