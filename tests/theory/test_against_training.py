@@ -7,12 +7,7 @@ from sklearn.metrics import median_absolute_error
 import curvecast as cc
 
 
-def assert_agrees(theory, real):
-    gap = np.abs(theory.test_error - real.test_error)
-    np.testing.assert_array_less(gap, 3 * real.standard_error + 0.02 * real.test_error)
-
-
-def test_every_teacher_and_loss(model, pair):
+def test_every_teacher_and_loss(model, pair, assert_agrees):
     options = {"lam": 0.1, "noise": 0.3, **pair}
     theory = cc.solve(model, [90, 450], **options)
     real = cc.simulate(model, [90, 450], trials=24, **options)
@@ -34,19 +29,19 @@ def overshoot(label, score):
         *(("huber", name) for name in ("mae", "relative_mse", overshoot, median_absolute_error)),
     ],
 )
-def test_every_metric(model, loss, metric):
+def test_every_metric(model, loss, metric, assert_agrees):
     options = {"lam": 0.1, "noise": 0.3, "loss": loss, "metric": metric}
     theory, real = cc.solve(model, [400], **options), cc.simulate(model, [400], **options)
     assert_agrees(theory, real)
     assert theory.train_error == pytest.approx(real.train_error, rel=0.12)
 
 
-def test_multiplicities_and_zero_eigenvalues():
+def test_multiplicities_and_zero_eigenvalues(assert_agrees):
     model = cc.Spectrum([0.02, 0.0, 0.002], [0.1, 0, 0.02], 1.0, multiplicities=[50, 999, 100])
     assert_agrees(*(run(model, [60, 300], lam=0.05) for run in (cc.solve, cc.simulate)))
 
 
-def test_best_lam_by_theory_and_by_training(model):
+def test_best_lam_by_theory_and_by_training(model, assert_agrees):
     theory, real = (run(model, [200], lam="best", noise=1.0) for run in (cc.solve, cc.simulate))
     assert_agrees(theory, real)
     assert real.lam == pytest.approx(theory.lam, rel=0.5)

@@ -1,6 +1,7 @@
 """Wide random grids. No reference values exist there, so the solutions are checked by quadrature
 that shares nothing with the solver's panels, and by finer panels."""
 
+import math
 from dataclasses import asdict
 
 import numpy as np
@@ -8,10 +9,8 @@ import pytest
 from scipy.integrate import quad
 from scipy.optimize import brentq
 from scipy.special import expit, ndtr
-from scipy.stats import norm
 
 import curvecast as cc
-from curvecast.learners.losses import LOSSES
 
 FIELDS = ("V", "q", "m", "test_error", "train_error", "train_loss")
 
@@ -39,21 +38,27 @@ def with_finer_panels(loss):
     return Finer(**asdict(loss))
 
 
+def normal_density(x):
+    """Of one number, for which SciPy's is a hundred times slower."""
+    return math.exp(-x * x / 2) / math.sqrt(2 * math.pi)
+
+
 def error_rate(teacher, rho, q, m):
     """Of a score and a field that are jointly normal."""
     correlation = m / np.sqrt(rho * q)
     if teacher == "sign":
         return np.arccos(correlation) / np.pi
-    slope = correlation / np.sqrt(1 - correlation**2)
+    slope = float(correlation / np.sqrt(2 - 2 * correlation**2))
+    spread = math.sqrt(rho)
 
     def missed(x):
-        return 2 * np.exp(-x * x / 2) / np.sqrt(2 * np.pi) * expit(rho**0.5 * x) * ndtr(-slope * x)
+        return normal_density(x) * expit(spread * x) * math.erfc(slope * x)
 
     cuts = np.outer([-1, 1], np.geomspace(1e-4, 3, 10)).ravel()
     return quad(missed, -9, 9, points=cuts, epsabs=0, epsrel=1e-9, limit=400)[0]
 
 
-def test_every_cold_start_converges_and_finer_panels_change_nothing(pair, rng):
+def test_every_cold_start_converges_and_finer_panels_change_nothing(pair, losses, rng):
     for _ in range(8):
         model = random_model(rng)
         sizes = model.rank * np.r_[1, 2, 0.01, 1000, 10 ** rng.uniform(-2, 3, 20)]
@@ -61,7 +66,7 @@ def test_every_cold_start_converges_and_finer_panels_change_nothing(pair, rng):
         options = {"lam": lam, "noise": model.rho * rng.choice([1e-4, 0.1, 10]), **pair}
         curve = cc.solve(model, sizes, **options)
         finer = cc.solve(
-            model, sizes, **options | {"loss": with_finer_panels(LOSSES[pair["loss"]])}
+            model, sizes, **options | {"loss": with_finer_panels(losses[pair["loss"]])}
         )
         assert curve.converged.all()
         for name in FIELDS:
@@ -93,13 +98,13 @@ def test_a_logistic_solution_satisfies_the_equations_by_adaptive_quadrature(mode
         def at(x):
             u = np.sqrt(q) * x
             f = brentq(lambda f: f - np.exp(-np.logaddexp(0, u + V * f)), 0, 1, xtol=1e-300)
-            return 2 * n * norm.pdf(x) * integrand(f, m * u / (q * tau))
+            return 2 * n * normal_density(x) * integrand(f, m * u / (q * tau))
 
         return quad(at, -9, 9, points=[-1, 0, 1], epsabs=0, epsrel=1e-10, limit=400)[0]
 
-    V_hat = average(lambda f, t: norm.cdf(t) * f * (1 - f) / (1 + V * f * (1 - f)))
-    q_hat = average(lambda f, t: norm.cdf(t) * f * f)
-    m_hat = average(lambda f, t: norm.pdf(t) * f / tau)
+    V_hat = average(lambda f, t: ndtr(t) * f * (1 - f) / (1 + V * f * (1 - f)))
+    q_hat = average(lambda f, t: ndtr(t) * f * f)
+    m_hat = average(lambda f, t: normal_density(t) * f / tau)
     w, c = model.eigenvalues, model.cross
     D = lam + V_hat * w
     again = [w @ (1 / D), np.sum((q_hat * w + m_hat**2 * c**2) * w / D**2), m_hat * c @ (c / D)]

@@ -11,6 +11,9 @@ ISOTROPIC = cc.Spectrum([1 / 200], [200**-0.5], 1.0, multiplicities=[200])
 QUANTILE = cc.CustomLoss(
     lambda y, z: np.maximum(0.8 * (y - z), 0.2 * (z - y)), derivative=lambda y, z: (z > y) - 0.8
 )
+QUANTILE_BY_PROX = cc.CustomLoss(
+    QUANTILE.value, prox=lambda y, z, step: z + np.clip(y - z, -0.2 * step, 0.8 * step)
+)
 COPIES = {
     "logistic": cc.CustomLoss(
         lambda y, z: np.logaddexp(0, -y * z),
@@ -56,16 +59,26 @@ def test_a_copy_of_a_built_in_teacher_gives_its_curve(model, teacher, name, loss
 
 
 @pytest.mark.parametrize("intercept", [False, True])
-def test_the_quantile_loss(model, intercept, agrees):
-    agrees(model, [400], lam=0.1, loss=QUANTILE, noise=0.3, intercept=intercept, trials=10)
+def test_the_quantile_loss(model, intercept, assert_agrees):
+    options = {"lam": 0.1, "noise": 0.3, "intercept": intercept}
+    # Training is far faster by the prox. The next test shows that it finds the same weights.
+    real = cc.simulate(model, [400], loss=QUANTILE_BY_PROX, trials=10, **options)
+    assert_agrees(cc.solve(model, [400], loss=QUANTILE, **options), real)
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+def test_a_derivative_trains_as_the_prox_does(population, intercept):
+    X, y = population(60, 5)
+    by_derivative, by_prox = (
+        cc.LinearRegressor(loss, intercept=intercept).fit(X, y).predict(X)
+        for loss in (QUANTILE, QUANTILE_BY_PROX)
+    )
+    np.testing.assert_allclose(by_derivative, by_prox, atol=1e-6)
 
 
 def test_a_training_quantile_is_met(model):
     options = {"lam": 0.1, "noise": 1, "intercept": True, "metric": lambda y, z: 1.0 * (y > z)}
-    by_prox = cc.CustomLoss(
-        QUANTILE.value, prox=lambda y, z, step: z + np.clip(y - z, -0.2 * step, 0.8 * step)
-    )
-    curve = cc.solve(model, [1e5], loss=by_prox, **options)
+    curve = cc.solve(model, [1e5], loss=QUANTILE_BY_PROX, **options)
     assert curve.test_error[0] == pytest.approx(0.2, abs=2e-3)
 
 

@@ -5,8 +5,6 @@ import pytest
 from scipy.stats import ks_2samp
 
 import curvecast as cc
-from curvecast.learners.losses import LOSSES
-from curvecast.training.fits import train
 
 D = 200
 VARIANCES = np.repeat([0.01, 0.003], D // 2)
@@ -30,11 +28,13 @@ def test_weights_and_scores_against_real_fits(loss, lam, n, rng):
     for _ in range(20):
         X = rng.standard_normal((2 * n, D)) * np.sqrt(VARIANCES)
         y = X @ THETA + np.sqrt(0.2) * rng.standard_normal(2 * n) - 0.5
-        y = y if LOSSES[loss].takes_real_labels else np.sign(y)
-        fit = train(LOSSES[loss], X[:n], y[:n], lam, intercept=True)
-        weights.append(fit.weights)
+        if loss in ("logistic", "hinge"):
+            fit = cc.LinearClassifier(loss, lam=lam).fit(X[:n], y[:n] > 0)
+        else:
+            fit = cc.LinearRegressor(loss, lam=lam).fit(X[:n], y[:n])
+        weights.append(fit.coef_)
         for found, part in zip(
-            scores.values(), np.split(X @ fit.weights + fit.offset, 2), strict=True
+            scores.values(), np.split(X @ fit.coef_ + fit.intercept_, 2), strict=True
         ):
             found.extend(part)
     for kind in (np.s_[:100:2], np.s_[101::2]):
@@ -98,3 +98,10 @@ def test_an_interpolators_training_scores_have_the_labels_density(model):
 def test_a_pickle_draws_the_same_weights(options):
     law = cc.distributions(MODEL, 300, lam=0.1, **options)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(law)).weights(2), law.weights(2))
+
+
+def test_a_pickle_has_the_same_density():
+    law = cc.distributions(MODEL, 300, lam=0.1, loss="logistic")
+    grid = np.linspace(-5, 5, 11)
+    density = law.test_density(grid)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(law)).test_density(grid), density)

@@ -56,6 +56,23 @@ def test_sphere_check_values():
     assert stairs.test_error[3] == pytest.approx(9e-7, rel=0.1)
 
 
+def kernel_machine_error(gram, y, n, loss, trials, rng):
+    """The mean over training sets of n rows, each tested on all the other rows. lam is 0.1."""
+    errors = []
+    for _ in range(trials):
+        train, test = np.split(rng.permutation(len(y)), [n])
+        own = gram[np.ix_(train, train)]
+        if loss == "square":
+            scores = np.linalg.solve(own + 0.1 * np.eye(n), y[train]) @ gram[train]
+            errors.append(np.mean((scores - y)[test] ** 2))
+        else:
+            features = np.linalg.cholesky(own)
+            fit = cc.LinearClassifier(loss, lam=0.1, intercept=False).fit(features, y[train])
+            scores = np.linalg.solve(features.T, fit.coef_) @ gram[train]
+            errors.append(np.mean((scores * y)[test] < 0))
+    return np.mean(errors)
+
+
 @pytest.mark.parametrize(
     ("kernel", "loss"),
     [("rbf", "square"), ("ntk", "square"), ("arccos", "hinge"), ("arcsine", "logistic")],
@@ -67,27 +84,20 @@ def test_kernel_machines_on_the_sphere(kernel, loss, rng):
     if loss == "square":
         second = eval_gegenbauer(2, 14, X[:, :15]).sum(axis=1)
         y, powers = y + second / second.std(), [0, 1, 1]
-    real = cc.measure(
-        cc.kernel_matrix(X, kernel, gamma=1),
-        y if loss == "square" else y > 0,
-        [300],
-        lam=0.1,
-        loss=loss,
-        kernel="precomputed",
-        intercept=False,
-        trials=10,
-    )
+    gram = cc.kernel_matrix(X, kernel, gamma=1)
+    real = kernel_machine_error(gram, y if loss == "square" else np.sign(y), 300, loss, 10, rng)
     theory = cc.solve(cc.Spectrum.on_sphere(kernel, 30, powers), [300], lam=0.1, loss=loss)
     # One sample of 1200 rows stands for the sphere.
-    assert theory.test_error == pytest.approx(real.test_error, rel=0.1)
+    assert theory.test_error == pytest.approx(real, rel=0.1)
 
 
 def test_kernels_are_those_of_wide_layers(rng):
     X, W = rng.standard_normal((6, 4)), np.sqrt(0.3) * rng.standard_normal((4, 400_000))
-    active, relu = 1.0 * (X @ W > 0), np.maximum(X @ W, 0)
+    fields = X @ W
+    active, relu, soft = 1.0 * (fields > 0), np.maximum(fields, 0), erf(fields)
     expected = {
         "rbf": rbf_kernel(X, gamma=0.3),
-        "arcsine": erf(X @ W) @ erf(X @ W).T / 400_000,
+        "arcsine": soft @ soft.T / 400_000,
         "arccos": relu @ relu.T / 400_000,
         "ntk": (relu @ relu.T + 0.3 * (X @ X.T) * (active @ active.T)) / 400_000,
     }
@@ -96,13 +106,12 @@ def test_kernels_are_those_of_wide_layers(rng):
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "arcsine", "arccos", "ntk"])
-def test_kernel_ridge_on_real_rows(kernel):
+def test_kernel_ridge_on_real_rows(kernel, rng):
     X, digit = (part[:1200] for part in load_digits(return_X_y=True))
     X, y = X - X.mean(axis=0), 1.0 - 2 * (digit % 2)
     theory = cc.solve(cc.Spectrum.from_kernel(X, y, kernel=kernel), [40], lam=0.1)
-    options = {"task": "regression", "kernel": "precomputed", "intercept": False}
-    real = cc.measure(cc.kernel_matrix(X, kernel), y, [40], lam=0.1, trials=60, **options)
-    assert theory.test_error == pytest.approx(real.test_error, rel=0.08)
+    real = kernel_machine_error(cc.kernel_matrix(X, kernel), y, 40, "square", 60, rng)
+    assert theory.test_error == pytest.approx(real, rel=0.08)
 
 
 @pytest.mark.parametrize("seen", [200, 120])

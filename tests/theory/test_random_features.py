@@ -93,7 +93,7 @@ def test_given_weights(rng, agrees):
     agrees(model, [100], lam=0.01, l1=0.3, noise=0.5)
 
 
-@pytest.mark.parametrize("widths", [(10**9, math.inf), ([1500] * 2, [math.inf] * 2)])
+@pytest.mark.parametrize("widths", [(10**9, math.inf), ([1000] * 2, [math.inf] * 2)])
 def test_wide_layers_tend_to_the_kernel(widths):
     wide, kernel = (cc.solve(cc.RandomFeatureModel(30, k, "relu"), [40], lam=0.1) for k in widths)
     assert wide.test_error == pytest.approx(

@@ -7,8 +7,6 @@ from scipy.special import ndtr
 from scipy.stats import multivariate_normal
 
 import curvecast as cc
-from curvecast.errors import ConvergenceWarning
-from curvecast.learners.losses import ClippedLoss
 
 ISOTROPIC = cc.Spectrum([1 / 20], [20**-0.5], 1.0, multiplicities=[20])
 
@@ -54,8 +52,10 @@ def test_auc_matches_the_skew_normal_closed_form(model):
     np.testing.assert_allclose(curve.test_error, expected, rtol=1e-5)
 
 
-def test_closed_form_and_newton_agree_on_the_square_loss(model):
-    almost_square = ClippedLoss("wide", softness=1, least_force=-1e9, most_force=1e9)
+def test_closed_form_and_newton_agree_on_the_square_loss(model, losses):
+    almost_square = dataclasses.replace(
+        losses["huber"], name="wide", least_force=-1e9, most_force=1e9
+    )
     for teacher in ("linear", "sign", "logit"):
         closed, newton = (
             cc.solve(model, [20, 150, 900], lam=1e-3, loss=loss, teacher=teacher)
@@ -123,7 +123,7 @@ def test_a_metric_that_thresholds_a_real_label(threshold, summary):
 
 
 def test_the_warning_names_very_large_sizes_as_a_cause():
-    with pytest.warns(ConvergenceWarning, match="10,000 samples a feature"):
+    with pytest.warns(cc.ConvergenceWarning, match="10,000 samples a feature"):
         cc.solve(ISOTROPIC, [1e12], lam=1e-8, loss="hinge")
 
 
