@@ -8,8 +8,8 @@ from gallery import Figure, between
 import curvecast as cc
 
 figure = Figure(__file__, rows=2, columns=2)
-INPUTS, FIXED = 100, 200
-counts = [50, 600] if figure.quick else [20, 40, 70, 100, 140, 280, 400, 700, 1200]
+INPUTS, FIXED = (40, 80) if figure.quick else (100, 200)
+counts = [20, 240] if figure.quick else [20, 40, 70, 100, 140, 280, 400, 700, 1200]
 model = cc.RandomFeatureModel(INPUTS, FIXED, "tanh")
 
 

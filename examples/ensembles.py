@@ -8,8 +8,9 @@ import curvecast as cc
 
 figure = Figure(__file__, columns=3)
 squares, parts, classes = figure.axes
-model, N = cc.RandomFeatureModel(100, 200, "tanh"), 200
-widths = [60, 500] if figure.quick else [25, 50, 100, 140, 280, 400, 800]
+inputs, N = (40, 80) if figure.quick else (100, 200)
+model = cc.RandomFeatureModel(inputs, N, "tanh")
+widths = [24, 200] if figure.quick else [25, 50, 100, 140, 280, 400, 800]
 fine, trials = between(widths, 2 if figure.quick else 70), 4 if figure.quick else 20
 
 

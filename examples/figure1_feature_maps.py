@@ -30,7 +30,7 @@ for name, features in {"Pixels": images, "Random": random, "Scattering": scatter
 rows, few = (500 if figure.quick else 4000), [n for n in sizes if n < 3000]
 K = cc.kernel_matrix(images[:rows].reshape(rows, -1), "arcsine")
 training["kernel"], K = "precomputed", K / np.diag(K).mean()
-theory = cc.forecast(K, y[:rows], between(few, 8), **training)
+theory = cc.forecast(K, y[:rows], between(few, 2 if figure.quick else 8), **training)
 figure.compare(ax, theory, cc.measure(K, y[:rows], few, trials=20, **training), "Arcsine kernel")
 
 ax.set(yscale="log", ylabel="Test mean squared error")

@@ -39,7 +39,7 @@ for epoch, network in figure.cached(perceptron_snapshots)(images, y, width, epoc
         train_errors, name, (theory.n, theory.train_error), (sizes, trained.train_error, None)
     )
     if epoch:
-        if_normal = cc.simulate(model, sizes, lam=lam, trials=trials)
+        if_normal = cc.simulate(model, sizes, lam=lam, trials=15 if figure.quick else trials)
         figure.compare(control, theory, if_normal, f"{name}, if normal", **style)
     rank_by_epoch.append(model.rank)
     print(f"{name}: rank {model.rank:,.0f}; 1% of the images hold {hardest_share(X):.0%}")

@@ -18,7 +18,7 @@ for width in widths:
     figure.compare(ax, theory, cc.measure(features, y, sizes, **training), f"Width {width}")
 
 K, training["kernel"] = cc.kernel_matrix(X[:rows], "arcsine"), "precomputed"
-theory = cc.forecast(K, y[:rows], between(sizes, 8), **training)
+theory = cc.forecast(K, y[:rows], between(sizes, 2 if figure.quick else 8), **training)
 figure.compare(ax, theory, cc.measure(K, y[:rows], sizes, **training), "Kernel", color="0.2")
 ax.set(ylabel="Test mean squared error")
 figure.save()

@@ -13,6 +13,8 @@ from matplotlib.ticker import LogLocator
 
 import curvecast as cc
 
+_FIXED_MARGINS = {"right": 0.96, "bottom": 0.14, "top": 0.92, "wspace": 0.3, "hspace": 0.4}
+
 
 class Gap(NamedTuple):
     size: float
@@ -36,7 +38,9 @@ class Figure:
         self.quick: bool = self.options.quick
         self.cached = Memory(None if self.quick else self.options.cache, verbose=0).cache
         size = (6.4, 4.2) if columns == 1 else (4.4 * columns, 3.7 * rows)
-        self._figure, axes = plt.subplots(rows, columns, figsize=size, layout="constrained")
+        # Fitting the layout to the labels takes longer than most quick forms do.
+        layout = {"gridspec_kw": _FIXED_MARGINS} if self.quick else {"layout": "constrained"}
+        self._figure, axes = plt.subplots(rows, columns, figsize=size, **layout)
         self.axes: list[Axes] = list(np.ravel(axes))
         self.gaps: dict[str, Gap] = {}
         self._colours: dict[str, str] = {}

@@ -11,7 +11,7 @@ import curvecast as cc
 figure = Figure(__file__, columns=2)
 (errors, drifts), rng = figure.axes, np.random.default_rng(0)
 D, NOISE = 20, 0.1
-n, width, steps, trials = (100, 500, 60, 2) if figure.quick else (300, 2000, 2000, 4)
+n, width, steps, trials = (40, 200, 60, 2) if figure.quick else (300, 2000, 2000, 4)
 
 
 class TwoLayers(nn.Module):

@@ -14,7 +14,7 @@ sizes = np.array([60, 300] if figure.quick else [10, 25, 60, 150, 400, 1000, 250
 
 
 def trained_error(n: int) -> float:
-    X = rng.standard_normal((n + 5000, D))
+    X = rng.standard_normal((n + (1000 if figure.quick else 5000), D))
     X /= np.linalg.norm(X, axis=1, keepdims=True)
     harmonics = [eval_gegenbauer(degree, D / 2 - 1, X[:, 0]) for degree in (1, 2, 3)]
     y = sum(each / each.std() for each in harmonics) / np.sqrt(3)
