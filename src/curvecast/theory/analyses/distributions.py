@@ -13,9 +13,9 @@ from curvecast.errors import InputError
 from curvecast.gaussian.random_features import RandomFeatureModel
 from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, ScenarioOptions, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
-from curvecast.learners.losses import Loss
 from curvecast.options import with_options
 from curvecast.theory.channels import channel_for
+from curvecast.theory.channels.base import Channel
 from curvecast.theory.regimes import Solver
 from curvecast.theory.solve import best_penalties
 from curvecast.theory.state import Hats, State
@@ -37,6 +37,29 @@ class _Law(NamedTuple):
         return np.interp(edges, self.scores[order], np.cumsum(masses) - masses / 2)
 
 
+@dataclass(frozen=True)
+class _Sample:
+    """One sample's scores, integrated only once a density is asked for."""
+
+    channel: Channel
+    state: State
+
+    @cached_property
+    def laws(self) -> dict[str, dict[int | None, _Law]]:
+        """By class. For real labels they take millions of nodes, which are not kept."""
+        with np.errstate(all="ignore"):
+            sample = self.channel.sample(self.state, 64)
+        scores = {"test": sample.score[0], "train": sample.fitted[0]}
+        weight = sample.weight[0]
+        if not self.channel.scenario.task.is_classification:
+            return {name: {None: _spread_evenly(each, weight)} for name, each in scores.items()}
+        members = {label: sample.label[0] == label for label in (1, -1)}
+        return {
+            name: {label: _Law(each[rows], weight[rows]) for label, rows in members.items()}
+            for name, each in scores.items()
+        }
+
+
 @dataclass(frozen=True, repr=False)
 class Distributions:
     """Over training sets of `n` samples. At the max-margin limit, the margin is 1."""
@@ -44,8 +67,7 @@ class Distributions:
     n: float
     lam: float
     _solver: Solver
-    _loss: Loss
-    _state: State
+    _sample: _Sample
     _hats: Hats
     _working_lam: float
     """What stands in for a `lam` of zero."""
@@ -68,27 +90,11 @@ class Distributions:
 
     def test_density(self, scores: ArrayLike, *, label: int | None = None) -> Floats:
         """The density of a new sample's score on a rising grid; with `label`, in that class."""
-        return self._density(self._laws["test"], scores, label)
+        return self._density(self._sample.laws["test"], scores, label)
 
     def train_density(self, scores: ArrayLike, *, label: int | None = None) -> Floats:
         """The same for a training sample. A point mass, as on the margin, fills its cell."""
-        return self._density(self._laws["train"], scores, label)
-
-    @cached_property
-    def _laws(self) -> dict[str, dict[int | None, _Law]]:
-        """By class. For real labels they take millions of nodes, which are not kept."""
-        scenario = self._solver.scenario
-        with np.errstate(all="ignore"):
-            sample = channel_for(scenario, self._loss, labelled=True).sample(self._state, 64)
-        scores = {"test": sample.score[0], "train": sample.fitted[0]}
-        weight = sample.weight[0]
-        if not scenario.task.is_classification:
-            return {name: {None: _spread_evenly(each, weight)} for name, each in scores.items()}
-        members = {label: sample.label[0] == label for label in (1, -1)}
-        return {
-            name: {label: _Law(each[rows], weight[rows]) for label, rows in members.items()}
-            for name, each in scores.items()
-        }
+        return self._density(self._sample.laws["train"], scores, label)
 
     def _density(
         self, laws: dict[int | None, _Law], scores: ArrayLike, label: int | None
@@ -166,7 +172,6 @@ def distributions(
             state = solver.square_loss_state(size, np.full(1, working_lam))
         state = state.floored()
         hats = channel_for(scenario, regime.loss).averages(state, 6).hats(size)
+    sample = _Sample(channel_for(scenario, regime.loss, labelled=True), state)
     at_point = Hats(*np.ravel(hats))
-    return Distributions(
-        size.item(), lams.item(), solver, regime.loss, state, at_point, working_lam
-    )
+    return Distributions(size.item(), lams.item(), solver, sample, at_point, working_lam)
