@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import curvecast as cc
@@ -29,8 +30,9 @@ def test_each_of_a_pages_samples_prints_finite_results(page, capsys, monkeypatch
         # Where a comment shows what is printed, it is what is printed.
         for shown in re.findall(r"^print\(.*\)  # ([\[{].*)$", sample, flags=re.MULTILINE):
             assert shown in printed
-        # The last column of a curve's table says whether each point converged.
-        assert not re.search(r"^ *\d.* False$", printed, flags=re.MULTILINE), printed
+    for curve in (each for each in names.values() if isinstance(each, cc.Curve)):
+        assert curve.converged.all()
+        assert np.isfinite(curve.test_error).all()
 
 
 def anchors(page):

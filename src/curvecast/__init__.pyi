@@ -38,7 +38,7 @@ from .theory.analyses.distributions import Distributions as Distributions
 from .theory.analyses.distributions import distributions as distributions
 from .theory.analyses.exponents import decay_exponents as decay_exponents
 from .theory.analyses.flow import gradient_flow as gradient_flow
-from .theory.analyses.separability import separability_threshold as separability_threshold
+from .theory.separability import separability_threshold as separability_threshold
 from .theory.solve import solve as solve
 from .theory.sweep import sweep as sweep
 from .training.models import LinearClassifier as LinearClassifier

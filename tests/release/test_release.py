@@ -40,8 +40,8 @@ def test_every_call_still_binds_with_the_same_defaults(release):
     for name, released in recorded(release, "signatures").items():
         if name in ("Curve", "Plan", "Comparison"):  # The manual never constructs a result.
             continue
-        # A keyword that was required may gain a default, which no working call can notice.
-        required = [each for each in released if each[1:] == ["KEYWORD_ONLY", None]]
+        # An argument that was required may gain a default, which no working call can notice.
+        required = [each for each in released if each[2] is None]
         today[name] = [
             [*each[:2], None] if [*each[:2], None] in required else each for each in today[name]
         ]

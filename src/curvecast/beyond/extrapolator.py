@@ -118,7 +118,12 @@ class Extrapolator:
         leeway = np.log(tuned.lam_leeway)
         kept = np.clip((1 - tuned.model_lam_share) * (own - np.log(modelled)), -leeway, leeway)
         nearness = (sizes[0] / sizes) ** 2
-        return np.exp(nearness * own + (1 - nearness) * (np.log(modelled) + kept))
+        lam = np.exp(nearness * own + (1 - nearness) * (np.log(modelled) + kept))
+        if not self._problem.data.drift:
+            return lam
+        # What guards against drift must keep its weight against a sum over more rows.
+        guard = self._anchor.lam - tuned.lam_leeway * modelled[0]
+        return np.maximum(lam, guard * sizes / sizes[0])
 
     def _best_course(self, sizes: Floats) -> _Course:
         tuned = self._calibration
@@ -176,6 +181,8 @@ class Extrapolator:
             miss = 0
         error = (error + resolution) * np.exp(miss * np.minimum(harm / harm[0], 1)) - resolution
         error = np.clip(error, 0, 1 if is_rate else np.inf)
+        if lasting := self._problem.data.drift:
+            error = lasting * anchor.test_error + (1 - lasting) * error
 
         excess = np.clip(np.nan_to_num(np.log(error / best.error)), 0, 3)
         log_sd = (

@@ -45,8 +45,10 @@ class OwnCourse(NamedTuple):
             ratio = (max(first, 0) + resolution) / (max(second, 0) + resolution)
             return float(np.log(ratio)) if 1 < ratio < np.inf else 0.0
 
-        last_fall = fall(before.test_error, last.test_error)
-        floor_share = np.nan_to_num(last.train_error / (last.test_error + TINY))
+        # The part of the error that comes from drift is no gap that more rows would close.
+        lasting = problem.data.drift * last.test_error
+        last_fall = fall(before.test_error - lasting, last.test_error - lasting)
+        floor_share = np.nan_to_num(last.train_error / (last.test_error - lasting + TINY))
         if blend_name(problem) == "many_classes":
             # A class's scores grow with its count, so by chance some mask others. That fades.
             floor_share *= np.exp(-tuned.masking_rows * problem.task.outputs / heights.largest_size)

@@ -10,13 +10,13 @@ import numpy as np
 from curvecast.arrays import Floats, Indices, Mask
 from curvecast.gaussian.scenario import Scenario
 from curvecast.learners.losses import LOSSES, ClippedLoss, Loss
-from curvecast.theory.analyses.separability import separable_size
 from curvecast.theory.channels import channel_for
 from curvecast.theory.channels.regression import CentredResiduals
 from curvecast.theory.channels.tempered import TemperedLoss
 from curvecast.theory.ensembles import shared_variance
 from curvecast.theory.levels import Levels
 from curvecast.theory.recovery import can_recover, recovered_hats, recovered_state, recovers
+from curvecast.theory.separability import separable_size
 from curvecast.theory.shift import Shift
 from curvecast.theory.square_loss import effective_penalty, square_loss_state, squared_residual
 from curvecast.theory.state import Hats, State
