@@ -50,7 +50,7 @@ def _costs() -> Iterator[list[str]]:
 def _findings(folder: Path) -> Iterator[list[Any]]:
     for name, X, y, task in _tables(folder):
         for rows in _PILOTS:
-            for each in cc.Forecaster(X[:rows], y[:rows], task=task)._audit.findings:
+            for each in cc.Forecaster(X[:rows], y[:rows], task=task).study.audit.findings:
                 if each.kind != "units":
                     yield [name, rows, each.kind, each.acts, ", ".join(each.columns[:6])]
 

@@ -106,7 +106,7 @@ class Case:
         forecaster = cc.Forecaster(
             self.rows.X, self.rows.y, groups=self.rows.groups, **job.options()
         )
-        self._heights = forecaster._projection.heights
+        self._heights = forecaster.study.projection.heights
         self.problem = self._heights.problem
         self.pilot = self._heights.pilot
         self.hypotheses = hypotheses_of(self._heights)

@@ -144,3 +144,36 @@ def test_many_class_numbers_are_classes_and_counts_are_not(rng):
 def test_a_doubtful_guess_at_the_task_names_its_likely_cause(table, labels, hint):
     with pytest.warns(cc.CurvecastWarning, match=hint):
         cc.Forecaster(table[0], np.resize(labels, 300))
+
+
+@pytest.mark.parametrize("missing", [None, [-999], -999, np.array([-999, -1]), {"y": [-999]}])
+def test_a_coded_label_goes_with_its_row_wherever_it_stands(table, error, missing, rng):
+    X, y = table
+    coded = y.mask(np.arange(300) % 30 == 0, -999)
+    known = coded != -999
+    asides = {"sample_weight": rng.uniform(1, 2, 300), "time": np.arange(300)}
+    for name, values in [*asides.items(), ("groups", range(300))]:
+        expected = error(X[known], y[known], **{name: np.array(values)[known]})
+        assert error(X, coded, missing=missing, **{name: values}) == pytest.approx(expected)
+    found = error(X[:200], y[:200], test=(X[200:], coded[200:]), missing=missing)
+    fair = known & (np.arange(300) >= 200)
+    assert found == pytest.approx(error(X[:200], y[:200], test=(X[fair], y[fair])))
+    with pytest.raises(cc.InputError, match="400 entries"):
+        cc.Forecaster(X, coded, missing=missing, sample_weight=np.ones(400))
+
+
+def test_missing_may_be_zero_and_name_its_column_in_any_case(table, error):
+    X, y = table
+    gaps = X.assign(a=X.a.mask(np.arange(300) % 3 == 0) + 5)
+    for missing in (0, {"A": 0}):
+        assert error(gaps.fillna(0), y, missing=missing) == pytest.approx(error(gaps, y))
+
+
+def test_a_streamed_frame_loses_its_coded_labels_too(table, audit, monkeypatch):
+    X, y = table
+    coded = y.mask(np.arange(300) % 30 == 0, -999)
+    expected = audit(X, coded).curve([200])
+    monkeypatch.setattr("curvecast.data.containers.free_memory", lambda: 1000)
+    found = audit(dd.from_pandas(X, npartitions=3), coded).curve([200])
+    assert (found.rows, found.findings) == (290, expected.findings)
+    assert found.test_error == pytest.approx(expected.test_error, rel=1e-3)

@@ -105,3 +105,24 @@ def test_a_time_that_cannot_work_is_refused(table, time, cause):
     X, y = table
     with pytest.raises(cc.InputError, match=cause):
         cc.Forecaster(X.assign(day=DAYS), y, time=time)
+
+
+def test_duplicates_must_agree_in_every_output_and_in_every_set(table):
+    X, y = table
+    coarse = 1.0 * (X[["a", "b"]] > 0)
+    assert cc.forecast(coarse, np.c_[y, -y], [100], drop_duplicates=True).rows == 300
+    sets = {"full": X, "coarse": coarse}
+    result = cc.compare(sets, y > 0, [100], drop_duplicates=True)
+    assert [curve.rows for curve in result.curves.values()] == [300, 300]
+    assert not result.findings
+
+
+def test_an_index_that_mostly_lacks_its_dates_is_no_order(drifting, found):
+    X, y = drifting
+    assert found(X.set_axis(DAYS.where(np.arange(300) > 200)), y.to_numpy()) == {}
+
+
+def test_a_check_follows_the_penalty_of_its_size(table):
+    forecaster = cc.Forecaster(*table, lam=[1e-3, 1e3])
+    for sizes, lam in (([20, 5000], 1e-3), ([5000, 20], 1e3)):
+        assert forecaster.curve(sizes, check=True).measured.lam == [lam]

@@ -12,8 +12,6 @@ import pytest
 import curvecast as cc
 
 BAND_DEVIATIONS = 1.645
-
-BAND_DEVIATIONS = 1.645
 ROWS = 200
 
 
@@ -91,3 +89,14 @@ def test_the_code_is_for_the_size_that_the_goal_needs(run, population):
     assert f"Set for {total} labelled rows" in code_on_page()
     exec(code_on_page(), names := {})
     assert names["model"].alpha == pytest.approx(cc.forecast(X, y, [total]).lam[0], rel=0.05)
+
+
+def test_the_code_leaves_out_the_rows_that_the_forecast_did(run, regression):
+    X, y = regression
+    frame = pd.DataFrame(X[:, :4]).add_prefix("x").assign(y=np.where(np.arange(600) < 9, -999, y))
+    pd.concat([frame, frame[100:103]]).to_csv("rows.csv", index=False)
+    assert run("forecast rows.csv --drop-duplicates --sizes 500 --report o.html").exit_code == 0
+    names = {}
+    exec(code_on_page(), names)
+    assert names["labelled"].sum() == 591
+    assert names["model"].score(frame.iloc[9:, :4], y[9:]) > 0.1

@@ -32,7 +32,7 @@ def test_a_subsample_with_one_class_still_trains(rng):
 
 
 def test_sizes_that_cannot_be_trained_are_refused(regression, model):
-    with pytest.raises(cc.InputError, match="below the 600 rows"):
+    with pytest.raises(cc.InputError, match="at most 599"):
         cc.measure(*regression, [600], lam=1)
     with pytest.raises(cc.InputError, match="whole counts"):
         cc.simulate(model, [2.5], lam=1)

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from curvecast.arrays import Indices
 from curvecast.data.dataset import Dataset
-from curvecast.data.features import as_features
+from curvecast.data.dense import as_features
 from curvecast.data.preparation import with_features
 from curvecast.data.rows import rows_of
 from curvecast.errors import InputError

@@ -1,6 +1,6 @@
 """Rows in any of the containers that users have, to the few that the package knows."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Set
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from curvecast.checks import as_array, as_numeric
-from curvecast.data.features import can_stream
+from curvecast.data.dense import can_stream
 from curvecast.data.labels import require_label_for_each, warn_if_indexes_disagree
 from curvecast.data.rows import Rows
 from curvecast.data.scored_rows import as_test_pair
@@ -34,6 +34,7 @@ def normalised(rows: Rows, *, needs_numbers: bool) -> Rows:
     require_label_for_each(_count("X", X), _count("y", y))
     rows = replace(rows, X=X, y=y, drop=find_columns("drop", rows.drop, X))
     rows = replace(rows, categorical=find_columns("categorical", rows.categorical, X))
+    rows = replace(rows, missing=_as_missing(rows))
     for name in ("groups", "sample_weight"):
         rows = _with_aside(rows, name)
     warn_if_indexes_disagree(X, y)
@@ -120,6 +121,21 @@ def _as_table(X: Any) -> Any:
     if not (isinstance(X, np.ndarray) and X.ndim == 2):
         raise InputError("drop, categorical and missing need a frame or a dense matrix as X.")
     return pd.DataFrame(X)
+
+
+def _as_missing(rows: Rows) -> Any:
+    """A list, or a dict of lists under the frame's own spelling of its columns."""
+
+    def listed(values: Any) -> list[Any] | None:
+        return None if values is None else np.ravel(np.array(values, object)).tolist()
+
+    if not isinstance(rows.missing, Mapping):
+        return listed(list(rows.missing) if isinstance(rows.missing, Set) else rows.missing)
+    spelt = {}
+    for name, values in rows.missing.items():
+        (own,) = [name] if name == rows.label_name else find_columns("missing", [name], rows.X)
+        spelt[own] = listed(values)
+    return spelt
 
 
 def _with_aside(rows: Rows, argument: str) -> Rows:

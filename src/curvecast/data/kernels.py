@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_choice, as_number
-from curvecast.data.features import as_features
+from curvecast.data.dense import as_features
 from curvecast.errors import InputError
 
 _MOST_ROWS = 20_000

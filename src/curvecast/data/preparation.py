@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from curvecast.data.dataset import Dataset
-from curvecast.data.features import as_features, can_stream, count_dimensions, gram_features
+from curvecast.data.dense import as_features, can_stream, count_dimensions, gram_features
 from curvecast.data.kernels import Kernel
 from curvecast.data.shift import if_alike
 from curvecast.data.unlabelled import pool

@@ -43,6 +43,11 @@ class Rows:
     """What each row of an array was flattened from."""
     origin: Origin | None = None
 
+    @property
+    def label_name(self) -> Any:
+        """By which a dict of missing values names the labels."""
+        return getattr(self.y, "name", None) or "y"
+
     def only(self, chosen: Indices) -> Self:
         """With these of the labelled rows alone."""
         parts = {name: getattr(self, name) for name in ("X", "y", "sample_weight", "groups")}

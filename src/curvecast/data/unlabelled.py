@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from curvecast.checks import with_dense_chunks
-from curvecast.data.features import as_features
+from curvecast.data.dense import as_features
 from curvecast.errors import InputError
 from curvecast.resources import require_memory
 

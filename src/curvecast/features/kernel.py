@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from curvecast.arrays import Floats
-from curvecast.data.features import as_features, gram_features
+from curvecast.data.dense import as_features, gram_features
 from curvecast.data.kernels import Kernel
 from curvecast.errors import InputError
 

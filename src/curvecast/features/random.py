@@ -1,6 +1,7 @@
 """Networks with random weights: their last hidden layer, or their gradient."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,7 @@ class _RandomLayers(FeatureMap):
         return features
 
 
+@dataclass(eq=False, repr=False)
 class RandomFeatures(_RandomLayers):
     """activation(F·x)/√width, for a fixed Gaussian F, which is `weights_[0]`.
 
@@ -59,53 +61,36 @@ class RandomFeatures(_RandomLayers):
         device: A torch device, such as "cuda". By default, NumPy.
     """
 
-    def __init__(
-        self,
-        width: int = 1000,
-        activation: str | Activation = "erf",
-        *,
-        gamma: float | None = None,
-        seed: int = 0,
-        batch_size: int = 2048,
-        device: str | None = None,
-    ) -> None:
-        self.width = width
-        self.activation = activation
-        self.gamma = gamma
-        self.seed = seed
-        self.batch_size = batch_size
-        self.device = device
+    width: int = 1000
+    activation: str | Activation = "erf"
+    _: KW_ONLY
+    gamma: float | None = None
+    seed: int = 0
+    batch_size: int = 2048
+    device: str | None = None
 
     def _prepare(self, X: Any) -> None:
         self._draw(X, [self.width])
 
 
+@dataclass(eq=False, repr=False)
 class DeepRandomFeatures(_RandomLayers):
     """The last of `depth` random layers, over √width. Otherwise as `RandomFeatures`."""
 
-    def __init__(
-        self,
-        width: int = 1000,
-        activation: str | Activation = "tanh",
-        *,
-        depth: int = 3,
-        gamma: float | None = None,
-        seed: int = 0,
-        batch_size: int = 2048,
-        device: str | None = None,
-    ) -> None:
-        self.width = width
-        self.activation = activation
-        self.depth = depth
-        self.gamma = gamma
-        self.seed = seed
-        self.batch_size = batch_size
-        self.device = device
+    width: int = 1000
+    activation: str | Activation = "tanh"
+    _: KW_ONLY
+    depth: int = 3
+    gamma: float | None = None
+    seed: int = 0
+    batch_size: int = 2048
+    device: str | None = None
 
     def _prepare(self, X: Any) -> None:
         self._draw(X, [self.width] * as_count("depth", self.depth))
 
 
+@dataclass(eq=False, repr=False)
 class TangentFeatures(_RandomLayers):
     """The gradient of Σ aⱼ·activation(wⱼ·√gamma·x)/√width in its standard normal a and w.
 
@@ -113,22 +98,13 @@ class TangentFeatures(_RandomLayers):
     The arguments are those of `RandomFeatures`.
     """
 
-    def __init__(
-        self,
-        width: int = 16,
-        activation: str | Activation = "relu",
-        *,
-        gamma: float | None = None,
-        seed: int = 0,
-        batch_size: int = 256,
-        device: str | None = None,
-    ) -> None:
-        self.width = width
-        self.activation = activation
-        self.gamma = gamma
-        self.seed = seed
-        self.batch_size = batch_size
-        self.device = device
+    width: int = 16
+    activation: str | Activation = "relu"
+    _: KW_ONLY
+    gamma: float | None = None
+    seed: int = 0
+    batch_size: int = 256
+    device: str | None = None
 
     def _prepare(self, X: Any) -> None:
         rng = self._draw(X, [self.width])

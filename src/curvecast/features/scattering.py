@@ -1,6 +1,7 @@
 """The scattering transform of images, by kymatio."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from math import isqrt, prod
 from typing import Any
@@ -14,6 +15,7 @@ from curvecast.numerics.device import Device
 from curvecast.resources import optional
 
 
+@dataclass(eq=False, repr=False)
 class Scattering(FeatureMap):
     """Wavelet scattering to second order. The defaults are the paper's: 1953 features on 28 × 28.
 
@@ -29,20 +31,12 @@ class Scattering(FeatureMap):
 
     _takes_images = True
 
-    def __init__(
-        self,
-        J: int = 3,
-        L: int = 8,
-        *,
-        shape: Sequence[int] | None = None,
-        batch_size: int = 32,
-        device: str | None = None,
-    ) -> None:
-        self.J = J
-        self.L = L
-        self.shape = shape
-        self.batch_size = batch_size
-        self.device = device
+    J: int = 3
+    L: int = 8
+    _: KW_ONLY
+    shape: Sequence[int] | None = None
+    batch_size: int = 32
+    device: str | None = None
 
     def _prepare(self, X: Any) -> None:
         pixels = prod(X.shape[1:])

@@ -1,6 +1,7 @@
 """Any torch module as a feature map."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from math import prod
 from typing import Any
 
@@ -13,6 +14,7 @@ from curvecast.features.network import evaluated, frozen
 from curvecast.numerics.device import Device
 
 
+@dataclass(eq=False, repr=False)
 class TorchFeatures(FeatureMap):
     """The flattened output of a module, or of one of its layers.
 
@@ -27,20 +29,12 @@ class TorchFeatures(FeatureMap):
 
     _takes_images = True
 
-    def __init__(
-        self,
-        module: Any = None,
-        layer: str | None = None,
-        *,
-        shape: Sequence[int] | None = None,
-        batch_size: int = 256,
-        device: str | None = None,
-    ) -> None:
-        self.module = module
-        self.layer = layer
-        self.shape = shape
-        self.batch_size = batch_size
-        self.device = device
+    module: Any = None
+    layer: str | None = None
+    _: KW_ONLY
+    shape: Sequence[int] | None = None
+    batch_size: int = 256
+    device: str | None = None
 
     def _prepare(self, X: Any) -> None:
         if self.shape is not None and np.prod(self.shape) != prod(X.shape[1:]):

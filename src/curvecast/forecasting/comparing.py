@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from curvecast.beyond.calibration import CALIBRATION
 from curvecast.checks import as_whole_sizes
-from curvecast.forecasting import overview
 from curvecast.forecasting.bands import differ
-from curvecast.forecasting.forecaster import Forecaster
 from curvecast.forecasting.named_warnings import named_warnings
+from curvecast.forecasting.notes import subject_of
 from curvecast.forecasting.options import DEFAULTS, Options
+from curvecast.forecasting.reporting import page_path, write_page
 from curvecast.forecasting.side_by_side import forecasters_of
+from curvecast.forecasting.study import Study
 from curvecast.inside.estimate import Estimate
 from curvecast.options import with_options
 from curvecast.progress import reporting
@@ -53,14 +54,15 @@ def compare(
 
     The other arguments are those of `Forecaster` and of its methods.
     """
-    page = None if report is None else overview.page_path(report)
+    page = None if report is None else page_path(report)
     shared: dict[str, Any] = {"cost": cost, "check": check}
     with named_warnings() as about, reporting(options["progress"], "Forecasting") as advance:
         forecasters = forecasters_of(features, y, options | {"progress": None}, about)
+        studies = {name: each.study for name, each in forecasters.items()}
         own_sizes = []
-        for name, forecaster in forecasters.items() if sizes is None else ():
+        for name, study in studies.items() if sizes is None else ():
             with about(name):
-                own_sizes += forecaster._default_sizes().tolist()
+                own_sizes += study.default_sizes().tolist()
         n = np.unique(own_sizes) if sizes is None else as_whole_sizes(sizes, minimum=2)
         curves = {}
         plans = {}
@@ -70,36 +72,34 @@ def compare(
                     plans[name] = forecaster.plan(goal, sizes=n, **shared)
                 curves[name] = plans[name].curve if plans else forecaster.curve(n, **shared)
             advance(len(curves), len(forecasters))
-        estimates = {name: each._estimates(n) for name, each in forecasters.items()}
+        estimates = {name: each.estimates(n) for name, each in studies.items()}
         standings = [
             _standing({name: each[k] for name, each in estimates.items()}, size)
             for k, size in enumerate(n)
         ]
         best = tuple(each.leader for each in standings)
-        subject = next(iter(curves.values())).subject.partition(" from ")[0]
-        subject = f"{subject or 'Predicting the labels'} from {joined(curves, 'or')}"
+        subject = subject_of(next(iter(studies.values())).audit.rows, joined(curves, "or"))
         result = Comparison(
             curves={name: replace(curve, subject=subject) for name, curve in curves.items()},
             plans=plans,
             best=best,
             rivals=tuple(each.rivals for each in standings),
             crossings=tuple(_crossings(n, best, estimates)),
-            finish=_finish(forecasters, plans) if plans else None,
+            finish=_finish(studies, plans) if plans else None,
         )
         if page:
-            sources = {name: each._source() for name, each in forecasters.items()}
-            overview.write_page(page, result, sources, command, advance)
+            write_page(page, result, studies, command, advance)
     return result
 
 
-def _finish(forecasters: dict[str, Forecaster], plans: dict[str, Plan]) -> Standing | None:
+def _finish(studies: dict[str, Study], plans: dict[str, Plan]) -> Standing | None:
     """Labels that are in hand cost nothing more, so a set gains nothing by needing fewer."""
     plan = next(iter(plans.values()))
-    first = min(each._planner.crossing(plan.goal) for each in forecasters.values())
+    first = min(each.planner.crossing(plan.goal) for each in studies.values())
     if first == np.inf:
         return None
     n = max(int(first), plan.rows)
-    return _standing({name: each._estimates([n])[0] for name, each in forecasters.items()}, n)
+    return _standing({name: each.estimates([n])[0] for name, each in studies.items()}, n)
 
 
 def _standing(estimates: dict[str, Estimate], n: int) -> Standing:

@@ -3,12 +3,14 @@
 from pathlib import PurePath
 
 from curvecast.data.audit.state import Audit
-from curvecast.data.dataset import Dataset
 from curvecast.data.rows import Rows
+from curvecast.forecasting.study import Study
 from curvecast.words import inert
 
 
-def notes_on(audit: Audit, data: Dataset, *, is_mapped: bool) -> list[str]:
+def notes_on(study: Study) -> list[str]:
+    audit = study.audit
+    data = study.problem.data
     origin = audit.rows.origin
     notes = list(origin.notes if origin else ())
     by_reason: dict[str, list[str]] = {}
@@ -18,7 +20,7 @@ def notes_on(audit: Audit, data: Dataset, *, is_mapped: bool) -> list[str]:
     for step in data.steps:
         # The encoder was only told what to leave out, and does not know why.
         notes += [each for each in getattr(step, "notes_", ()) if not each.startswith("Left out")]
-    if is_mapped:
+    if study.options["feature_map"] is not None:
         notes.append(f"Mapped the rows to {data.given.shape[1]:,} features, by {data.steps[-1]!r}.")
     return list(map(inert, notes))
 
@@ -32,12 +34,13 @@ def roles_of(audit: Audit) -> dict[str, str]:
     }
 
 
-def subject_of(rows: Rows) -> str:
-    """What is predicted, as a title says it."""
-    target = str(rows.origin.target if rows.origin else getattr(rows.y, "name", None) or "")
-    if not target:
+def subject_of(rows: Rows, source: str = "") -> str:
+    """What is predicted, as a title says it. By default the `source` is any file's name."""
+    origin = rows.origin
+    target = str(origin.target if origin else getattr(rows.y, "name", None) or "")
+    if origin and origin.path != "-":
+        source = source or PurePath(origin.path).name
+    if not (target or source):
         return ""
-    subject = f"Predicting column {target}" if target.isdigit() else f"Predicting {target}"
-    if rows.origin is None or rows.origin.path == "-":
-        return subject
-    return f"{subject} from {PurePath(rows.origin.path).name}"
+    what = f"column {target}" if target.isdigit() else target or "the labels"
+    return f"Predicting {what} from {source}" if source else f"Predicting {what}"

@@ -82,7 +82,7 @@ class Planner:
         return self.projection.trend(n, self._penalties(n), estimates)
 
     def plan(self, goal: float, curve: Curve) -> Plan:
-        """With a curve that is at hand."""
+        """The verdict on a goal. `curve` is the one that the plan shows, and plays no part."""
         search = self._search_for(goal)
         wanted = self._problem.metric.flipped(goal)
         data = self._problem.data

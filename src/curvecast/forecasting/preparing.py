@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from curvecast.arrays import Indices
-from curvecast.data.annotations import as_sample_weight
 from curvecast.data.audit.state import Audit
 from curvecast.data.dataset import Dataset
 from curvecast.data.preparation import with_features
@@ -58,7 +57,7 @@ def _labelled(audit: Audit) -> Dataset:
     elif audit.test_targets is not None and len(audit.tested):
         test = Dataset(task=task, targets=audit.test_targets[audit.tested])
     if whole := audit.streamed:
-        weight = as_sample_weight(whole.sample_weight, len(whole.targets))
+        weight = whole.sample_weight
         return Dataset(task=whole.task, targets=whole.targets, sample_weight=weight, test=test)
     weight = audit.rows.sample_weight
     groups = audit.groups

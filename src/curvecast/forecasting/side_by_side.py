@@ -15,8 +15,8 @@ from curvecast.errors import InputError
 from curvecast.forecasting.forecaster import Forecaster
 from curvecast.forecasting.named_warnings import About
 from curvecast.forecasting.options import Options
+from curvecast.forecasting.study import Study
 
-_ABOUT_ROWS = ("groups", "copies", "time")
 _SAME_SAMPLES = "The files must hold the same samples, in the same order."
 
 
@@ -26,15 +26,14 @@ def forecasters_of(features: Any, y: Any, options: Options, about: About) -> dic
     for name, X in _with_shared_asides(features).items():
         with about(name):
             forecasters[name] = Forecaster(X, y, **own_options[name])
-    audits = [each._audit for each in forecasters.values()]
+    audits = [each.study.audit for each in forecasters.values()]
     for name, forecaster in forecasters.items():
-        with about(name):
-            if any(finding.kind in _ABOUT_ROWS for each in audits for finding in each.findings):
-                shared = _on_shared_rows(forecaster._audit, audits)
-                forecaster._take(shared, said=shared.findings)
-            if forecaster._problem.is_ridge and forecaster._problem.method == "auto":
-                # One method for all, so that their noises pair up row by row.
-                forecaster._problem = replace(forecaster._problem, method="rowwise")
+        study = forecaster.study
+        if any(finding.is_about_rows for each in audits for finding in each.findings):
+            with about(name):
+                shared = _on_shared_rows(study.audit, audits)
+                forecaster.study = Study(shared, study.options, study.warnings)
+        forecaster.study.avoid_spectral_method()
     return forecasters
 
 
@@ -108,7 +107,13 @@ def _on_shared_rows(own: Audit, audits: list[Audit]) -> Audit:
     findings = list(own.findings)
     for each in audits:
         kinds = {finding.kind for finding in findings}
-        findings += [f for f in each.findings if f.kind in _ABOUT_ROWS and f.kind not in kinds]
+        findings += [f for f in each.findings if f.is_about_rows and f.kind not in kinds]
+    if own.policy.drop_duplicates:
+        # Rows that only a coarse set cannot tell apart are no duplicates.
+        finest = min(audits, key=lambda each: each.duplicates)
+        counted = np.r_[finest.trained, finest.later]
+        findings = [each for each in findings if each.kind != "copies"]
+        findings += [each for each in finest.findings if each.kind == "copies"]
     return replace(
         own,
         groups=next((each.groups for each in audits if each.groups is not None), None),

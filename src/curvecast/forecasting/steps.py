@@ -11,7 +11,7 @@ from curvecast.data.audit.state import Audit
 from curvecast.data.audit.streamed import encoded_lazily
 from curvecast.data.audit.units import is_standardised
 from curvecast.data.containers import is_frame
-from curvecast.data.features import can_stream
+from curvecast.data.dense import can_stream
 from curvecast.data.rows import rows_of
 from curvecast.errors import InputError
 from curvecast.forecasting.options import Options
@@ -43,8 +43,8 @@ def transformed(
     labels = audit.task.given_labels(audit.targets[audit.trained])
     steps = []
     if audit.is_table:
-        reader = estimator if options["feature_map"] is None else options["feature_map"]
-        steps = _table_steps(inputs, labels, audit, reader)
+        consumer = estimator if options["feature_map"] is None else options["feature_map"]
+        steps = _table_steps(inputs, labels, audit, consumer)
         inputs = inputs if steps else _matched_by_name(inputs)
     elif audit.left_out:  # A trial of an array without some columns.
         kept = np.array(audit.number_names, int)
@@ -64,28 +64,30 @@ def transformed(
     return tuple(steps), inputs
 
 
-def _table_steps(inputs: Inputs, labels: Any, audit: Audit, reader: Any) -> list[Any]:
-    """A user's own model or transformer, the `reader`, gets the frame itself if it can take it."""
+def _table_steps(inputs: Inputs, labels: Any, audit: Audit, consumer: Any) -> list[Any]:
+    """The `consumer` is a user's own model or transformer. It gets the frame if it can take it."""
     if not audit.policy.prepares_itself:
         return [] if _is_ready(inputs, audit) else [_encoder(audit)]
     from curvecast.features.blanked import Blanked
 
-    frame = inputs.X
-    if is_frame(inputs.test):
-        import pandas as pd
-
-        # The gaps may all be among the test rows. Their labels do not matter to the trial.
-        frame = pd.concat([frame, inputs.test.filter(frame.columns)], ignore_index=True)
-        labels = rows_of(labels, np.arange(len(frame)) % len(labels))
+    frame, labels = _with_test_rows(inputs, labels)
     missing = _missing(audit, audit.number_names)
-    own = [Blanked(tuple(audit.left_out), missing)] if audit.left_out or missing else []
-    if _is_plain(frame) and not missing:
-        return own
-    if _can_fit(own, reader, frame, labels) or not _can_fit(
-        [_encoder(audit)], reader, frame, labels
-    ):
-        return own  # If neither works, the real fits say why.
-    return [_encoder(audit)]
+    as_given = [Blanked(tuple(audit.left_out), missing)] if audit.left_out or missing else []
+    if (_is_plain(frame) and not missing) or _can_fit(as_given, consumer, frame, labels):
+        return as_given
+    encoded = [_encoder(audit)]
+    # If neither works, the real fits say why.
+    return encoded if _can_fit(encoded, consumer, frame, labels) else as_given
+
+
+def _with_test_rows(inputs: Inputs, labels: Any) -> tuple[Any, Any]:
+    """For a trial fit, since the gaps may all be among them. Any labels will do for those."""
+    import pandas as pd
+
+    if not is_frame(inputs.test):
+        return inputs.X, labels
+    frame = pd.concat([inputs.X, inputs.test.filter(inputs.X.columns)], ignore_index=True)
+    return frame, np.resize(labels, (len(frame), *labels.shape[1:]))
 
 
 def _is_ready(inputs: Inputs, audit: Audit) -> bool:
@@ -108,11 +110,12 @@ def _encoder(audit: Audit) -> Any:
     if len(unused) == len(kinds):
         reasons = "".join(f" {each}" for each in audit.findings)
         raise InputError(f"X has no features.{reasons}\nGive it a column of numbers or categories.")
+    is_by_column = audit.codes or isinstance(audit.rows.missing, Mapping)
     return TableEncoder(
         drop=tuple(unused),
         categorical=tuple(audit.levels),
         scale=is_standardised(audit),
-        missing=_missing(audit, list(kinds)) if audit.codes else audit.rows.missing,
+        missing=_missing(audit, list(kinds)) if is_by_column else audit.rows.missing,
     )
 
 
@@ -124,10 +127,11 @@ def _missing(audit: Audit, names: list[Any]) -> dict[Any, list[Any]] | None:
         named = {} if named is None else dict.fromkeys(names, named)
     found = {audit.columns.entries.get(name, name): codes for name, codes in audit.codes.items()}
     both = {**named, **found}
-    return {name: np.ravel(np.array(each, object)).tolist() for name, each in both.items()} or None
+    columns = [name for name in audit.rows.X.columns if both.get(name) is not None]
+    return {name: list(both[name]) for name in columns} or None
 
 
-def _can_fit(steps: list[Any], reader: Any, frame: Any, labels: Any) -> bool:
+def _can_fit(steps: list[Any], consumer: Any, frame: Any, labels: Any) -> bool:
     """On a few rows, among them some of each class and some with gaps."""
     import pandas as pd
     from sklearn.base import clone
@@ -140,7 +144,7 @@ def _can_fit(steps: list[Any], reader: Any, frame: Any, labels: Any) -> bool:
             chosen.append(np.asarray(pd.isna(frame)).argmax(axis=0))
             chosen.append(np.unique(labels, return_index=True, axis=0)[1][:_PROBED_ROWS])
             rows = np.unique(np.concatenate(chosen))
-            clone(reader).fit(rows_of(frame, rows), labels[rows])
+            clone(consumer).fit(rows_of(frame, rows), labels[rows])
     except Exception:  # It is the user's code, and may raise anything.
         return False
     return True

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_count, as_floats, as_number, as_numeric, require_each
-from curvecast.data.features import as_features, gram_features
+from curvecast.data.dense import as_features, gram_features
 from curvecast.data.kernels import kernel_matrix
 from curvecast.data.labels import as_real_labels
 from curvecast.data.matrices import (

@@ -1,1 +1,1 @@
-"""Files to frames and arrays, and results to files."""
+"""Files to frames and arrays."""

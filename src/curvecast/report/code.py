@@ -32,7 +32,9 @@ def model_line(curve: CurveRecord, n: int) -> str:
     return steps[0] if len(steps) == 1 else f"make_pipeline({', '.join(steps)})"
 
 
-def training_script(curve: CurveRecord, n: int, origin: Origin | None) -> str:
+def training_script(
+    curve: CurveRecord, n: int, origin: Origin | None, missing_labels: tuple[Any, ...]
+) -> str:
     """Without a file to read, it trains on the X and y that the forecast was given."""
     assert curve.recipe
     imports: set[tuple[str, str]] = set()
@@ -53,7 +55,14 @@ def training_script(curve: CurveRecord, n: int, origin: Origin | None) -> str:
         read = Call("curvecast", "read", {"path": path, **origin.arguments})
         reading = [_wrapped("rows = ", read, imports).replace("path=", "", 1), ""]
         rows = "rows."
-    weights = f", {weight_argument}={rows}sample_weight" if curve.recipe.has_weights else ""
+    chosen = ""
+    if missing_labels:
+        imports.add(("numpy", "isin"))
+        reading += [f"labelled = ~isin({rows}y, {_literal(list(missing_labels), imports)})", ""]
+        chosen = "[labelled]"
+    arguments = [f"{rows}X{chosen}", f"{rows}y{chosen}"]
+    if curve.recipe.has_weights:
+        arguments.append(f"{weight_argument}={rows}sample_weight{chosen}")
     forecast = curve.judge.phrase(curve.between_sizes.error_at(n))
     return "\n".join(
         [
@@ -63,7 +72,7 @@ def training_script(curve: CurveRecord, n: int, origin: Origin | None) -> str:
             *reading,
             f"# Set for {n:,} labelled rows, where the forecast is {forecast}.",
             model,
-            f"model.fit({rows}X, {rows}y{weights})",
+            f"model.fit({', '.join(arguments)})",
         ]
     )
 

@@ -82,6 +82,7 @@ class StoredCurve(Stored):
     in_percent: bool | None = None
     rare_share: float | None = None
     notes: tuple[str, ...] | None = None
+    roles: dict[str, str] | None = None
     subject: str | None = None
     price: tuple[float, str] | None = None
     infinities: list[StoredInfinity] | None = None
@@ -96,7 +97,7 @@ class StoredCurve(Stored):
 
 PLAIN_KEYS = (
     *("task", "loss", "metric", "method", "rows", "test_rows", "features", "classes"),
-    *("shows_learning", "in_percent", "rare_share", "notes", "subject"),
+    *("shows_learning", "in_percent", "rare_share", "notes", "roles", "subject"),
 )
 """Those that a curve and its JSON hold alike."""
 

@@ -52,7 +52,7 @@ def train(
     weight: Floats | None = None,
     is_rough: bool = False,
 ) -> Fit | None:
-    """(1.3), for X of (rows, features). None if the optimiser did not converge.
+    """The least of Σ loss + penalties, for X of (rows, features). None if it does not converge.
 
     y is (rows,), or (rows, outputs) under the square loss. A rough lasso stops as scikit-learn's.
     """

@@ -8,6 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from curvecast.arrays import Floats, Indices, Mask
+from curvecast.data.task import Task
+from curvecast.learners.learner import Learner
 from curvecast.learners.losses import LOSSES
 from curvecast.numerics.principal import blocks
 from curvecast.problem import Problem
@@ -73,7 +75,6 @@ class LinearFitter(Fitter):
 
     def _fit(self, split: Split, weight: Floats, lam: float) -> Fitted:
         problem = self.problem
-        learner = problem.learner
         trained = split.trained[weight > 0]
         weight = weight[weight > 0]
         X = self._rows(trained).astype(float)
@@ -83,47 +84,15 @@ class LinearFitter(Fitter):
             X = X[:, used]
         targets = problem.data.targets[trained]
         present = (targets > 0).any(axis=0) | (not problem.is_softmax)
-        is_lasso = learner.l1 > 0 and learner.loss == LOSSES["logistic"]
-        if problem.is_softmax or (is_lasso and np.ptp(targets)):
-            fit = self._log_odds(X, targets[:, present], weight, lam)
-        else:
-            fit = self._plain(X, targets, weight, lam)
+        fit = linear_fit(
+            problem.learner, problem.task, X, targets[:, present], weight, lam, self.is_rough
+        )
         if fit is None:
             return Fitted(None, NOT_CONVERGED)
         parts = (split.scored[part] for part in blocks(len(split.scored), X.shape[1]))
         scores = np.concatenate([self._rows(part)[:, used] @ fit.weights for part in parts])
         scores = (scores + fit.offset).reshape(len(scores), -1)
         return Fitted(with_absent_classes(scores, np.asarray(present), len(trained)))
-
-    def _log_odds(self, X: Any, targets: Floats, weight: Floats, lam: float) -> Fit | None:
-        learner = self.problem.learner
-        if self.problem.is_softmax and targets.shape[1] == 1:
-            return Fit(np.zeros((X.shape[1], 1)), 0.0)
-        return train_log_odds(
-            X,
-            targets,
-            weight,
-            lam,
-            learner.l1,
-            intercept=learner.intercept,
-            tolerance=2e-6 if self.is_rough else 1e-10,
-        )
-
-    def _plain(self, X: Any, targets: Floats, weight: Floats, lam: float) -> Fit | None:
-        learner = self.problem.learner
-        if sparse.issparse(X):
-            require_memory(32 * X.shape[0] * X.shape[1], "The lasso", "Use fewer columns.")
-            X = X.toarray()
-        return train(
-            learner.loss,
-            X,
-            self.problem.task.plain_scores(targets),
-            lam,
-            intercept=learner.intercept,
-            penalty=learner.penalty,
-            weight=weight,
-            is_rough=self.is_rough,
-        )
 
     def _rows(self, numbers: Indices) -> Any:
         """The lasso needs the columns themselves, and others only their inner products."""
@@ -138,6 +107,40 @@ class LinearFitter(Fitter):
         if sparse.issparse(own):
             return sparse.vstack([sparse.csr_array(data.test.given)[places], own], format="csr")
         return np.vstack([data.test.X[places], own])
+
+
+def linear_fit(
+    learner: Learner,
+    task: Task,
+    X: Any,
+    targets: Floats,
+    weight: Floats,
+    lam: float,
+    is_rough: bool = False,
+) -> Fit | None:
+    """None if it does not converge. For softmax, `targets` has only the classes that are there."""
+    intercept = learner.intercept
+    is_logistic = learner.loss == LOSSES["logistic"]
+    if is_logistic and task.has_many_classes and targets.shape[1] == 1:
+        return Fit(np.zeros((X.shape[1], 1)), 0.0)
+    if is_logistic and (task.has_many_classes or (learner.l1 and np.ptp(targets))):
+        tolerance = 2e-6 if is_rough else 1e-10
+        return train_log_odds(
+            X, targets, weight, lam, learner.l1, intercept=intercept, tolerance=tolerance
+        )
+    if sparse.issparse(X):
+        require_memory(32 * X.shape[0] * X.shape[1], "This fit", "Use fewer columns.")
+        X = X.toarray()
+    return train(
+        learner.loss,
+        X,
+        task.plain_scores(targets),
+        lam,
+        intercept=intercept,
+        penalty=learner.penalty,
+        weight=weight,
+        is_rough=is_rough,
+    )
 
 
 def with_absent_classes(log_odds: Floats, present: Mask, trained: int) -> Floats:

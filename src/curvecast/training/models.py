@@ -1,10 +1,10 @@
 """The package's learner as scikit-learn estimators, for objectives that scikit-learn lacks."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags, get_tags
@@ -14,17 +14,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_number
-from curvecast.data.annotations import as_sample_weight
 from curvecast.data.labels import as_targets
-from curvecast.data.task import Task
+from curvecast.data.weights_and_groups import as_sample_weight
 from curvecast.errors import InputError
-from curvecast.learners.learner import Learner, learner_for
-from curvecast.learners.losses import LOSSES, Loss
-from curvecast.resources import require_memory
-from curvecast.training.fits import Fit, train
-from curvecast.training.log_odds import train_log_odds
+from curvecast.learners.learner import learner_for
+from curvecast.learners.losses import Loss
+from curvecast.training.fitters import linear_fit
 
-_TOLERANCE = 1e-10
 _FEWEST_ROWS = 3
 
 
@@ -58,7 +54,7 @@ class _LinearModel(BaseEstimator):  # type: ignore[misc]
             weight = np.ones(len(targets))
         kept = np.flatnonzero(weight)
         lam = as_number("lam", self.lam)
-        fit = _minimum(learner, task, X[kept], targets[kept], weight[kept], lam)
+        fit = linear_fit(learner, task, X[kept], targets[kept], weight[kept], lam)
         if fit is None:
             raise InputError("The fit did not converge. Use a larger lam, or scale the columns.")
         self._task = task
@@ -82,21 +78,15 @@ class _LinearModel(BaseEstimator):  # type: ignore[misc]
         return tags
 
 
+@dataclass(eq=False, repr=False)
 class LinearRegressor(RegressorMixin, _LinearModel):  # type: ignore[misc]
     """It minimises Σ loss + (lam/2)|w|² + l1·|w|₁ exactly. The arguments are `forecast`'s."""
 
-    def __init__(
-        self,
-        loss: str | Loss = "square",
-        *,
-        lam: float = 1.0,
-        l1: float = 0.0,
-        intercept: bool = True,
-    ) -> None:
-        self.loss = loss
-        self.lam = lam
-        self.l1 = l1
-        self.intercept = intercept
+    loss: str | Loss = "square"
+    _: KW_ONLY
+    lam: float = 1.0
+    l1: float = 0.0
+    intercept: bool = True
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = self._checked(X, y)
@@ -108,23 +98,16 @@ class LinearRegressor(RegressorMixin, _LinearModel):  # type: ignore[misc]
         return tags
 
 
+@dataclass(eq=False, repr=False)
 class LinearClassifier(ClassifierMixin, _LinearModel):  # type: ignore[misc]
     """`LinearRegressor` for classes, which are coded ±1."""
 
-    def __init__(
-        self,
-        loss: str | Loss = "logistic",
-        *,
-        lam: float = 1.0,
-        l1: float = 0.0,
-        intercept: bool = True,
-        class_weight: Any = None,
-    ) -> None:
-        self.loss = loss
-        self.lam = lam
-        self.l1 = l1
-        self.intercept = intercept
-        self.class_weight = class_weight
+    loss: str | Loss = "logistic"
+    _: KW_ONLY
+    lam: float = 1.0
+    l1: float = 0.0
+    intercept: bool = True
+    class_weight: Any = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = self._checked(X, y)
@@ -145,20 +128,3 @@ class LinearClassifier(ClassifierMixin, _LinearModel):  # type: ignore[misc]
         if self._task.has_many_classes:
             return softmax(scores, axis=1)
         return expit(np.hstack([-scores, scores]))
-
-
-def _minimum(
-    learner: Learner, task: Task, X: Any, targets: Floats, weight: Floats, lam: float
-) -> Fit | None:
-    intercept = learner.intercept
-    if learner.loss == LOSSES["logistic"] and (learner.l1 or task.has_many_classes):
-        return train_log_odds(
-            X, targets, weight, lam, learner.l1, intercept=intercept, tolerance=_TOLERANCE
-        )
-    if sparse.issparse(X):
-        require_memory(32 * X.shape[0] * X.shape[1], "This fit", "Use fewer columns.")
-        X = X.toarray()
-    y = task.plain_scores(targets)
-    return train(
-        learner.loss, X, y, lam, intercept=intercept, penalty=learner.penalty, weight=weight
-    )

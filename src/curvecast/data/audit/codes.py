@@ -1,6 +1,6 @@
 """Numbers that stand for a missing value, as −999 does."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,15 +9,14 @@ import numpy as np
 from curvecast.arrays import Floats
 from curvecast.data.audit.finding import Finding, the_columns
 from curvecast.data.audit.state import Audit, is_matrix
-from curvecast.data.rows import Rows
 from curvecast.words import as_typed, joined
 
 _NINES = [10**digits - short for digits in range(3, 10) for short in (1, 2, 3)]
-_LONG_CODES = np.array(
+LONG_CODES = np.array(
     [*_NINES, *(-each for each in _NINES), -99, -666, -777, -888, -99.9, -99.99, -999.9, 999.9]
 )
 """These are seldom readings, so one of them is enough."""
-_USUAL_CODES = np.r_[_LONG_CODES, -98, -97, -9, -8, -7, -1, 97, 98, 99]
+_USUAL_CODES = np.r_[LONG_CODES, -98, -97, -9, -8, -7, -1, 97, 98, 99]
 _FAR = 5
 """How many times the range of the readings any other code lies beyond them."""
 _FEWEST_READINGS = 10
@@ -26,7 +25,7 @@ _SCREENED_ROWS = 256
 _MOST_ARRAY_COLUMNS = 300
 """Wider arrays hold pixels or embeddings, which have no codes."""
 _MOST_ARRAY_ROWS = 20_000
-_IF_READINGS = "if it is a true reading, add --missing '' (in Python, missing=[])"
+IF_READINGS = "if it is a true reading, add --missing '' (in Python, missing=[])"
 
 
 def check_missing_codes(audit: Audit) -> Audit:
@@ -57,26 +56,11 @@ def check_missing_codes(audit: Audit) -> Audit:
     return audit.found(finding)
 
 
-def without_coded_labels(rows: Rows, labels: Floats) -> tuple[Rows, tuple[Finding, ...]]:
-    """A row whose label is a code has none. `labels` are those of `rows`, as numbers."""
-    codes = [each for each in usual_codes(labels) if _is_among(each, _LONG_CODES)]
-    if not codes:
-        return rows, ()
-    is_coded = np.isin(labels, codes)
-    finding = Finding(
-        kind="missing_code",
-        text=f"The label is {_spelt(codes)}, far outside its range, in {is_coded.sum():,} of the "
-        "rows, so those count as unlabelled",
-        remedy=_IF_READINGS,
-    )
-    return rows.only(np.flatnonzero(~is_coded)), (finding,)
-
-
 def usual_codes(numbers: Floats) -> tuple[float, ...]:
     """The customary codes among the numbers that lie well outside the range of the rest."""
     values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
-    is_long = _is_among(values, _LONG_CODES)
-    is_candidate = is_long | (_is_among(values, _USUAL_CODES) & (counts > 1))
+    is_long = is_among(values, LONG_CODES)
+    is_candidate = is_long | (is_among(values, _USUAL_CODES) & (counts > 1))
     readings = values[~is_candidate]
     if len(readings) < 2 or counts[~is_candidate].sum() < _FEWEST_READINGS:
         return ()
@@ -110,7 +94,7 @@ def _is_mostly_one_value(counts: Any) -> bool:
     return bool(counts.max() > 0.75 * counts.sum())
 
 
-def _is_among(values: Any, codes: Floats) -> Any:
+def is_among(values: Any, codes: Floats) -> Any:
     """A file in single precision has rounded a code such as −99.9."""
     return np.isin(values, [*codes, *codes[codes != codes.round()].astype(np.float32)])
 
@@ -133,7 +117,7 @@ def _suspects(audit: Audit, names: list[Hashable]) -> dict[Hashable, Floats]:
     inner = np.where((sample > ends[:, 0]) & (sample < ends[:, 1]), sample, np.nan)
     inner_range = np.fmax.reduce(inner) - np.fmin.reduce(inner)
     is_stretched = np.ptp(ends, axis=1) > (_FAR + 1) * inner_range
-    is_suspect = is_stretched | _is_among(ends, _USUAL_CODES).any(axis=1)
+    is_suspect = is_stretched | is_among(ends, _USUAL_CODES).any(axis=1)
     return {name: whole[name] for name, each in zip(names, is_suspect, strict=True) if each}
 
 
@@ -163,13 +147,13 @@ def _with_gaps(audit: Audit, taken: dict[Hashable, tuple[float, ...]]) -> Audit:
     every_code = sorted({code for codes in taken.values() for code in codes})
     finding = Finding(
         kind="missing_code",
-        text=f"The code {_spelt(every_code)} lies far outside the range of {the_columns(taken)}, "
+        text=f"The code {spelt(every_code)} lies far outside the range of {the_columns(taken)}, "
         "so it was taken to mean missing",
-        remedy=_IF_READINGS,
+        remedy=IF_READINGS,
         columns=tuple(map(str, taken)),
     )
     return audit.found(finding, columns=replace(audit.columns, numbers=numbers), codes=taken)
 
 
-def _spelt(codes: list[float]) -> str:
+def spelt(codes: Iterable[float]) -> str:
     return joined((as_typed(round(code, 2)).replace(",", "") for code in codes), "or")

@@ -12,7 +12,7 @@ from curvecast.arrays import Floats, Indices, Mask
 from curvecast.data.audit.coincidence import most_chance_matches
 from curvecast.data.audit.finding import Finding
 from curvecast.data.audit.state import Audit, spaced
-from curvecast.data.features import can_stream
+from curvecast.data.dense import can_stream
 from curvecast.data.rows import rows_of
 from curvecast.numerics.principal import blocks
 
@@ -52,9 +52,10 @@ def with_copies_of(audit: Audit, fingerprints: Floats) -> Audit:
 def _without_equal_rows(audit: Audit) -> Audit:
     from curvecast.data.tables.duplicates import first_of_equal
 
-    labels = _numbered(_labels(audit, audit.targets))
+    labels = _numbered(_labels(audit, audit.targets[audit.trained]))
     reading = {"categorical": audit.rows.categorical, "missing": audit.rows.missing}
-    kept = first_of_equal(audit.rows.X, labels, list(audit.left_out), **reading)
+    X = rows_of(audit.rows.X, audit.trained)
+    kept = audit.trained[first_of_equal(X, labels, list(audit.left_out), **reading)]
     if len(kept) == len(labels):
         return audit
     text = f"Of equal rows only the first was kept, which drops {len(labels) - len(kept):,}"
@@ -98,7 +99,9 @@ def _are_many(is_copy: Mask) -> bool:
 
 
 def _labels(audit: Audit, targets: Floats) -> Floats:
-    return audit.task.plain_labels(targets).reshape(len(targets), -1).sum(axis=1)
+    """One number for each row. Several outputs are mixed unevenly, since their sum may be fixed."""
+    labels = audit.task.plain_labels(targets).reshape(len(targets), -1)
+    return labels @ np.exp(np.linspace(0, 1, labels.shape[1]) ** 2)
 
 
 def _kinds(audit: Audit, places: Indices) -> Indices:

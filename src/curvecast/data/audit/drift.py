@@ -88,8 +88,8 @@ def _dates(audit: Audit) -> Iterator[tuple[str, Floats]]:
     from curvecast.data.audit.dates import as_times, holds_dates
 
     frame = audit.rows.X
-    if frame.index.dtype.kind == "M":
-        yield "their index", as_times(frame.index)  # type: ignore[misc]
+    if frame.index.dtype.kind == "M" and (times := as_times(frame.index)) is not None:
+        yield "their index", times
     names = [
         name
         for name, kind in audit.columns.kinds.items()

@@ -34,6 +34,11 @@ class Finding:
     def is_warning(self) -> bool:
         return self.rank in ("alarm", "lead", "caution")
 
+    @property
+    def is_about_rows(self) -> bool:
+        """Whether it bears on which rows are trained and scored on, and not on columns."""
+        return self.kind in ("groups", "copies", "time")
+
     def __str__(self) -> str:
         return inert(f"{self.text}; {self.remedy}." if self.remedy else f"{self.text}.")
 

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curvecast.arrays import Indices
-from curvecast.data.annotations import as_groups
 from curvecast.data.audit.finding import Finding, option, the_columns
 from curvecast.data.audit.state import Audit, spaced
 from curvecast.data.likeness import likeness, likeness_by_chance
+from curvecast.data.weights_and_groups import as_groups
 from curvecast.words import capitalised
 
 

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from curvecast.arrays import Floats
-from curvecast.checks import as_array
-from curvecast.data.annotations import as_groups, as_sample_weight
-from curvecast.data.audit.codes import check_missing_codes, without_coded_labels
+from curvecast.arrays import Floats, Indices
+from curvecast.data.audit.codes import check_missing_codes
 from curvecast.data.audit.copies import check_copies
 from curvecast.data.audit.drift import check_drift
-from curvecast.data.audit.finding import Finding
 from curvecast.data.audit.identifiers import check_identifiers
+from curvecast.data.audit.label_codes import labelled_only, missing_labels
 from curvecast.data.audit.leaks import check_leaks
 from curvecast.data.audit.state import Audit, Policy, is_matrix, spaced
 from curvecast.data.audit.tool_fields import check_tool_fields
@@ -22,6 +20,7 @@ from curvecast.data.audit.unused import check_unused
 from curvecast.data.labels import as_targets
 from curvecast.data.rows import Rows
 from curvecast.data.scored_rows import as_test_targets
+from curvecast.data.weights_and_groups import as_groups, as_sample_weight
 from curvecast.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ _SHOWN_COLUMNS = 50
 
 
 def audited(rows: Rows, task_name: str, policy: Policy) -> Audit:
-    """`rows` come from `as_rows`."""
+    """`rows` come from `normalised`."""
     audit = _unchecked(rows, task_name, policy)
     for check in CHECKS:
         audit = check(audit)
@@ -51,40 +50,43 @@ def audited(rows: Rows, task_name: str, policy: Policy) -> Audit:
 
 
 def _unchecked(rows: Rows, task_name: str, policy: Policy) -> Audit:
-    findings: tuple[Finding, ...] = ()
-    labels = _numeric_labels(rows.y)
-    # Times and a Gram matrix's columns would have to lose the same rows.
-    can_lose_rows = np.ndim(policy.time) == 0 and not policy.is_gram
-    if labels is not None and rows.missing is None and can_lose_rows:
-        rows, findings = without_coded_labels(rows, labels)
+    codes, findings = missing_labels(rows)
+    count = len(rows.y)
     columns = _columns_of(rows, policy)
+    labelled, y = labelled_only(rows.y, codes)
     task, targets = as_targets(
-        rows.y, task_name, lambda chosen: _some_numbers(rows, columns, chosen)
+        y, task_name, lambda chosen: _some_numbers(rows, columns, labelled[chosen])
     )
-    test_targets = None if rows.test is None else as_test_targets(rows.test[1], task)
-    everyone = np.arange(len(targets))
+    tested = labelled[:0]
+    test_targets = None
+    if rows.test is not None:
+        tested, test_y = labelled_only(rows.test[1], codes)
+        test_targets = _spread(as_test_targets(test_y, task), tested, len(rows.test[1]))
     return Audit(
-        rows=replace(rows, sample_weight=as_sample_weight(rows.sample_weight, len(targets))),
+        rows=replace(rows, sample_weight=as_sample_weight(rows.sample_weight, count)),
         policy=policy,
         task=task,
-        targets=targets,
+        targets=_spread(targets, labelled, count),
         test_targets=test_targets,
         columns=columns,
-        groups=as_groups(rows.groups, len(targets)),
-        trained=everyone,
-        later=everyone[:0],
-        tested=np.arange(0 if test_targets is None else len(test_targets)),
+        groups=as_groups(rows.groups, count),
+        trained=labelled,
+        later=labelled[:0],
+        tested=tested,
         left_out=dict.fromkeys(rows.drop, "on request"),
+        missing_labels=codes,
+        labelled=len(labelled),
         findings=findings,
     )
 
 
-def _numeric_labels(y: Any) -> Floats | None:
-    try:
-        labels = as_array("y", y)
-    except ValueError:  # The labels' own check names the cause.
-        return None
-    return labels.astype(float) if labels.ndim == 1 and labels.dtype.kind in "iuf" else None
+def _spread(targets: Floats, positions: Indices, count: int) -> Floats:
+    """With a stand-in for each row without a label, so that rows keep their positions."""
+    if len(positions) == count:
+        return targets
+    spread = np.resize(targets, (count, targets.shape[1]))
+    spread[positions] = targets
+    return spread
 
 
 def _columns_of(rows: Rows, policy: Policy) -> "Columns | None":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import Floats, Indices, Mask
 from curvecast.data.audit.finding import Finding
 from curvecast.data.rows import Rows
 from curvecast.data.task import Task
@@ -31,8 +31,8 @@ class Streamed(NamedTuple):
     """All the rows of a Dask frame, of which an audit holds only a sample."""
 
     frame: Any
-    lengths: list[int]
-    """Of its partitions."""
+    labelled: list[Mask]
+    """Which rows of each partition have a label."""
     task: Task
     targets: Floats
     sample_weight: Any
@@ -79,6 +79,10 @@ class Audit:
     """The columns that could be features but are not, each with the reason."""
     codes: Mapping[Hashable, tuple[float, ...]] = field(default_factory=dict)
     """The numbers that were taken to mean missing, by column."""
+    missing_labels: tuple[Any, ...] = ()
+    """The labels that stand for none. Their rows have stand-ins as targets, and are never used."""
+    labelled: int
+    """How many rows have a label."""
     findings: tuple[Finding, ...] = ()
     streamed: Streamed | None = None
 
@@ -101,6 +105,10 @@ class Audit:
     def tried(self, n: int | None = None) -> Trial | None:
         """By default at the labels in hand."""
         return self.policy.trial(self, n or len(self.trained) + len(self.later))
+
+    @property
+    def duplicates(self) -> int:
+        return self.labelled - len(self.trained) - len(self.later)
 
     @property
     def is_table(self) -> bool:

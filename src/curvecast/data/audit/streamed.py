@@ -6,17 +6,23 @@ from typing import Any
 import numpy as np
 
 from curvecast.arrays import Indices
-from curvecast.data.audit.finding import Finding
+from curvecast.data.audit.finding import Finding, the_columns
+from curvecast.data.audit.label_codes import labelled_only, missing_labels
 from curvecast.data.audit.run import audited
 from curvecast.data.audit.state import Audit, Policy, Streamed
 from curvecast.data.containers import normalised
 from curvecast.data.labels import as_targets, require_label_for_each
-from curvecast.data.rows import Rows, rows_of
+from curvecast.data.rows import Rows
+from curvecast.data.weights_and_groups import as_sample_weight
 from curvecast.errors import InputError, holding_warnings
 from curvecast.resources import optional
 
 _SAMPLED_ROWS = 20_000
-_OF_ROWS = ("groups", "copies", "time")
+_SEEN = {
+    "groups": "repeated identifiers",
+    "copies": "copies of rows",
+    "time": "that later rows are harder than random ones",
+}
 
 
 def audited_by_sample(rows: Rows, task_name: str, policy: Policy) -> Audit:
@@ -28,21 +34,31 @@ def audited_by_sample(rows: Rows, task_name: str, policy: Policy) -> Audit:
             "rows in memory, where they do not fit. Leave those out, or use fewer rows."
         )
     lengths, chosen, frame = _sample(rows.X, len(rows.y))
-    weights = rows.sample_weight
+    weights = as_sample_weight(rows.sample_weight, len(rows.y))
     labels = np.asarray(rows.y)
-    task, targets = as_targets(labels, task_name)
+    codes, findings = missing_labels(rows)
+    positions, y = labelled_only(labels, codes)
+    task, targets = as_targets(y, task_name)
+    has_label = np.isin(np.arange(len(labels)), positions)
+    frame = frame[has_label[chosen]]
+    chosen = chosen[has_label[chosen]]
+    labelled = np.split(has_label, np.cumsum(lengths)[:-1])
     some = replace(
         rows,
         X=frame,
         y=labels[chosen],
-        sample_weight=None if weights is None else rows_of(np.asarray(weights), chosen),
+        sample_weight=None if weights is None else weights[chosen],
     )
     with holding_warnings():
         sample = audited(normalised(some, needs_numbers=True), task.name, policy)
     return replace(
         sample,
-        findings=tuple(map(_for_all_rows, sample.findings)),
-        streamed=Streamed(rows.X, lengths, task, targets, weights),
+        findings=tuple(dict.fromkeys([*findings, *map(_for_all_rows, sample.findings)])),
+        missing_labels=codes,
+        labelled=len(sample.targets),
+        streamed=Streamed(
+            rows.X, labelled, task, targets, None if weights is None else weights[positions]
+        ),
         groups=None,
         later=sample.later[:0],
         trained=np.arange(len(sample.targets)),
@@ -57,17 +73,19 @@ def encoded_lazily(streamed: Streamed, encoder: Any) -> Any:
     width = len(encoder.get_feature_names_out())
     transform = dask.delayed(encoder, traverse=False).transform
     blocks = [
-        arrays.from_delayed(transform(part), (length, width), meta=np.empty((0, 0)))
-        for part, length in zip(streamed.frame.to_delayed(), streamed.lengths, strict=True)
-        if length
+        arrays.from_delayed(transform(part)[kept], (kept.sum(), width), meta=np.empty((0, 0)))
+        for part, kept in zip(streamed.frame.to_delayed(), streamed.labelled, strict=True)
+        if kept.any()
     ]
     return arrays.concatenate(blocks)
 
 
 def _for_all_rows(finding: Finding) -> Finding:
-    if finding.kind not in _OF_ROWS:
+    if not finding.is_about_rows:
         return finding
-    seen = finding.text.rpartition(", so ")[0]
+    seen = f"A sample of the rows shows {_SEEN[finding.kind]}"
+    if finding.columns:
+        seen += f", by {the_columns(finding.columns)}"
     remedy = "that can be allowed for only in memory, so forecast from a sample that fits there"
     return replace(finding, text=seen, remedy=remedy, rank="alarm", acts=False)
 

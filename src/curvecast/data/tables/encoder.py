@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +27,7 @@ from curvecast.errors import InputError, warn
 from curvecast.resources import require_memory
 
 
+@dataclass(eq=False, repr=False)
 class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A frame or an array of numbers, text and gaps, to features for a linear model.
 
@@ -49,20 +51,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         notes_: What `fit` left out, merged, took as numbers, imputed and encoded, a sentence each.
     """
 
-    def __init__(
-        self,
-        *,
-        drop: Sequence[Hashable] = (),
-        categorical: Sequence[Hashable] = (),
-        scale: bool = True,
-        decimal: str | None = None,
-        missing: Any = None,
-    ) -> None:
-        self.drop = drop
-        self.categorical = categorical
-        self.scale = scale
-        self.decimal = decimal
-        self.missing = missing
+    _: KW_ONLY
+    drop: Sequence[Hashable] = ()
+    categorical: Sequence[Hashable] = ()
+    scale: bool = True
+    decimal: str | None = None
+    missing: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_transform(X)

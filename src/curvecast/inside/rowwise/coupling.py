@@ -11,8 +11,8 @@ import numpy as np
 
 from curvecast.arrays import TINY, Floats
 from curvecast.errors import NotConvergedError
+from curvecast.inside.rowwise.design import Block, Design
 from curvecast.inside.rowwise.head import Head
-from curvecast.inside.rowwise.rows import Block, Rows
 from curvecast.inside.rowwise.tail import Tail
 from curvecast.numerics import tall
 from curvecast.numerics.device import namespace
@@ -24,7 +24,7 @@ _MOST_STEPS = 200
 class Coupling:
     """That of a fit in which each row's loss is a parabola with the given curvature."""
 
-    def __init__(self, rows: Rows, head: int, curvature: Blocks, V: Blocks, lam: float) -> None:
+    def __init__(self, rows: Design, head: int, curvature: Blocks, V: Blocks, lam: float) -> None:
         """`head` is a number of columns. `V` is the present guess, which only a tail needs."""
         self.rows = rows
         self.head = head

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import get_blas_funcs
 
 from curvecast.arrays import Floats, Indices
-from curvecast.inside.rowwise.rows import Rows
+from curvecast.inside.rowwise.design import Design
 
 _MOST_ROWS = 1000
 _FEW_ROWS = 128
@@ -25,7 +25,7 @@ def outlying_rows(leverage: Floats) -> Indices:
     return outlying[np.argsort(-leverage[outlying])[:_MOST_ROWS]]
 
 
-def with_relatives(rows: Rows, outlying: Indices, penalty: float) -> Indices:
+def with_relatives(rows: Design, outlying: Indices, penalty: float) -> Indices:
     """The fragile ones among them: those that have a close relative.
 
     `penalty` is that of the ridge fit to all rows which is as flexible as the fit in question.

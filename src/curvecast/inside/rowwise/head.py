@@ -11,7 +11,7 @@ from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from curvecast.arrays import TINY, Floats
 from curvecast.errors import NotConvergedError
-from curvecast.inside.rowwise.rows import Block, Rows
+from curvecast.inside.rowwise.design import Block, Design
 from curvecast.numerics import tall
 from curvecast.numerics.device import beside, to_numpy
 from curvecast.sampling.blocks import Blocks
@@ -27,7 +27,7 @@ class _Whitened(NamedTuple):
 
 
 class Head:
-    def __init__(self, rows: Rows, penalties: Floats, curvature: Blocks) -> None:
+    def __init__(self, rows: Design, penalties: Floats, curvature: Blocks) -> None:
         """It has a column for each of the `penalties`."""
         self.columns = columns = len(penalties)
         self._dtype = rows.dtype

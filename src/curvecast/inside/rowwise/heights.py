@@ -13,9 +13,9 @@ from curvecast.inside.heights import Heights
 from curvecast.inside.pilot import Pilot
 from curvecast.inside.rowwise import fragile
 from curvecast.inside.rowwise.coupling import scores_of, total
-from curvecast.inside.rowwise.plan import Plan, memory_needed
-from curvecast.inside.rowwise.rows import Rows
+from curvecast.inside.rowwise.design import Design
 from curvecast.inside.rowwise.scoring import Scorer
+from curvecast.inside.rowwise.shortcuts import Shortcuts, memory_needed
 from curvecast.inside.rowwise.solver import Cavity, Settings, Sites, Solution, respond, solve
 from curvecast.inside.rowwise.starts import EvenFit, Start
 from curvecast.metrics.metric import Metric
@@ -36,8 +36,8 @@ _LONE_LEVERAGE = 30
 class _Point(NamedTuple):
     """What is being solved."""
 
-    everyone: Rows
-    pool: Rows
+    everyone: Design
+    pool: Design
     n: float
     lam: float
     metric: Metric
@@ -70,7 +70,7 @@ class Rowwise(Heights):
         )
         super().__init__(pilot.problem, pilot)
         self._loss = pilot.problem.learner.loss
-        self.plan = Plan.of(pilot)
+        self.shortcuts = Shortcuts.of(pilot)
         targets = pilot.problem.data.all_targets
         # An intercept absorbs any offset of real labels, which would cost float32 its digits.
         self._offset: Floats = np.zeros(targets.shape[1])
@@ -83,11 +83,11 @@ class Rowwise(Heights):
         self._targets = (targets - self._offset) / self._unit
         order = np.random.default_rng(self.problem.seed).permutation(len(pilot))
         self._ranks = np.r_[np.argsort(order), len(pilot) : len(targets)]
-        self._rows: dict[type, Rows] = {}
-        self._start = Start.cold(self._targets, self.plan.columns)
+        self._rows: dict[type, Design] = {}
+        self._start = Start.cold(self._targets, self.shortcuts.columns)
         self.curvature = 1.0 if self._loss.quadratic else self._typical_curvature()
         self.curvature *= self.problem.mean_weight
-        self.is_costly = self.plan.is_large
+        self.is_costly = self.shortcuts.is_large
         # With every row in training, the scores have no spread to smooth a count of mistakes.
         is_smooth = self._loss.quadratic and not self.problem.task.is_classification
         self.largest_size = len(pilot) if is_smooth else max(0.9 * (len(pilot) - 1), 1.9)
@@ -117,7 +117,11 @@ class Rowwise(Heights):
     def _point(self, n: float, lam: float, metric: Metric, quick: bool, careful: bool) -> _Point:
         dtype = np.float32 if self._is_single_enough and not careful else np.float64
         pool = everyone = self._rows_in(dtype)
-        size = self.plan.pool_size(n, self._unevenness) if self.plan.may_pool else len(self.pilot)
+        size = (
+            self.shortcuts.pool_size(n, self._unevenness)
+            if self.shortcuts.may_pool
+            else len(self.pilot)
+        )
         if size < len(everyone):
             pool = everyone.pool(self._ranks < size)
         lam = max(lam, 1e-9 * self.curvature * self.pilot.principal.energies.min())
@@ -125,7 +129,7 @@ class Rowwise(Heights):
 
     def _estimate(self, point: _Point) -> Estimate:
         pool = point.pool
-        head = pool.columns if point.careful else self.plan.first_head(pool.band_edges)
+        head = pool.columns if point.careful else self.shortcuts.first_head(pool.band_edges)
         even = self._even_fit(point, head)
         leverage = total(even.V) * self.curvature
         outlying = fragile.outlying_rows(leverage)
@@ -155,16 +159,16 @@ class Rowwise(Heights):
         curvature = point.pool.fetch(found.solution.sites.curvature)
         stiffness = curvature / (1 + curvature * total(found.cavity.V))
         strains = found.solution.coupling.tail_strains(stiffness)
-        wanted = self.plan.head_for(point.pool.band_edges, strains)
+        wanted = self.shortcuts.head_for(point.pool.band_edges, strains)
         if wanted == head:
             return found
         return self._solved(point, chances, wanted, self._even_fit(point, wanted), rough=True)
 
     def _over_draws(self, point: _Point, drawn: Indices, even: EvenFit) -> Iterator[Estimate]:
         """Exact solutions, with the rows `drawn` in or out, until their mean settles."""
-        affordable, most = self.plan.draws(len(point.pool), len(drawn), quick=point.quick)
+        affordable, most = self.shortcuts.draws(len(point.pool), len(drawn), quick=point.quick)
         scorer = self._scorer(point, affordable)
-        rough = point.quick or affordable > 4 or self.plan.is_large
+        rough = point.quick or affordable > 4 or self.shortcuts.is_large
         results = []
         harmless = True
         for pattern in fragile.presences(drawn, most, point.chance, self.problem.seed):
@@ -210,7 +214,7 @@ class Rowwise(Heights):
             if self._loss.quadratic:
                 raise
         # The rescue: walk down from a penalty at which the fit is stiff.
-        self._start = Start.cold(self._targets, self.plan.columns)
+        self._start = Start.cold(self._targets, self.shortcuts.columns)
         top = max(self.curvature * float(self.pilot.principal.energies.mean()), 10 * point.lam)
         for lam in np.geomspace(top, point.lam, int(np.log10(top / point.lam) * 1.5) + 2):
             eased = point._replace(lam=lam)
@@ -229,7 +233,7 @@ class Rowwise(Heights):
         return _Found(solution, cavity, chances)
 
     def _scored(self, point: _Point, found: _Found, scorer: Scorer) -> Estimate:
-        if point.pool is point.everyone or (point.quick and not self.plan.has_test_rows):
+        if point.pool is point.everyone or (point.quick and not self.shortcuts.has_test_rows):
             return scorer(*found)
         # The rows outside the pool are tested too.
         everyone = point.everyone
@@ -264,9 +268,9 @@ class Rowwise(Heights):
         penalty = float(self.pilot.ridge.matching_penalty(np.array([point.n]), ridge_lam)[0])
         return EvenFit.of(point.pool, head, penalty, point.lam)
 
-    def _rows_in(self, dtype: type) -> Rows:
+    def _rows_in(self, dtype: type) -> Design:
         if dtype not in self._rows:
-            self._rows[dtype] = Rows.of(
+            self._rows[dtype] = Design.of(
                 self.pilot.principal,
                 self.pilot.test_rows,
                 self._targets,

@@ -15,7 +15,7 @@ from curvecast.arrays import Floats
 from curvecast.errors import NotConvergedError
 from curvecast.inside.rowwise.anderson import fixed_point
 from curvecast.inside.rowwise.coupling import Coupling, scores_of, total
-from curvecast.inside.rowwise.rows import Block, Rows
+from curvecast.inside.rowwise.design import Block, Design
 from curvecast.learners.losses import Loss
 from curvecast.numerics.device import namespace
 from curvecast.sampling.blocks import Blocks
@@ -61,7 +61,7 @@ class Solution(NamedTuple):
 
 
 def solve(
-    rows: Rows,
+    rows: Design,
     loss: Loss,
     chances: Floats,
     lam: float,
@@ -76,7 +76,7 @@ def solve(
 
 
 def respond(
-    rows: Rows, sites: Sites, lam: float, guess: Cavity, weights: Floats, head: int
+    rows: Design, sites: Sites, lam: float, guess: Cavity, weights: Floats, head: int
 ) -> Solution:
     """The cavity laws under sites and weights that are known."""
     sites = Sites(*map(rows.place, sites))
@@ -87,7 +87,7 @@ def respond(
 
 
 def _solve_convex(
-    rows: Rows,
+    rows: Design,
     loss: Loss,
     chances: Blocks,
     lam: float,
@@ -157,7 +157,7 @@ def _unpacked(state: Any, unit: Any) -> Cavity:
 
 
 def _solve_ridge(
-    rows: Rows, chances: Blocks, lam: float, V: Blocks, weights: Floats, settings: Settings
+    rows: Design, chances: Blocks, lam: float, V: Blocks, weights: Floats, settings: Settings
 ) -> Solution:
     """The curvatures do not involve the labels, and the rest is linear."""
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from curvecast.arrays import TINY, Floats, Indices
 from curvecast.inside.rowwise.coupling import total
-from curvecast.inside.rowwise.rows import Block, Rows
+from curvecast.inside.rowwise.design import Block, Design
 from curvecast.inside.rowwise.solver import Cavity
 from curvecast.numerics import tall
 
@@ -19,7 +19,7 @@ class EvenFit(NamedTuple):
     """(rows, parts)."""
 
     @classmethod
-    def of(cls, rows: Rows, head: int, penalty: float, lam: float) -> Self:
+    def of(cls, rows: Design, head: int, penalty: float, lam: float) -> Self:
         kept = rows.band_means(1 / (1 + penalty * rows.penalties))
         in_head = rows.band_edges[:-1] < head
         terms = [kept] if in_head.all() else [kept * in_head, kept * ~in_head]

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
-from curvecast.inside.rowwise.rows import Block, Rows
+from curvecast.inside.rowwise.design import Block, Design
 from curvecast.numerics import tall
 from curvecast.numerics.device import namespace
 from curvecast.sampling.blocks import Blocks
@@ -24,7 +24,7 @@ _MOST_LOAN = 0.99
 
 
 class Tail:
-    def __init__(self, rows: Rows, first: int, curvature: Blocks, V: Blocks, lam: float) -> None:
+    def __init__(self, rows: Design, first: int, curvature: Blocks, V: Blocks, lam: float) -> None:
         """It starts at the column `first`. V is (rows, 2): the head's part and the tail's."""
         self._rows = rows
         self._widths = np.diff(rows.band_edges)

@@ -12,7 +12,7 @@ from curvecast.inside.estimate import Estimate
 from curvecast.inside.heights import Heights
 from curvecast.inside.pilot import Pilot
 from curvecast.inside.rowwise.heights import Rowwise
-from curvecast.inside.rowwise.plan import memory_needed
+from curvecast.inside.rowwise.shortcuts import memory_needed
 from curvecast.inside.spectral.strain import spectral_strain
 from curvecast.metrics.metric import Metric
 from curvecast.resources import free_memory

@@ -33,7 +33,7 @@ def memory_needed(pilot: Pilot) -> float:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Shortcuts:
     rows: int
     columns: int
     has_classes: bool

@@ -39,7 +39,7 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rows:
+class Design:
     """Arrays that go in or come out have an entry for each of `numbers`, along their first axis."""
 
     blocks: Blocks

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from curvecast.arrays import Floats, Progress
-from curvecast.data.rows import Origin
-from curvecast.errors import CurvecastWarning, FindingWarning, InputError, holding_warnings
+from curvecast.errors import FindingWarning, InputError, holding_warnings
 from curvecast.forecasting.cautions import NO_SIGNAL
 from curvecast.forecasting.planning import Planner
 from curvecast.forecasting.projection import Projection
+from curvecast.forecasting.study import Study
 from curvecast.metrics.metric import Metric
 from curvecast.replacing import as_path, write_text
 from curvecast.report.code import training_script, training_size
@@ -34,16 +34,6 @@ _FAR_AHEAD = 20
 """Times the labels in hand."""
 
 
-class Source(NamedTuple):
-    """What a page needs to know of one set of features, beyond its result."""
-
-    projection: Projection
-    planner: Planner | None
-    """None if lam is a list, which says nothing of other sizes."""
-    origin: Origin | None
-    warnings: Sequence[CurvecastWarning]
-
-
 def page_path(path: str | PathLike[str]) -> Path:
     if as_path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report's name, {path}, must end in .html.")
@@ -53,7 +43,7 @@ def page_path(path: str | PathLike[str]) -> Path:
 def write_page(
     path: Path,
     result: Curve | Plan | Comparison,
-    sources: Mapping[str, Source],
+    studies: Mapping[str, Study],
     command: Sequence[str],
     progress: Progress,
 ) -> None:
@@ -61,30 +51,31 @@ def write_page(
 
     comparison = result if isinstance(result, Comparison) else None
     parts: dict[str, tuple[Curve, Plan | None]] = {}
-    for name in sources:
+    for name in studies:
         if isinstance(result, Comparison):
             parts[name] = result.curves[name], result.plans.get(name)
         else:
             parts[name] = (result.curve, result) if isinstance(result, Plan) else (result, None)
     # Whatever these further forecasts warn of has been said of the first.
     with holding_warnings():
-        goals = _goals(*next(iter(parts.values())), sources)
-        sections = [_section(name, *parts[name], sources[name], goals, progress) for name in parts]
+        goals = _goals(*next(iter(parts.values())), studies)
+        sections = [_section(name, *parts[name], studies[name], goals, progress) for name in parts]
     answer = result.answer
     assert answer
-    warnings = _warnings(sources, is_noise=answer.state == "noise")
+    warnings = _warnings(studies, is_noise=answer.state == "noise")
     write_text(path, page(answer, sections, comparison, warnings, command))
 
 
-def _warnings(sources: Mapping[str, Source], *, is_noise: bool) -> list[str]:
+def _warnings(studies: Mapping[str, Study], *, is_noise: bool) -> list[str]:
     """Those that the answer does not say itself, without any part that may quote a cell."""
     names: dict[str, dict[str, None]] = {}
-    for name, source in sources.items():
-        for each in (*(source.origin.warnings if source.origin else ()), *source.warnings):
+    for name, study in studies.items():
+        origin = study.audit.rows.origin
+        for each in (*(origin.warnings if origin else ()), *study.warnings):
             if not isinstance(each, FindingWarning) and not (is_noise and str(each) == NO_SIGNAL):
                 names.setdefault(each.shareable, {})[name] = None
     return [
-        text if len(own) == len(sources) else f"{joined(own)}: {text}"
+        text if len(own) == len(studies) else f"{joined(own)}: {text}"
         for text, own in names.items()
     ]
 
@@ -93,28 +84,40 @@ def _section(
     name: str,
     curve: Curve,
     plan: Plan | None,
-    source: Source,
+    study: Study,
     goals: list[float],
     progress: Progress,
 ) -> Section:
-    planner = source.planner
+    planner = _planner(study)
     n = training_size(curve, plan)
-    if planner and not has_gains(curve) and source.projection.problem.baseline > 0:
+    if planner and not has_gains(curve) and study.projection.problem.baseline > 0:
         curve = planner.with_whole_trend(curve)
     return Section(
         name=name,
         curve=curve,
         plan=plan,
         goals=[planner.plan(goal, curve) for goal in goals] if planner else [],
-        penalties=_penalty_grid(source.projection, curve, progress),
-        variances=_variances(source.projection),
-        code=training_script(curve, n, source.origin) if n else "",
+        penalties=_penalty_grid(study.projection, curve, progress),
+        variances=_variances(study.projection),
+        code=_script(curve, n, study) if n else "",
     )
 
 
-def _goals(curve: Curve, plan: Plan | None, sources: Mapping[str, Source]) -> list[float]:
+def _planner(study: Study) -> Planner | None:
+    """A list of penalties says nothing of other sizes."""
+    return study.planner if np.size(study.lam) == 1 else None
+
+
+def _script(curve: Curve, n: int, study: Study) -> str:
+    origin = study.audit.rows.origin
+    if origin and study.options["drop_duplicates"]:
+        origin = replace(origin, arguments={**origin.arguments, "drop_duplicates": True})
+    return training_script(curve, n, origin, study.audit.missing_labels)
+
+
+def _goals(curve: Curve, plan: Plan | None, studies: Mapping[str, Study]) -> list[float]:
     """Round ones and the plan's own, the easiest first."""
-    planners = [each.planner for each in sources.values() if each.planner]
+    planners = list(filter(None, map(_planner, studies.values())))
     if curve.baseline <= 0 or curve.alarms:
         return []
     learning = [each for each in planners if each.projection.shows_learning]

@@ -1,0 +1,97 @@
+"""Audited rows and one model, with all that has been worked out about them so far."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from curvecast.arrays import Floats, Progress
+from curvecast.data.audit.copies import with_copies_of
+from curvecast.data.audit.finding import Finding
+from curvecast.data.audit.state import Audit
+from curvecast.data.dense import can_stream
+from curvecast.errors import CurvecastWarning
+from curvecast.forecasting.auditing import one_penalty
+from curvecast.forecasting.options import Options
+from curvecast.forecasting.planning import Planner
+from curvecast.forecasting.preparing import problem_of
+from curvecast.forecasting.projection import Projection
+from curvecast.forecasting.rare_class import rare_class_finding, rare_share
+from curvecast.forecasting.sizes import default_sizes, peak_sizes
+from curvecast.inside.choice import heights_of
+from curvecast.inside.estimate import Estimate
+from curvecast.results.curve import Curve
+from curvecast.training.measure import measured_curve
+
+
+class Study:
+    """What a `Forecaster` holds. Each part is made when it is first needed."""
+
+    def __init__(self, audit: Audit, options: Options, warnings: list[CurvecastWarning]) -> None:
+        self.audit = audit
+        self.options = options
+        self.warnings = warnings
+        """Those that have been given so far, for the report."""
+        self.lam = options["lam"]
+        self.problem = problem_of(audit, options)
+        self.problem.penalties(self.lam, np.size(self.lam))
+
+    @classmethod
+    def of(cls, audit: Audit, options: Options, warnings: list[CurvecastWarning]) -> "Study":
+        """Rows on disk or on a cluster show their copies only in the pass that decomposes them."""
+        study = cls(audit, options, warnings)
+        if not (can_stream(audit.rows.X) and can_stream(study.problem.data.features)):
+            return study
+        pilot = study.projection.heights.pilot
+        assert pilot
+        assert pilot.survey
+        without_copies = with_copies_of(audit, pilot.survey.fingerprints)
+        return study if without_copies is audit else cls(without_copies, options, warnings)
+
+    def avoid_spectral_method(self) -> None:
+        """For a comparison, which needs each row's share of the error."""
+        if self.problem.is_ridge and self.problem.method == "auto":
+            self.problem = replace(self.problem, method="rowwise")
+            vars(self).pop("projection", None)
+
+    @cached_property
+    def projection(self) -> Projection:
+        return Projection(heights_of(self.problem))
+
+    @cached_property
+    def planner(self) -> Planner:
+        return Planner(self.projection, self.lam, self.audit.duplicates)
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """The audit's, and then the one that needs the finished model."""
+        if rare_share(self.problem.data) is None:
+            return self.audit.findings
+        rare = rare_class_finding(self.projection.heights, one_penalty(self.options))
+        return (*self.audit.findings, rare)
+
+    def default_sizes(self) -> NDArray[np.int64]:
+        return default_sizes(self.problem, peak_sizes(self.projection.heights, self.lam))
+
+    def estimates(self, sizes: ArrayLike) -> list[Estimate]:
+        n = np.asarray(sizes, float)
+        return self.projection.estimates(n, self.problem.penalties(self.lam, len(n)))
+
+    def trained(
+        self, n: NDArray[np.int64], penalties: Floats | None, trials: int, progress: Progress
+    ) -> Curve:
+        """By real fits. Without `penalties`, at the best ones."""
+        problem = self.problem
+        thresholds = None
+        is_guided = penalties is None and problem.penalty_guide is not problem.metric
+        if not problem.has_estimator and (is_guided or problem.tunes_threshold):
+            # A search by the metric alone would find another model than the one that is forecast.
+            estimates = self.projection.estimates(np.maximum(n, 2.0), penalties)
+            penalties = np.array([each.lam for each in estimates])
+            thresholds = self.projection.thresholds(estimates)
+        if can_stream(problem.data.features):
+            rows = np.asarray(problem.data.features)
+            problem = replace(problem, data=replace(problem.data, given=rows, features=rows))
+        curve = measured_curve(problem, n, penalties, thresholds, trials=trials, progress=progress)
+        return replace(curve, findings=self.audit.findings)
