@@ -64,6 +64,7 @@ class Problem:
             "an estimator": self.has_estimator,
             "softmax": self.is_softmax,
             "groups": self.data.groups is not None,
+            "so many sparse rows": self.data.is_sparse,
             "l1": self.learner.penalty is not None,
         }
         return " and ".join(name for name, applies in causes.items() if applies)

@@ -1,7 +1,8 @@
 """A progress bar, on a terminal's standard error or in a notebook."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -10,21 +11,35 @@ from curvecast.errors import InputError
 if TYPE_CHECKING:
     from curvecast.arrays import Progress
 
+_CURRENT: ContextVar["Progress"] = ContextVar("progress")
+
 
 @contextmanager
 def reporting(progress: "Progress | bool | None", description: str) -> Iterator["Progress"]:
     """The caller's own callback, the bar for True, or else silence."""
-    if callable(progress):
-        yield progress
-    elif getattr(progress, "ndim", 0) or progress not in (None, False, True):
+    is_flag = not getattr(progress, "ndim", 0) and progress in (None, False, True)
+    if not (callable(progress) or is_flag):
         raise InputError(
             f"progress must be True, or a function of (done, in all), but it is {progress!r}."
         )
-    elif progress:
-        with progress_bar(description) as advance:
+    if not progress:
+        yield _silent
+        return
+    with nullcontext(progress) if callable(progress) else progress_bar(description) as advance:
+        token = _CURRENT.set(advance)
+        try:
             yield advance
-    else:
-        yield lambda done, total: None
+        finally:
+            _CURRENT.reset(token)
+
+
+def current_progress() -> "Progress":
+    """That of the work under way, for a transformer, whose `fit` cannot be given one."""
+    return _CURRENT.get(_silent)
+
+
+def _silent(done: int, total: int) -> None:
+    pass
 
 
 @contextmanager

@@ -36,7 +36,7 @@ def compare(
         arguments = question.arguments() | model.options()
         with waiting("Reading"):
             by_file = _read(files, reading, test, unlabelled)
-        maps = list(dict.fromkeys(features or ["raw"]))
+        maps: list[str | None] = [*dict.fromkeys(features)] if features else [None]
         sets = {
             _set_name(stem, feature_map, len(files), len(maps)): (rows, feature_map)
             for stem, rows in by_file.items()
@@ -95,7 +95,7 @@ def _shortest_names(files: list[Path]) -> list[str]:
     raise cc.InputError("A file is named twice. Give each once.")
 
 
-def _set_name(stem: str, feature_map: str, files: int, maps: int) -> str:
-    if maps == 1:
+def _set_name(stem: str, feature_map: str | None, files: int, maps: int) -> str:
+    if maps == 1 or feature_map is None:
         return stem
     return feature_map if files == 1 else f"{stem}, {feature_map}"

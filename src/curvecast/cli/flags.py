@@ -16,7 +16,8 @@ LOSSES_HELP = "square, absolute, huber, logistic, hinge or squared_hinge."
 LAM_HELP = 'The penalty: a number, one for each size, or "best".'
 SIZES_HELP = "Training sizes, as in 100,1000,10000."
 FEATURES_HELP = (
-    "raw, scattering, or random, deep or tangent[:ACTIVATION][:WIDTH], as in random:relu:2000."
+    "embed[:MODEL] or raw, for texts and images; scattering; or random, deep or "
+    "tangent[:ACTIVATION][:WIDTH], as in random:relu:2000."
 )
 
 MetricName = Annotated[

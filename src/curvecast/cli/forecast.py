@@ -20,7 +20,7 @@ def forecast(
     model: Model,
     test: Annotated[Path | None, Option(help="A file of labelled rows to score on.")] = None,
     unlabelled: Annotated[Path | None, Option(help="A file of more rows, without labels.")] = None,
-    features: Annotated[str, Option(help=FEATURES_HELP)] = "raw",
+    features: Annotated[str | None, Option(help=FEATURES_HELP)] = None,
     outputs: Outputs,
     report: Report = None,
     columns: Columns = False,

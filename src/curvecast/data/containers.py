@@ -98,13 +98,11 @@ def _container(name: str, X: Any, needs_numbers: bool, *, stays_lazy: bool) -> A
         return as_array(name, X)
     if sparse.issparse(X) or not needs_numbers:
         return X.detach() if hasattr(X, "detach") else X
-    is_column = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
-    if is_column and isinstance(next(iter(X), None), str):
-        raise InputError(
-            "X holds a text for each row, but a linear model needs numbers. Pass embeddings, or "
-            "a model that reads text: estimator=make_pipeline(TfidfVectorizer(), LinearSVC())."
-        )
-    return as_numeric(name, X)
+    if getattr(X, "ndim", 1) > 1:
+        return as_numeric(name, X)
+    from curvecast.data.tables.frames import as_frame, is_list_of_items  # It loads pandas.
+
+    return as_frame(X) if is_list_of_items(X) else as_numeric(name, X)
 
 
 def _checked_frame(frame: Any) -> Any:
@@ -155,6 +153,8 @@ def _with_aside(rows: Rows, argument: str) -> Rows:
 
 def _beside(X: Any, name: str, other: Any) -> Any:
     """Beside a frame, an array's columns go by position. Two frames' are matched by name later."""
+    if is_frame(X) and is_frame(other) and X.shape[1] == other.shape[1] == 1:
+        return other.set_axis(X.columns, axis=1)  # One may have been a list of texts.
     if not is_frame(X) or is_frame(other) or len(getattr(other, "shape", ())) != 2:
         return other
     import pandas as pd

@@ -25,7 +25,8 @@ class Dataset:
     given: Any = None
     """What the model gets. It may be sparse, and for an estimator anything."""
     features: NDArray[Any] | None = None
-    """For a linear model: dense rows with the inner products of `given`, or with the kernel's."""
+    """For a linear model: dense rows with the inner products of `given`, or with the kernel's.
+    Very many sparse rows stay sparse."""
     kernel: tuple[str, float | None] | None = None
     """Its name and its γ."""
     dimension: float = np.inf
@@ -53,6 +54,10 @@ class Dataset:
         """(rows, features), in the dtype that it came in. It may be on disk, or a Dask array."""
         assert self.features is not None
         return self.features
+
+    @property
+    def is_sparse(self) -> bool:
+        return hasattr(self.features, "nnz")
 
     @property
     def scored_targets(self) -> Floats:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+from scipy.linalg.lapack import dpstrf
 
 from curvecast.arrays import Floats
 from curvecast.checks import as_numeric, require_finite
@@ -12,6 +13,7 @@ from curvecast.data.matrices import semidefinite_eigenpairs
 from curvecast.errors import InputError
 from curvecast.resources import require_memory
 
+_COMMON_SHARE = 0.02
 _TALL = 3
 """From this many rows a column, the sample's rank is the population's."""
 
@@ -81,7 +83,7 @@ def _refuse_text_columns(name: str, X: Any) -> None:
                 ) from None
 
 
-def _dense_equivalent(name: str, X: Any) -> NDArray[Any]:
+def as_sparse(name: str, X: Any) -> Any:
     entries = sparse.coo_array(X, dtype=float)
     bad = np.flatnonzero(~np.isfinite(entries.data))
     if len(bad):
@@ -89,10 +91,28 @@ def _dense_equivalent(name: str, X: Any) -> NDArray[Any]:
             f"{name} has {len(bad):,} NaN or infinite value(s), one at row {entries.row[bad[0]]}, "
             f"column {entries.col[bad[0]]}. Remove or replace them."
         )
+    return entries.tocsr()
+
+
+def _dense_equivalent(name: str, X: Any) -> NDArray[Any]:
+    entries = as_sparse(name, X)
     rows, columns = X.shape
     work = f"{name}, a sparse matrix of {rows:,} × {columns:,},"
     needed = 9 * rows * columns if columns <= rows else 48 * rows**2
     require_memory(needed, work, "Use fewer rows, or reduce the columns with TruncatedSVD.")
     if columns <= rows:
         return as_features(entries.toarray(), name)
-    return gram_features(name, (entries @ entries.T).toarray())
+    # Columns that many rows fill are several times quicker to multiply as dense ones.
+    is_common = np.bincount(entries.indices, minlength=columns) > _COMMON_SHARE * rows
+    is_common &= is_common.sum() <= 2 * rows
+    common = entries[:, is_common].toarray()
+    rare = entries[:, ~is_common]
+    return _root_of(name, common @ common.T + (rare @ rare.T).toarray())
+
+
+def _root_of(name: str, gram: Floats) -> Floats:
+    """Rows with these inner products, by a pivoted Cholesky factorisation."""
+    factor, pivots, rank, _ = dpstrf(gram, lower=True, overwrite_a=True)
+    if not rank:
+        raise InputError(f"{name} is zero throughout, so the features carry nothing to learn.")
+    return np.tril(factor)[np.argsort(pivots), :rank]

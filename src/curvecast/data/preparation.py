@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg import lstsq
 
 from curvecast.data.dataset import Dataset
-from curvecast.data.dense import as_features, can_stream, count_dimensions, gram_features
+from curvecast.data.dense import as_features, as_sparse, can_stream, count_dimensions, gram_features
 from curvecast.data.kernels import Kernel
 from curvecast.data.shift import if_alike
 from curvecast.data.unlabelled import pool
@@ -38,19 +39,34 @@ def with_features(data: Dataset, X: Any, *, kernel: str | None, unlabelled: Any 
     return replace(data, test=replace(data.test, features=features, dimension=data.dimension))
 
 
+def with_sparse_features(data: Dataset) -> Dataset:
+    """The rows stay as they were given."""
+    X = as_sparse("X", data.given)
+    data = replace(data, given=X, features=X, dimension=count_dimensions(X))
+    if data.test is None:
+        return data
+    rows = as_sparse("test", data.test.given)
+    _require_width(rows, X.shape[1], "the columns of X")
+    return replace(data, test=replace(data.test, given=rows, features=rows))
+
+
+def _require_width(rows: Any, width: int, wanted: str) -> None:
+    if len(np.shape(rows)) == 2 and np.shape(rows)[1] != width:
+        raise InputError(f"test must have {wanted}, {width:,}, but it has {np.shape(rows)[1]:,}.")
+
+
 def _test_features(data: Dataset, rows: Any, kernel: Kernel | None) -> NDArray[Any]:
     """As far as a model that is trained on X can tell the rows apart."""
     is_gram = data.kernel is not None and kernel is None
     width = np.shape(data.given)[1]
-    if len(np.shape(rows)) == 2 and np.shape(rows)[1] != width:
-        wanted = "a column for each row of X" if is_gram else "the columns of X"
-        raise InputError(f"test must have {wanted}, {width:,}, but it has {np.shape(rows)[1]:,}.")
+    _require_width(rows, width, "a column for each row of X" if is_gram else "the columns of X")
     if kernel:
         products = kernel.against(_dense("test", rows))
     elif is_gram:
         products = _dense("test", rows)
     elif sparse.issparse(data.given) and width > len(data):
         products = _dense("test", sparse.csr_array(rows) @ data.given.T)
+        return lstsq(data.X, products.T, lapack_driver="gelsy")[0].T
     else:
         return _dense("test", rows)
     return products @ data.X / np.sum(data.X**2, axis=0)

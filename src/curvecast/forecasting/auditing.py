@@ -44,6 +44,7 @@ def audit_of(X: Any, y: Any, options: Options) -> Audit:
         is_linear=all(options.get(name) is None for name in ("estimator", "kernel", "feature_map")),
         prepares_itself=takes_any_rows,
         is_gram=options["kernel"] == "precomputed" or takes_gram_matrix(estimator),
+        item_map=partial(_item_map, options),
         trial=partial(_trial, options),
     )
     task_name = task_of(estimator, options["task"])
@@ -73,6 +74,15 @@ def _as_rows(X: Any, y: Any, options: Options) -> Rows:
     for name in {"drop", "categorical"} & set(given):
         given[name] = (*getattr(rows, name), *np.ravel(np.array(given[name], object)))
     return replace(rows, **given)  # type: ignore[arg-type]
+
+
+def _item_map(options: Options, kind: Any) -> Any:
+    from curvecast.features.named import item_map
+
+    # Boosting takes no sparse rows, and a kernel would make them dense.
+    is_dense = options["estimator"] == "boosting" or options["kernel"] is not None
+    choice = "raw" if options["feature_map"] is not None else options["item_map"]
+    return item_map(kind, choice, is_dense=is_dense, device=options["device"])
 
 
 def _trial(options: Options, audit: Audit, n: int) -> Trial | None:

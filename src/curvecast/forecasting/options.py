@@ -44,6 +44,8 @@ class Options(TypedDict, total=False):
     n_jobs: int | None
     device: str | None
     progress: Any
+    item_map: Any
+    """No user gives it. `checked` moves a feature map here that is for texts or images."""
 
 
 DEFAULTS = Options(
@@ -110,13 +112,21 @@ def checked(options: Options) -> Options:
         options["estimator"] = as_estimator(options["estimator"], options["seed"])
         if options["class_weight"] is not None or options["sample_weight"] is not None:
             weight_argument(options["estimator"])
-    if _is_word(options["feature_map"], "raw"):
+    options["item_map"] = None
+    if _is_for_items(options["feature_map"]):
+        options["item_map"] = options["feature_map"]
         options["feature_map"] = None
     if _is_word(options["feature_map"], "scattering") and options["scale"] is None:
         options["scale"] = False  # Scaling each pixel by itself would distort an image.
     if options["time"] is False or _is_word(options["time"], "none"):
         options["time"] = None
     return options
+
+
+def _is_for_items(feature_map: Any) -> bool:
+    if isinstance(feature_map, str):
+        return feature_map.partition(":")[0].strip().lower() in ("raw", "embed")
+    return hasattr(feature_map, "kind") and hasattr(feature_map, "fit_transform")
 
 
 def _is_word(value: Any, word: str) -> bool:

@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from curvecast.arrays import Indices
 from curvecast.data.audit.state import Audit
 from curvecast.data.dataset import Dataset
-from curvecast.data.preparation import with_features
+from curvecast.data.preparation import with_features, with_sparse_features
 from curvecast.data.rows import rows_of
 from curvecast.errors import InputError
 from curvecast.forecasting.options import Options
@@ -22,19 +23,26 @@ from curvecast.metrics.table import as_metric, require_lower_is_better
 from curvecast.numerics.device import as_device
 from curvecast.problem import Problem
 
+_MOST_DENSE_SIDE = 3000
+
 
 def problem_of(audit: Audit, options: Options) -> Problem:
     data = _labelled(audit)
     learner = _learner(data, options)
     metric = _metric(data, options, learner)
     is_linear = learner.estimator is None
-    inputs = _inputs(audit, takes_unlabelled=is_linear and options["kernel"] is None)
+    takes_unlabelled = is_linear and options["kernel"] is None and not audit.items
+    inputs = _inputs(audit, takes_unlabelled=takes_unlabelled)
     steps, inputs = transformed(inputs, audit, options, learner.estimator)
     data = replace(data, steps=steps, given=inputs.X)
     if data.test is not None:
         data = replace(data, test=replace(data.test, given=inputs.test))
     if is_linear:
-        data = with_features(data, inputs.X, kernel=options["kernel"], unlabelled=inputs.unlabelled)
+        if _stays_sparse(inputs.X, learner, options):
+            data = with_sparse_features(data)
+        else:
+            kernel = options["kernel"]
+            data = with_features(data, inputs.X, kernel=kernel, unlabelled=inputs.unlabelled)
     has_threshold = is_linear and data.task.has_two_classes and metric.of_counts is not None
     return Problem(
         data,
@@ -46,6 +54,13 @@ def problem_of(audit: Audit, options: Options) -> Problem:
         n_jobs=options["n_jobs"],
         tunes_threshold=has_threshold and not audit.policy.has_own_lam,
     )
+
+
+def _stays_sparse(X: Any, learner: Learner, options: Options) -> bool:
+    """Whether real fits to the sparse rows are lighter than the equations on dense ones."""
+    has_sparse_fit = learner.loss in (LOSSES["logistic"], LOSSES["square"]) and not learner.l1
+    is_free = options["method"] in ("auto", "resampled") and options["kernel"] is None
+    return sparse.issparse(X) and min(X.shape) > _MOST_DENSE_SIDE and has_sparse_fit and is_free
 
 
 def _labelled(audit: Audit) -> Dataset:

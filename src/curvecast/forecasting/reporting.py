@@ -139,7 +139,7 @@ def _penalty_grid(projection: Projection, curve: Curve, progress: Progress) -> P
     chosen = known[np.unique(np.linspace(0, len(known) - 1, _SIZES).round().astype(int))]
     sizes = curve.n[chosen] * 1.0
     own = curve.lam[chosen]
-    lam = np.outer(np.where(own > 0, own, pilot.ridge.best_penalties(sizes)), _FACTORS)
+    lam = np.outer(np.where(own > 0, own, pilot.best_ridge_penalties(sizes)), _FACTORS)
     is_other = np.broadcast_to(_FACTORS != 1, lam.shape)
     n = np.broadcast_to(sizes[:, None], lam.shape)
     estimates = projection.estimates(n[is_other], lam[is_other], progress)

@@ -42,6 +42,11 @@ def transformed(
     """The fitted steps, and what they make of the inputs."""
     labels = audit.task.given_labels(audit.targets[audit.trained])
     steps = []
+    if not audit.items and str(options["item_map"]).strip().lower() not in ("none", "raw"):
+        raise InputError(
+            f"--features (feature_map) {options['item_map']} is for texts or images, and X has "
+            "no column of either."
+        )
     if audit.is_table:
         consumer = estimator if options["feature_map"] is None else options["feature_map"]
         steps = _table_steps(inputs, labels, audit, consumer)
@@ -109,11 +114,14 @@ def _encoder(audit: Audit) -> Any:
     unused = [name for name, kind in kinds.items() if name in audit.left_out or not kind.is_feature]
     if len(unused) == len(kinds):
         reasons = "".join(f" {each}" for each in audit.findings)
-        raise InputError(f"X has no features.{reasons}\nGive it a column of numbers or categories.")
+        raise InputError(
+            f"X has no features.{reasons}\nGive it a column of numbers, categories or texts."
+        )
     is_by_column = audit.codes or isinstance(audit.rows.missing, Mapping)
     return TableEncoder(
         drop=tuple(unused),
         categorical=tuple(audit.levels),
+        mapped={name: audit.policy.item_map(kinds[name]) for name in audit.items} or None,
         scale=is_standardised(audit),
         missing=_missing(audit, list(kinds)) if is_by_column else audit.rows.missing,
     )

@@ -14,6 +14,8 @@ def heights_of(problem: Problem) -> Heights:
     method = _checked_method(problem)
     if problem.has_estimator:
         return Resampled.of_estimator(problem)
+    if problem.data.is_sparse:
+        return Resampled.of_sparse_rows(problem)
     pilot = Pilot.of(problem)
     if method == "resampled":
         return Resampled.of_linear_model(pilot)

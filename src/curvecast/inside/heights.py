@@ -84,6 +84,7 @@ class Heights(ABC):
 
     def _rough_curve(self, pilot: Pilot, n: Floats, lam: Floats | None) -> Floats:
         """A cheap curve of about the right shape. Ridge's shows where there is a peak."""
+        n = np.minimum(n, len(pilot))
         if lam is None or not self.problem.learner.loss.takes_real_labels:
             return pilot.ridge.errors(n, pilot.ridge.best_penalties(n))[0]
         return pilot.ridge.errors(n, lam / self.curvature)[0]
@@ -95,6 +96,7 @@ class Heights(ABC):
         return PenaltySearch(
             self.pilot,
             lambda n, lam: self.solve(n, lam, guide, quick=True).test_error,
+            rows=len(self.problem.data),
             largest_size=self.largest_size,
             curvature=self.curvature,
             is_costly=self.is_costly,

@@ -1,12 +1,14 @@
 """The labelled rows in hand, diagonalised once for every method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
+from curvecast.data.dataset import Dataset
+from curvecast.data.preparation import with_features
 from curvecast.errors import InputError
 from curvecast.inside.ridge import SpectralRidge
 from curvecast.numerics.principal import Principal, principal_axes, principal_of_moments
@@ -15,6 +17,7 @@ from curvecast.resources import require_memory
 from curvecast.sampling.survey import Survey, spacing, survey
 
 _CHEAP_PRODUCT = 2e9
+_SAMPLED_ROWS = 1500
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Pilot:
         targets = data.targets - means
         side = min(data.X.shape)
         require_memory(40 * side**2, f"Diagonalising {side:,} × {side:,}", "Use fewer columns.")
-        if data.X.shape[1] > len(data):
+        if data.X.shape[1] >= len(data):
             found = None
             principal = principal_axes(data.X, targets, centre=intercept, device=problem.device)
         else:
@@ -49,6 +52,17 @@ class Pilot:
             principal = _uncentred(principal, targets)
         ridge = SpectralRidge.of(principal, targets, intercept=intercept)
         return cls(problem, targets, means, principal, ridge, found)
+
+    @classmethod
+    def of_sample(cls, problem: Problem) -> Self:
+        data = problem.data
+        rows = np.sort(np.random.default_rng(problem.seed).permutation(len(data))[:_SAMPLED_ROWS])
+        sample = Dataset(task=data.task, targets=data.targets[rows])
+        return cls.of(replace(problem, data=with_features(sample, data.X[rows], kernel=None)))
+
+    def best_ridge_penalties(self, n: Floats) -> Floats:
+        """A sample's largest size stands in for those beyond it."""
+        return self.ridge.best_penalties(np.minimum(n, len(self)))
 
     def __len__(self) -> int:
         return len(self.targets)

@@ -29,6 +29,8 @@ class PenaltySearch:
     error_at: Callable[[float, float], float]
     """(n, lam) -> the error."""
     _: KW_ONLY
+    rows: int
+    """Those in hand, of which the pilot may be a sample."""
     largest_size: float
     curvature: float
     is_costly: bool
@@ -38,7 +40,7 @@ class PenaltySearch:
 
     def best(self, n: float) -> float:
         if n > _STEP**0.2 * self._top:
-            at_top, here = self.pilot.ridge.best_penalties(np.array([self._top, n]))
+            at_top, here = self.pilot.best_ridge_penalties(np.array([self._top, n]))
             return self._at_rung(0) * min(here / at_top, 1)
         depth = max(np.log(self._top / n) / np.log(_STEP), 0)
         rung = int(depth)
@@ -51,7 +53,7 @@ class PenaltySearch:
 
     @cached_property
     def _top(self) -> float:
-        top = min(max(_TOP_SHARE * (len(self.pilot) - 1), 1.8), self.largest_size)
+        top = min(max(_TOP_SHARE * (self.rows - 1), 1.8), self.largest_size)
         ample = max(_AMPLE_ROWS_A_FEATURE * self.pilot.rank, _AMPLE_ROWS)
         return min(top, ample) if self.is_costly else top
 
@@ -72,7 +74,7 @@ class PenaltySearch:
         # Outside these, the penalty matters to no direction, or has flattened them all.
         low = 0.01 * unit * energies.min()
         high = unit * max(30 * n * energies.max(), 1000 * energies.sum())
-        guess = self.curvature * self.pilot.ridge.best_penalties(np.array([n]))[0]
+        guess = self.curvature * self.pilot.best_ridge_penalties(np.array([n]))[0]
         start = float(np.clip(guess, low, 10 * unit * energies.sum()))
 
         @cache

@@ -48,7 +48,7 @@ class Principal:
 
 def principal_axes(X: NDArray[Any], y: Floats, *, centre: bool, device: Device = None) -> Principal:
     """X is read in blocks, in float64 whatever its dtype. y is a matrix, and already centred."""
-    if X.shape[1] > X.shape[0]:
+    if X.shape[1] >= X.shape[0]:
         return _principal_of_wide(X, y, centre, device)
     accumulator = Accumulator(centre=centre, device=device)
     for rows in blocks(*X.shape):

@@ -121,13 +121,20 @@ def linear_fit(
     """None if it does not converge. For softmax, `targets` has only the classes that are there."""
     intercept = learner.intercept
     is_logistic = learner.loss == LOSSES["logistic"]
+    is_lean = learner.l1 > 0 or (sparse.issparse(X) and lam > 0)
     if is_logistic and task.has_many_classes and targets.shape[1] == 1:
         return Fit(np.zeros((X.shape[1], 1)), 0.0)
-    if is_logistic and (task.has_many_classes or (learner.l1 and np.ptp(targets))):
+    if is_logistic and (task.has_many_classes or (is_lean and np.ptp(targets))):
         tolerance = 2e-6 if is_rough else 1e-10
         return train_log_odds(
             X, targets, weight, lam, learner.l1, intercept=intercept, tolerance=tolerance
         )
+    if sparse.issparse(X) and learner.loss == LOSSES["square"] and lam > 0 and not learner.penalty:
+        from sklearn.linear_model import Ridge
+
+        ridge = Ridge(lam, fit_intercept=intercept, tol=1e-4 if is_rough else 1e-8)
+        ridge.fit(X, task.plain_scores(targets), sample_weight=weight)
+        return Fit(ridge.coef_.T, ridge.intercept_)
     if sparse.issparse(X):
         require_memory(32 * X.shape[0] * X.shape[1], "This fit", "Use fewer columns.")
         X = X.toarray()

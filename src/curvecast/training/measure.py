@@ -67,6 +67,8 @@ def largest_trainable(data: Dataset) -> int:
 
 
 def _variances(data: Dataset) -> Floats:
+    if data.is_sparse:
+        return np.asarray((data.X**2).mean(axis=0))
     spaced = np.asarray(data.X[:: max(len(data) // 2000, 1)], float)
     return np.asarray((spaced - spaced[0]).var(axis=0))
 

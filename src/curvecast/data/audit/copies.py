@@ -25,6 +25,7 @@ _GAP = 0.1
 _SKETCH_COLUMNS = 6
 _PROBED_ROWS = 300
 _SCREENED_COLUMNS = 12
+_THUMBNAIL_SIDE = 6
 
 
 def check_copies(audit: Audit) -> Audit:
@@ -77,7 +78,8 @@ def _without_copies(audit: Audit, X: Any, places: Indices) -> Audit:
     if not (_are_many(own) or _are_many(tested)):
         return audit
     pairs = np.sum((sizes * (sizes - 1))[~is_common])
-    if pairs < most_chance_matches(X) * len(kinds) ** 2:
+    # Two texts or images are never equal by chance.
+    if not audit.items and pairs < most_chance_matches(X) * len(kinds) ** 2:
         return audit
     if _are_many(own):
         finding = Finding(
@@ -133,8 +135,7 @@ def _as_numbers(audit: Audit) -> Any:
         stacked = sparse.vstack(list(map(sparse.csr_array, parts[: 1 + are_alike])), format="csr")
         return stacked if np.isfinite(stacked.data).all() else None
     if all(isinstance(each, str) for part in parts for each in part):
-        texts = [" ".join(each.casefold().split()) for part in parts for each in part]
-        return _numbered(np.array(texts, object))[:, None] * 1.0
+        return _marks([each for part in parts for each in part], None)
     if not all(isinstance(each, np.ndarray) and each.dtype.kind in "biuf" for each in parts):
         return None
     matrices = [
@@ -156,11 +157,25 @@ def _of_frames(audit: Audit, frames: list[Any]) -> Floats | None:
     names = [name for name in names if name not in audit.left_out]
     if len(frames) > 1 and set(names) <= set(getattr(frames[1], "columns", ())):
         frame = pd.concat([each[names] for each in frames], ignore_index=True)
-        columns = read_columns(frame, categorical=list(audit.levels), missing=audit.rows.missing)
+        declared = {"categorical": list(audit.levels), "missing": audit.rows.missing}
+        mapped = {name: audit.policy.item_map(columns.kinds[name]) for name in audit.items}
+        columns = read_columns(frame, mapped=mapped, **declared)
         rows = slice(None)
     numbers = [each[rows] for name, each in columns.numbers.items() if name not in audit.left_out]
     levels = [pd.factorize(columns.levels[name][rows])[0] for name in audit.levels]
-    return np.array(numbers + levels, float).T if numbers or levels else None
+    marks = [_marks(columns.items[name][rows], columns.kinds[name]) for name in audit.items]
+    parts = numbers + levels + [column for each in marks for column in each.T]
+    return np.array(parts, float).T if parts else None
+
+
+def _marks(items: Any, kind: Any) -> Floats:
+    """A few numbers for each text or image. A copy has the same, also if it was saved again."""
+    from curvecast.data.tables.item_features import Pixels
+
+    if kind is Pixels.kind:
+        return Pixels(_THUMBNAIL_SIDE).transform(items)
+    numbers = _numbered(np.array([" ".join(each.casefold().split()) for each in items], object))
+    return np.random.default_rng(0).standard_normal((len(items), _SKETCH_COLUMNS))[numbers]
 
 
 def _numbered(values: Any) -> Indices:

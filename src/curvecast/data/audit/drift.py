@@ -38,7 +38,8 @@ def check_drift(audit: Audit) -> Audit:
         return audit
     for name, times in _dates(audit):
         ordered = _split(audit, times)
-        if ordered is None or (audit.policy.is_linear and not _may_drift(ordered)):
+        can_screen = audit.policy.is_linear and not audit.items
+        if ordered is None or (can_screen and not _may_drift(ordered)):
             continue
         later, at_random = _trials(audit, ordered)
         if later and at_random and _is_clearly_harder(later, at_random):

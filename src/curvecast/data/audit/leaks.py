@@ -16,7 +16,7 @@ def check_leaks(audit: Audit) -> Audit:
     while suspects.leaks:
         clean = audit.without(suspects.leaks, "as a leak")
         flattered = audit.tried()
-        if not (audit.is_table and (clean.number_names or clean.levels)):
+        if not (audit.is_table and (clean.number_names or clean.levels or clean.items)):
             return _with_alarm(audit, suspects, flattered, clean.tried())
         audit = clean.found(_leak_finding(suspects, flattered))
         suspects = suspects_in(audit)  # One leak may have hidden another.

@@ -11,6 +11,7 @@ from curvecast.data.audit.codes import check_missing_codes
 from curvecast.data.audit.copies import check_copies
 from curvecast.data.audit.drift import check_drift
 from curvecast.data.audit.identifiers import check_identifiers
+from curvecast.data.audit.items import check_items
 from curvecast.data.audit.label_codes import labelled_only, missing_labels
 from curvecast.data.audit.leaks import check_leaks
 from curvecast.data.audit.state import Audit, Policy, is_matrix, spaced
@@ -35,6 +36,7 @@ CHECKS: tuple[Callable[[Audit], Audit], ...] = (
     check_drift,
     check_unused,
     check_units,
+    check_items,
 )
 """Each sees what those before it have left: a leak would hide drift, and an identifier a leak."""
 

@@ -13,6 +13,7 @@ from curvecast.data.task import Task
 
 if TYPE_CHECKING:
     from curvecast.data.tables.columns import Columns
+    from curvecast.data.tables.kinds import Kind
 
 FEWEST_SCORED = 20
 
@@ -52,6 +53,8 @@ class Policy:
     prepares_itself: bool = False
     """Whether the model is the user's own, which may know what to do with any column."""
     is_gram: bool = False
+    item_map: Callable[["Kind"], Any]
+    """The unfitted transformer for a column of texts, or of images."""
     trial: Callable[["Audit", int], Trial | None]
     """At a training size. None if the model cannot be trained or scored on those rows."""
 
@@ -131,6 +134,12 @@ class Audit:
         """Of the features that are categories."""
         levels = {} if self.columns is None else self.columns.levels
         return {name: each for name, each in levels.items() if name not in self.left_out}
+
+    @property
+    def items(self) -> dict[Hashable, Any]:
+        """Of the features that are texts or images."""
+        items = {} if self.columns is None else self.columns.items
+        return {name: each for name, each in items.items() if name not in self.left_out}
 
     def numbers(self, rows: Indices | slice, names: list[Hashable]) -> Floats:
         """(rows, names), with NaN where missing."""

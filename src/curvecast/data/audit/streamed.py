@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from curvecast.arrays import Indices
-from curvecast.data.audit.finding import Finding, the_columns
+from curvecast.data.audit.finding import Finding, option, the_columns
 from curvecast.data.audit.label_codes import labelled_only, missing_labels
 from curvecast.data.audit.run import audited
 from curvecast.data.audit.state import Audit, Policy, Streamed
@@ -51,6 +51,11 @@ def audited_by_sample(rows: Rows, task_name: str, policy: Policy) -> Audit:
     )
     with holding_warnings():
         sample = audited(normalised(some, needs_numbers=True), task.name, policy)
+    if sample.items:
+        raise InputError(
+            f"Texts and images need the rows in memory, where they do not fit. Use fewer rows, "
+            f"or add {option('drop', sample.items)}."
+        )
     return replace(
         sample,
         findings=tuple(dict.fromkeys([*findings, *map(_for_all_rows, sample.findings)])),

@@ -61,7 +61,9 @@ def suspects_in(audit: Audit) -> Suspects:
     if found.are_together and len(leaks) < 2:
         return Suspects([], [])
     # Where most columns tell the label, the task is easy, and none of them stands out.
-    return found._replace(leaks=leaks, strong=strong if 2 * len(strong) <= width else [])
+    return found._replace(
+        leaks=leaks, strong=strong if 2 * len(strong) <= width or audit.items else []
+    )
 
 
 def _for_classes(values: Floats, is_category: Mask, codes: Indices) -> Suspects:

@@ -17,7 +17,7 @@ _DEAD_SHARE = 0.02
 def check_units(audit: Audit) -> Audit:
     if audit.policy.scale is not None or audit.policy.prepares_itself:
         return audit
-    if audit.levels or not is_standardised(audit):
+    if audit.levels or audit.items or not is_standardised(audit):
         return audit
     finding = Finding(
         kind="units",
@@ -29,9 +29,11 @@ def check_units(audit: Audit) -> Audit:
 
 
 def is_standardised(audit: Audit) -> bool:
-    """Beside the 0 and 1 of categories, numbers always are. Gaps play no part."""
+    """Beside categories, texts or images, numbers always are. Gaps play no part."""
     if audit.policy.scale is not None or not audit.is_table:
         return bool(audit.policy.scale)
+    if audit.items:
+        return True
     if audit.policy.has_own_lam:
         return any(audit.rows.X[name].dtype.kind != "b" for name in audit.levels)
     return bool(audit.levels) or _are_unlike(audit)

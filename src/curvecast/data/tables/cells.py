@@ -23,6 +23,7 @@ _NUMBER = re.compile(
     (?(bracket)\))""",
     re.VERBOSE,
 )
+_FILE_NAME = re.compile(r"\d+\.[a-z]{3}")
 # How the digits look under each decimal mark, with or without groups of thousands.
 _UNDER_MARK = {
     mark: re.compile(
@@ -53,7 +54,7 @@ class Numeral(NamedTuple):
 def read_numeral(cell: str) -> Numeral:
     """The cell must be folded."""
     parts = _NUMBER.fullmatch(cell.replace("−", "-").replace("–", "-"))
-    if parts is None:
+    if parts is None or _FILE_NAME.fullmatch(cell):
         return Numeral({})
     negative = parts["bracket"] or "-" in parts.group("sign", "late_sign", "last_sign")
     values = {}

@@ -1,6 +1,6 @@
 """A frame's columns, each judged and read, but not yet encoded."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,12 +8,13 @@ import pandas as pd
 
 from curvecast.arrays import Floats
 from curvecast.data.tables.frames import Column, Name
+from curvecast.data.tables.items import Items, read_items
 from curvecast.data.tables.kinds import (
     Kind,
     holds_digit_codes,
     is_stored_index,
-    kind_of_levels,
     kind_of_numbers,
+    kind_of_words,
 )
 from curvecast.data.tables.levels import RowLevels
 from curvecast.data.tables.missing import with_entries
@@ -28,6 +29,8 @@ class Columns:
     numbers: dict[Name, Floats]
     """NaN where missing. The column of lists v has the entries v[0], v[1] and so on."""
     levels: dict[Name, RowLevels]
+    items: dict[Name, Items]
+    """Of the columns of texts and of images."""
     entries: dict[Name, Name]
     """For each such entry, the column of lists that it came from."""
     notations: dict[Name, Notation] = field(default_factory=dict)
@@ -41,20 +44,23 @@ def read_columns(
     *,
     drop: Sequence[Hashable] = (),
     categorical: Sequence[Hashable] = (),
+    mapped: Mapping[Hashable, Any] | None = None,
     missing: Any = None,
     decimal: str | None = None,
 ) -> Columns:
     """As `TableEncoder` reads them, with the same arguments. The names must be the frame's own."""
     dropped = set(drop)
     declared = set(categorical)
-    frame, entries, faults = expand_vectors(frame, kept=dropped | declared)
+    frame, entries, faults = expand_vectors(frame, kept=dropped | declared | set(mapped or ()))
     reader = ColumnReader(frame, decimal, with_entries(missing, entries))
     is_only_feature = len(set(frame.columns) - dropped) == 1
-    found = Columns({}, {}, {}, entries, reader.notations, faults)
+    found = Columns({}, {}, {}, {}, entries, reader.notations, faults)
     for name, column in frame.items():
         values: Any = None
         if name in dropped:
             kind = Kind.DROPPED
+        elif mapped and name in mapped:
+            kind = getattr(mapped[name], "kind", Kind.TEXT)
         elif name in entries:
             kind, values = Kind.NUMBER, reader.numbers(column)
         elif name in declared or isinstance(column.dtype, pd.CategoricalDtype):
@@ -67,12 +73,14 @@ def read_columns(
             kind = kind_of_numbers(str(name), values, frame.index, is_only_feature=is_only_feature)
         else:
             values = reader.levels(column)
-            kind = kind_of_levels(values)
+            kind = kind_of_words(values, read_items(column), is_only_feature=is_only_feature)
         found.kinds[entries.get(name, name)] = kind
         if kind is Kind.NUMBER:
             found.numbers[name] = values
         elif kind is Kind.CATEGORY:
             found.levels[name] = values
+        elif kind.is_feature:
+            found.items[name] = read_items(column)
     return found
 
 

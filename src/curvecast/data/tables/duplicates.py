@@ -21,7 +21,8 @@ def first_of_equal(X: Any, y: Any, drop: Sequence[Hashable] = (), **reading: Any
         columns = read_columns(X, drop=drop, **reading)
         # NaN has many spellings in bytes, and a table holds no infinity of its own.
         numbers = [np.nan_to_num(each, nan=np.inf) for each in columns.numbers.values()]
-        features: list[Any] = [*numbers, *(pd.factorize(k)[0] for k in columns.levels.values())]
+        words = (*columns.levels.values(), *columns.items.values())
+        features: list[Any] = [*numbers, *(pd.factorize(each)[0] for each in words)]
         # Without a feature, nothing shows that two rows are the same.
         X = np.column_stack(features or [np.arange(len(X))])
     first: dict[tuple[Any, bytes], int] = {}

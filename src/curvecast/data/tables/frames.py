@@ -2,7 +2,9 @@
 
 from collections.abc import Hashable
 from decimal import Decimal
+from itertools import islice
 from numbers import Integral, Real
+from pathlib import PurePath
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -49,8 +51,16 @@ def _from_polars(column: "nw.Series[Any]") -> Column:
     return pd.Series(values, name=column.name, dtype="category" if is_coded else None)
 
 
+def is_list_of_items(X: Any) -> bool:
+    """Whether it has a text, or a path, for each row."""
+    is_column = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
+    return is_column and any(isinstance(each, str | PurePath) for each in islice(X, 100))
+
+
 def as_frame(X: Any) -> pd.DataFrame:
     X = to_pandas(X)
+    if is_list_of_items(X):
+        X = pd.DataFrame({getattr(X, "name", None) or "input": pd.Series(X, dtype=object)})
     frame = X if isinstance(X, pd.DataFrame) else _frame_of_array(X)
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()].tolist()[0]

@@ -10,6 +10,7 @@ import pandas as pd
 from curvecast.arrays import Floats
 from curvecast.data.tables.cells import is_date, is_missing
 from curvecast.data.tables.frames import Column, distinct_cells
+from curvecast.data.tables.items import Items, are_files, are_prose, name_images
 from curvecast.data.tables.levels import RowLevels
 
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|idx|row|unnamed(: 0| 1))|.*[a-z](Id|ID)")
@@ -20,6 +21,9 @@ _DIGIT_CODE = re.compile(r"[0-9]{4,}")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 # So few distinct words can be levels even where the table is too short to repeat them.
 _FEW_LEVELS = 10
+_MANY_LEVELS = 100
+_WORDS_A_SENTENCE = 5
+_FEWEST_SERIALS = 20
 
 
 class Kind(Enum):
@@ -27,8 +31,11 @@ class Kind(Enum):
 
     NUMBER = "numbers"
     CATEGORY = "categories"
+    TEXT = "free text"
+    IMAGE = "images"
     ROW_NUMBER = "row numbers"
-    IDENTIFIER = "identifiers or free text"
+    IDENTIFIER = "identifiers"
+    FILE_NAME = "names of images that were not found"
     DATE = "dates"
     EMPTY = "empty"
     CONSTANT = "the same text throughout"
@@ -36,7 +43,7 @@ class Kind(Enum):
 
     @property
     def is_feature(self) -> bool:
-        return self in (Kind.NUMBER, Kind.CATEGORY)
+        return self in (Kind.NUMBER, Kind.CATEGORY, Kind.TEXT, Kind.IMAGE)
 
 
 def is_stored_index(name: str) -> bool:
@@ -61,6 +68,8 @@ def kind_of_numbers(
         return Kind.NUMBER
     counts_rows = _count_rows(numbers, index)
     may_identify = name == "unnamed 1" or (names_identifier(name) and _are_mostly_distinct(numbers))
+    # A file without a header calls its first column "1".
+    may_identify |= name == "1" and not is_only_feature and _are_serials(numbers)
     if may_identify and (numbers == np.floor(numbers)).all():
         return Kind.ROW_NUMBER if counts_rows else Kind.IDENTIFIER
     # In a table of just x and y, an x of 1, 2, 3 is meant as the feature.
@@ -74,6 +83,11 @@ def _count_rows(numbers: Floats, index: "pd.Index[Any]") -> bool:
     if index.dtype.kind not in "iu" or index.hasnans or numbers[0] - index[0] not in (0, 1):
         return False
     return index.is_unique and np.ptp(numbers - index.to_numpy(float)) == 0
+
+
+def _are_serials(numbers: Floats) -> bool:
+    is_a_year = numbers[0] > 1800 and numbers[-1] < 2100
+    return len(numbers) >= _FEWEST_SERIALS and not is_a_year and bool((np.diff(numbers) > 0).all())
 
 
 def _are_long_codes(numbers: Floats) -> bool:
@@ -112,3 +126,17 @@ def kind_of_levels(levels: RowLevels) -> Kind:
     if never_repeats or len(distinct) > max(_FEW_LEVELS, len(present) / 2):
         return Kind.IDENTIFIER
     return Kind.CATEGORY
+
+
+def kind_of_words(levels: RowLevels, items: Items, *, is_only_feature: bool) -> Kind:
+    """`levels` and `items` are one column, folded and as typed."""
+    kind = kind_of_levels(levels)
+    if kind not in (Kind.IDENTIFIER, Kind.CATEGORY):
+        return kind
+    if name_images(items):
+        return Kind.IMAGE if are_files(items) else Kind.FILE_NAME
+    if kind is Kind.IDENTIFIER:
+        # Single words, such as surnames, are texts only if there is nothing else to learn from.
+        return Kind.TEXT if are_prose(items, 1 if is_only_feature else 2) else kind
+    is_varied = len(set(levels)) > _MANY_LEVELS
+    return Kind.TEXT if is_varied and are_prose(items, _WORDS_A_SENTENCE) else kind

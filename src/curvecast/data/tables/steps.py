@@ -1,9 +1,11 @@
 """What scikit-learn does to a table's parsed columns: impute, scale and one-hot code them."""
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -16,8 +18,10 @@ MOST_LEVELS = 100
 _LEVEL_NAMES = {"": "(missing)", "infrequent_sklearn": "(rare)"}
 
 
-def make_steps(numbers: int, levels: int, rows: int, *, scale: bool) -> ColumnTransformer:
-    """For a frame of `rows` rows, with so many columns of numbers and then of levels."""
+def make_steps(
+    numbers: int, levels: int, maps: list[Any], rows: int, *, scale: bool
+) -> ColumnTransformer:
+    """For a frame with so many columns of numbers, then of levels, then one for each map."""
     imputer = SimpleImputer(strategy=_median, keep_empty_features=True, copy=False)
     scaler = StandardScaler(copy=False) if scale else "passthrough"
     one_hot = OneHotEncoder(
@@ -28,19 +32,20 @@ def make_steps(numbers: int, levels: int, rows: int, *, scale: bool) -> ColumnTr
         sparse_output=False,
         feature_name_combiner=_feature_name,
     )
-    parts = []
+    parts: list[tuple[str, Any, slice | int]] = []
     if numbers:
         parts.append(("numbers", make_pipeline(imputer, scaler), slice(numbers)))
     if levels:
-        parts.append(("levels", one_hot, slice(numbers, None)))
+        parts.append(("levels", one_hot, slice(numbers, numbers + levels)))
+    parts += [(f"items{k}", clone(each), numbers + levels + k) for k, each in enumerate(maps)]
     # Whatever scikit-learn's global setting is.
-    return ColumnTransformer(parts, n_jobs=1).set_output(transform="default")
+    return ColumnTransformer(parts, sparse_threshold=1.0, n_jobs=1).set_output(transform="default")
 
 
-def side_by_side(numbers: Collection[Floats], levels: Collection[RowLevels]) -> pd.DataFrame:
+def side_by_side(numbers: Collection[Floats], words: Collection[RowLevels]) -> pd.DataFrame:
     """The frame that the steps take. Its columns have positions, and no names."""
     # Column by column in memory, as they come: that spares a slow transposition.
-    blocks = [np.array(list(columns)).T for columns in (numbers, levels) if columns]
+    blocks = [np.array(list(columns)).T for columns in (numbers, words) if columns]
     frames = [pd.DataFrame(block, dtype=block.dtype, copy=False) for block in blocks]
     return pd.concat(frames, axis=1, ignore_index=True)
 

@@ -73,6 +73,12 @@ class Resampled(Heights):
         most_rows = 16_000 * min(np.sqrt(10 / problem.task.outputs), 1)
         return cls(fitter, pilot, most_draws=96, most_rows=most_rows)
 
+    @classmethod
+    def of_sparse_rows(cls, problem: Problem) -> Self:
+        """Too many to decompose. A sample of them guides the penalty, and gives the shape."""
+        fitter = LinearFitter(problem, is_rough=True)
+        return cls(fitter, Pilot.of_sample(problem), most_draws=48, most_rows=8000)
+
     def solve(self, n: float, lam: float, metric: Metric, *, quick: bool = False) -> Estimate:
         """A quick one makes the same few draws at every penalty."""
         size = max(round(n), 1)

@@ -1,0 +1,32 @@
+"""Columns of texts or images, which become features in a way that the user may change."""
+
+from curvecast.data.audit.finding import Finding, option, the_columns
+from curvecast.data.audit.state import Audit
+from curvecast.words import capitalised
+
+_WORDS = {
+    "Tfidf": ("TF-IDF features", "for sentence embeddings, add --features embed"),
+    "TextEmbeddings": ("sentence embeddings", "for TF-IDF, add --features raw"),
+    "Pixels": (
+        "small pixels",
+        "a pretrained network most likely needs fewer labels: add --features embed",
+    ),
+    "ImageEmbeddings": ("a pretrained network's features", "for pixels, add --features raw"),
+}
+
+
+def check_items(audit: Audit) -> Audit:
+    if audit.columns is None or audit.policy.prepares_itself:
+        return audit
+    for kind in dict.fromkeys(audit.columns.kinds[name] for name in audit.items):
+        names = [name for name in audit.items if audit.columns.kinds[name] is kind]
+        features, other_way = _WORDS[type(audit.policy.item_map(kind)).__name__]
+        finding = Finding(
+            kind="items",
+            text=f"{capitalised(the_columns(names))}, of {kind.value}, became {features}",
+            remedy=f"{other_way} (in Python, feature_map=), or else {option('drop', names)}",
+            rank="note",
+            columns=tuple(map(str, names)),
+        )
+        audit = audit.found(finding)
+    return audit
