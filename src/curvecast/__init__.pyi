@@ -25,6 +25,7 @@ from .io.read import read as read
 from .io.spectrum_file import read_spectrum as read_spectrum
 from .learners.class_weighted import ClassWeighted as ClassWeighted
 from .learners.custom_loss import CustomLoss as CustomLoss
+from .learners.each_label import EachLabel as EachLabel
 from .learners.penalties import CustomPenalty as CustomPenalty
 from .results.comparison import Comparison as Comparison
 from .results.curve import Curve as Curve

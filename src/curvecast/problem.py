@@ -80,7 +80,9 @@ class Problem:
 
     def strata(self, targets: Floats) -> Indices:
         """The classes, if the metric ignores their shares. Else those are part of its noise."""
-        return self.task.codes_of(targets) * self.metric.is_balanced
+        if self.metric.is_balanced and not self.task.has_several_labels:
+            return self.task.codes_of(targets)
+        return np.zeros(len(targets), np.intp)
 
     def penalties(self, lam: ArrayLike | str, count: int) -> Floats | None:
         """One for each of `count` sizes, or None for the best."""

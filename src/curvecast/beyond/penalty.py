@@ -36,7 +36,7 @@ class PenaltyModel:
         metric = self._problem.metric
         options: dict[str, Any] = {"loss": self._problem.learner.loss, "noise": self._noise}
         if not metric.rough:
-            options["metric"] = metric.name
+            options["metric"] = metric.name.removeprefix("label_")
         if self._problem.task.is_classification:
             options |= self._sign_teacher()
         tried = np.c_[lam, np.outer(near_best, _NEAR_BEST)]
@@ -66,7 +66,7 @@ class PenaltyModel:
     @property
     def _rare_share(self) -> float:
         data = self._problem.data
-        if not data.task.has_two_classes or self._problem.metric.rough:
+        if len(data.task.classes) != 2 or self._problem.metric.rough:
             return 0.5
         share = data.class_counts.min() / len(data)
         return 0.5 if share > self._calibration.balanced_share else share

@@ -12,6 +12,7 @@ from curvecast.data.dense import can_stream
 from curvecast.data.labels import require_label_for_each, warn_if_indexes_disagree
 from curvecast.data.rows import Rows
 from curvecast.data.scored_rows import as_test_pair
+from curvecast.data.several_labels import as_columns
 from curvecast.data.tables.names import find_names
 from curvecast.errors import InputError
 from curvecast.resources import free_memory, require_memory
@@ -30,14 +31,15 @@ def normalised(rows: Rows, *, needs_numbers: bool) -> Rows:
     if (rows.drop or rows.categorical or rows.missing is not None) and not is_frame(X):
         X = _as_table(X)
     if is_lazy_frame(X):
-        return replace(rows, X=X, y=y)
+        return replace(rows, X=X, y=as_columns(y))
+    given_y, y = y, as_columns(y)
     require_label_for_each(_count("X", X), _count("y", y))
     rows = replace(rows, X=X, y=y, drop=find_columns("drop", rows.drop, X))
     rows = replace(rows, categorical=find_columns("categorical", rows.categorical, X))
     rows = replace(rows, missing=_as_missing(rows))
     for name in ("groups", "sample_weight"):
         rows = _with_aside(rows, name)
-    warn_if_indexes_disagree(X, y)
+    warn_if_indexes_disagree(X, given_y)
     if rows.unlabelled is not None:
         rows = replace(rows, unlabelled=_beside(X, "unlabelled", _plain(rows.unlabelled)))
     if rows.test is None:
@@ -47,7 +49,7 @@ def normalised(rows: Rows, *, needs_numbers: bool) -> Rows:
     test_y = _plain(test_y)
     require_label_for_each(_count("test", test_X), _count("test's y", test_y), "test's X")
     warn_if_indexes_disagree(test_X, test_y, "test[1]")
-    return replace(rows, test=(test_X, test_y))
+    return replace(rows, test=(test_X, as_columns(test_y, like=y)))
 
 
 def is_frame(X: Any) -> bool:

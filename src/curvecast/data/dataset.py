@@ -70,7 +70,10 @@ class Dataset:
 
     @cached_property
     def class_counts(self) -> Indices:
-        return np.bincount(self.task.codes_of(self.targets), minlength=len(self.task.classes))
+        """With several labels a row: how many rows lack a label, and have it, on average."""
+        codes = self.task.codes_of(self.targets)
+        counts = np.bincount(codes.ravel(), minlength=len(self.task.classes))
+        return -(-counts * len(self) // codes.size)
 
     @property
     def units(self) -> int:

@@ -29,7 +29,7 @@ def as_targets(
     task_name = as_choice("task", task_name, ["auto", "regression", "classification"])
     given = _as_array(y)
     if given.ndim == 2 and given.shape[1] > 1:
-        return Task(outputs=given.shape[1]), _as_outputs(given, task_name)
+        return _as_outputs(given, task_name)
     labels = _as_column(given)
     if len(labels) < 3:
         raise InputError(f"y has {len(labels)} label(s). A learning curve needs at least 3 rows.")
@@ -88,16 +88,30 @@ def _as_classes(labels: NDArray[Any]) -> tuple[Task, Floats]:
     return task, task.targets_of(codes)
 
 
-def _as_outputs(y: Any, task_name: str) -> Floats:
+def _as_outputs(y: Any, task_name: str) -> tuple[Task, Floats]:
+    """Several quantities, or several labels a row."""
     outputs = as_floats("y", y, ndim=2)
-    if task_name == "classification" or (task_name == "auto" and len(np.unique(outputs)) <= 2):
-        raise InputError(
-            f"y has {outputs.shape[1]} columns. For classes, pass one label a row, as "
-            'y.argmax(axis=1) does. For several outputs, set task to "regression".'
-        )
+    count = outputs.shape[1]
     if not np.ptp(outputs, axis=0).any():
         raise InputError("y is the same in every row, so there is nothing to learn.")
-    return outputs
+    are_marks = set(np.unique(outputs)) in ({0, 1}, {-1, 1})
+    if task_name == "regression" or (task_name == "auto" and not are_marks):
+        return Task(outputs=count), outputs
+    if not are_marks:
+        raise InputError(
+            f"y has {count} columns, which for labels must hold only 0 and 1. For several "
+            'quantities, set task to "regression".'
+        )
+    is_marked = outputs > 0
+    if (is_marked.sum(axis=1) == 1).all():
+        raise InputError(
+            f"y has {count} columns, and a single 1 in each row. Those are classes: pass "
+            'y.argmax(axis=1). For several outputs, set task to "regression".'
+        )
+    if np.minimum(is_marked.sum(axis=0), (~is_marked).sum(axis=0)).max() < 2:
+        raise InputError("y has no label that two rows have and two lack. Label more rows.")
+    task = Task((0, 1), count)
+    return task, task.targets_of(1 * is_marked)
 
 
 def _as_array(y: Any) -> NDArray[Any]:

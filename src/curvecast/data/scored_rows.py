@@ -18,7 +18,7 @@ def as_test_targets(y: Any, task: Task) -> Floats:
     labels = as_array("test's y", y)
     if labels.ndim == 1:
         labels = labels[:, None]
-    outputs = 1 if task.is_classification else task.outputs
+    outputs = 1 if task.has_many_classes else task.outputs
     if labels.ndim != 2 or labels.shape[1] != outputs or len(labels) < 2:
         raise InputError(
             f"test's y must be shaped like y, with two rows or more, but its shape is "
@@ -26,6 +26,8 @@ def as_test_targets(y: Any, task: Task) -> Floats:
         )
     if not task.is_classification:
         return as_floats("test's y", labels, ndim=2)
+    if task.has_several_labels:
+        return task.targets_of(1 * (as_floats("test's y", labels, ndim=2) > 0))
     classes = set(task.classes)
     given = labels[:, 0].tolist()
     if unknown := [label for label in given if label not in classes]:

@@ -1,7 +1,7 @@
 """What is predicted, and how labels are coded as the targets that scores are fitted to.
 
 Targets and scores have the shape (rows, outputs) throughout. Real labels are their own targets.
-Two classes have one column of ±1, and more classes have such a column each.
+Two classes have one column of ±1, and more classes, or several labels, have such a column each.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from curvecast.arrays import TINY, Floats, Indices
 @dataclass(frozen=True)
 class Task:
     classes: tuple[Any, ...] = ()
-    """In sorted order. Regression has none."""
+    """In sorted order. Regression has none, and each of several labels a row has 0 and 1."""
     outputs: int = 1
     """The columns of a score."""
 
@@ -34,7 +34,12 @@ class Task:
 
     @property
     def has_two_classes(self) -> bool:
-        return len(self.classes) == 2
+        return len(self.classes) == 2 and self.outputs == 1
+
+    @property
+    def has_several_labels(self) -> bool:
+        """Whether a row has any number of them. Its codes and labels then have a column each."""
+        return len(self.classes) == 2 and self.outputs > 1
 
     @property
     def has_many_classes(self) -> bool:
@@ -42,6 +47,8 @@ class Task:
 
     def targets_of(self, codes: Indices) -> Floats:
         """From positions in `classes`."""
+        if self.has_several_labels:
+            return 2.0 * codes - 1
         columns = np.arange(self.outputs) if self.has_many_classes else np.ones(1)
         return 2.0 * (codes[:, None] == columns) - 1
 
@@ -49,7 +56,7 @@ class Task:
         """The position in `classes` of the class that each score, or target, stands for."""
         if self.has_many_classes:
             return scores.argmax(axis=-1)
-        return (scores[..., 0] > 0).astype(np.intp)
+        return (self.plain_scores(scores) > 0).astype(np.intp)
 
     def codes_of_labels(self, labels: list[Any]) -> Indices:
         code_of = {label: code for code, label in enumerate(self.classes)}
@@ -73,9 +80,8 @@ class Task:
 
     def constant_scores(self, targets: Floats, weight: Floats) -> list[Floats]:
         """The candidates for the best score that ignores the features."""
-        if self.has_two_classes:
-            positive = targets[:, 0] > 0
-            return [np.log([weight[positive].sum() / weight[~positive].sum()])]
+        if len(self.classes) == 2:
+            return [np.log((weight @ (targets > 0) + TINY) / (weight @ (targets < 0) + TINY))]
         order = np.argsort(targets, axis=0)
         below_half = np.cumsum(weight[order], axis=0) < 0.5 * weight.sum()
         middle_row = np.take_along_axis(order, below_half.sum(axis=0, keepdims=True), axis=0)

@@ -23,7 +23,7 @@ def band(
     if not metric.is_rate:
         return low, high
     # A pilot without a mistake still allows three in as many rows.
-    counts = np.bincount(data.task.codes_of(data.scored_targets))
+    counts = np.bincount(data.task.codes_of(data.scored_targets).ravel())
     rows = 2 * counts[counts > 0].min() if metric.is_balanced else counts.sum()
     return low, float(np.clip(high, min(3 / rows, 1), 1))
 

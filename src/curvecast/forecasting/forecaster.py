@@ -36,10 +36,11 @@ class Forecaster:
     `estimator` are fitted inside the rows in hand instead, and `Curve.method` is then "resampled".
 
     Args:
-        X: A row for each sample: a frame of pandas, polars, Arrow or Dask, an array, or a sparse
-            matrix. A frame is prepared for the model, and an array is used as given. It may also be
-            the rows that `read` gave, and then there is no y.
-        y: A label for each row, or several columns of real ones.
+        X: A row for each sample: a frame of pandas, polars, Arrow or Dask, an array, a sparse
+            matrix, or a list of texts or of images' paths. A frame is prepared for the model, and
+            an array is used as given. It may also be the rows that `read` gave, without y.
+        y: A label for each row; or several, as 0/1 columns or a list for each row; or several
+            columns of quantities.
         task: "regression", "classification" or "auto".
         loss: A name or a `CustomLoss`. "auto" is square for quantities, and logistic for classes,
             which is softmax for many.
@@ -64,7 +65,7 @@ class Forecaster:
         missing: The values that mean missing, or a dict of them by column.
         scale: Whether to standardise the numbers. By default that depends on their units.
         drop_duplicates: Whether to keep one of equal rows, even where chance explains them.
-        feature_map: A transformer, or a name such as "random:relu:2000".
+        feature_map: A transformer, or a name such as "embed", "raw" or "random:relu:2000".
         method: "rowwise"; "spectral", for ridge on rows of like leverage; "resampled"; or "auto".
         seed: For the random draws.
         n_jobs: How many processes share the real fits, as in joblib.

@@ -43,7 +43,7 @@ def problem_of(audit: Audit, options: Options) -> Problem:
         else:
             kernel = options["kernel"]
             data = with_features(data, inputs.X, kernel=kernel, unlabelled=inputs.unlabelled)
-    has_threshold = is_linear and data.task.has_two_classes and metric.of_counts is not None
+    has_threshold = is_linear and len(data.task.classes) == 2 and metric.of_counts is not None
     return Problem(
         data,
         learner,

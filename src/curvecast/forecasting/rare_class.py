@@ -33,25 +33,30 @@ def rare_class_finding(heights: Heights, lam: float | None) -> Finding:
     counts = _counts_in_hand(problem.data)
     rarest = "rarer" if problem.task.has_two_classes else "rarest"
     text = f"Only {counts.min():,} of the {counts.sum():,} rows are of the {rarest} class"
+    has_several = problem.task.has_several_labels
+    if has_several:
+        text = f"On average a label has only {counts.min():,} of the {problem.data.in_hand:,} rows"
     with np.errstate(all="ignore"):
         estimate = heights.estimate(heights.largest_size, lam)
         mistakes = as_metric("error", problem.task, problem.learner.loss, 1.0)
-        drawn = replace(mistakes, normal_costs=None)
+        drawn = replace(mistakes, name="drawn", normal_costs=None)
         held_out = heights.held_out(heights.largest_size, estimate.lam, drawn)
     if held_out is not None:
         found = Counts.of(problem.task, held_out.targets, held_out.scores - estimate.threshold)
-        place = counts.argmin()
+        if has_several:
+            found = Counts(*(each.sum(keepdims=True) for each in found))
+        place = 0 if has_several else counts.argmin()
         recall = recalls(found)[place]
         if found.predicted[place] >= 0.005 * found.actual[place] > 0:
             precision = precisions(found)[place]
             text += f", on which the model has {recall:.0%} recall and {precision:.0%} precision"
         elif found.actual[place]:
             text += ", which the model all but never predicts: 0% recall, and no precision"
-    hides_it = problem.metric.name == "error"
-    remedy = "to judge by that class, add --scoring balanced_accuracy (in Python, scoring=)"
-    return Finding(
-        kind="rare_class", text=text, remedy=remedy if hides_it else "", rank="context", acts=False
-    )
+    remedy = {
+        "error": "to judge by that class, add --scoring balanced_accuracy (in Python, scoring=)",
+        "label_error": "to judge by those rows, add --scoring f1_micro (in Python, scoring=)",
+    }.get(problem.metric.name, "")
+    return Finding(kind="rare_class", text=text, remedy=remedy, rank="context", acts=False)
 
 
 def _counts_in_hand(data: Dataset) -> Indices:

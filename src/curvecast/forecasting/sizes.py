@@ -30,7 +30,7 @@ def default_sizes(
 
 def fewest_trusted(data: Dataset) -> float:
     """The training size at which the rarest class has enough rows."""
-    if not data.task.is_classification:
+    if not data.task.is_classification or data.task.has_several_labels:
         return 0.0
     return CALIBRATION.rows_a_class * len(data) / data.class_counts.min()
 

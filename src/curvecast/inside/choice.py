@@ -2,6 +2,7 @@
 
 from curvecast.errors import InputError
 from curvecast.inside.heights import Heights
+from curvecast.inside.label_by_label import LabelByLabel
 from curvecast.inside.pilot import Pilot
 from curvecast.inside.resampled.heights import Resampled
 from curvecast.inside.rowwise.heights import Rowwise
@@ -19,6 +20,8 @@ def heights_of(problem: Problem) -> Heights:
     pilot = Pilot.of(problem)
     if method == "resampled":
         return Resampled.of_linear_model(pilot)
+    if problem.task.has_several_labels:
+        return LabelByLabel(pilot)
     return Rowwise(pilot) if method == "rowwise" else Spectral(pilot)
 
 

@@ -9,8 +9,10 @@ import numpy as np
 from curvecast.arrays import Floats, Indices
 from curvecast.data.dataset import Dataset
 from curvecast.data.preparation import with_features
+from curvecast.data.task import TWO_CLASSES
 from curvecast.errors import InputError
 from curvecast.inside.ridge import SpectralRidge
+from curvecast.metrics.table import METRICS
 from curvecast.numerics.principal import Principal, principal_axes, principal_of_moments
 from curvecast.problem import Problem
 from curvecast.resources import require_memory
@@ -59,6 +61,20 @@ class Pilot:
         rows = np.sort(np.random.default_rng(problem.seed).permutation(len(data))[:_SAMPLED_ROWS])
         sample = Dataset(task=data.task, targets=data.targets[rows])
         return cls.of(replace(problem, data=with_features(sample, data.X[rows], kernel=None)))
+
+    def of_label(self, place: int) -> Self:
+        """For one of several labels, as two classes. The decomposition is shared."""
+
+        def narrowed(data: Dataset) -> Dataset:
+            test = None if data.test is None else narrowed(data.test)
+            return replace(data, task=TWO_CLASSES, targets=data.targets[:, [place]], test=test)
+
+        problem = replace(self.problem, data=narrowed(self.problem.data), metric=METRICS["error"])
+        targets = self.targets[:, [place]]
+        principal = replace(self.principal, projections=self.principal.projections[:, [place]])
+        ridge = SpectralRidge.of(principal, targets, intercept=problem.learner.intercept)
+        means = self.target_means[[place]]
+        return type(self)(problem, targets, means, principal, ridge, self.survey)
 
     def best_ridge_penalties(self, n: Floats) -> Floats:
         """A sample's largest size stands in for those beyond it."""

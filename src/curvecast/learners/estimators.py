@@ -3,8 +3,14 @@
 import inspect
 from typing import Any
 
-from curvecast.arrays import Indices
+import numpy as np
+from scipy.special import logit
+
+from curvecast.arrays import Floats, Indices
 from curvecast.errors import InputError
+
+LEAST_CHANCE = float(np.finfo(float).eps)
+"""scikit-learn's log loss clips there too."""
 
 
 def is_estimator(thing: Any) -> bool:
@@ -40,6 +46,28 @@ def task_of(estimator: Any, task_name: str) -> str:
     if own and task_name in ("classification", "regression") and task_name != own:
         raise InputError(f"task is {task_name}, but the estimator is one for {own}.")
     return own if own and task_name == "auto" else task_name
+
+
+def takes_several_labels(estimator: Any) -> bool:
+    from sklearn.utils import get_tags
+
+    tags = get_tags(final_step(estimator))
+    return bool(
+        tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
+    )
+
+
+def log_odds_of(model: Any, X: Any) -> Floats:
+    """Of two classes, or of each of several labels. A margin will do."""
+    if hasattr(model, "decision_function"):
+        return np.asarray(model.decision_function(X), float)
+    chances = model.predict_proba(X)
+    if isinstance(chances, list):  # An array for each label, with a column for each class seen.
+        pairs = zip(chances, model.classes_, strict=True)
+        chances = np.column_stack([each @ np.equal(classes, 1) for each, classes in pairs])
+    elif np.ndim(model.classes_[0]) == 0 and np.allclose(chances.sum(axis=1), 1):
+        chances = chances[:, 1]
+    return logit(np.clip(chances, LEAST_CHANCE, 1 - LEAST_CHANCE))
 
 
 def takes_gram_matrix(estimator: Any) -> bool:

@@ -91,6 +91,11 @@ def as_class_weight(class_weight: Any, task: Task) -> ClassWeight:
         return None
     if not task.is_classification:
         raise InputError("class_weight needs classes, but the task is regression.")
+    if task.has_several_labels:
+        raise InputError(
+            "class_weight needs one class a row. With several labels, a score such as f1_macro "
+            "tunes the threshold instead."
+        )
     if isinstance(class_weight, str) and class_weight.strip().lower() == "balanced":
         return "balanced"
     if not isinstance(class_weight, Mapping):

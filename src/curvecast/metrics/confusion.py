@@ -10,12 +10,13 @@ from curvecast.arrays import Floats
 from curvecast.data.task import Task
 
 _NEWTON_STEPS = 30
+_PREDICTED_OVER_ACTUAL = np.geomspace(1 / 3, 4, 31)
 _LEAST_SLOPE = 1e-3
 """Of the log-odds in a standard score. Scores that say nothing still rank the rows."""
 
 
 class Counts(NamedTuple):
-    """Each has the shape (…, classes)."""
+    """Each has the shape (…, classes), or with several labels a row (…, labels)."""
 
     hits: Floats
     actual: Floats
@@ -25,6 +26,8 @@ class Counts(NamedTuple):
     def of(cls, task: Task, targets: Floats, scores: Floats) -> Self:
         true = task.codes_of(targets)
         chosen = task.codes_of(scores)
+        if task.has_several_labels:
+            return cls(*(1.0 * part.sum(axis=0) for part in (true * chosen, true, chosen)))
         parts = (true[true == chosen], true, chosen)
         return cls(*(1.0 * np.bincount(part, minlength=len(task.classes)) for part in parts))
 
@@ -49,7 +52,9 @@ def jaccards(counts: Counts) -> Floats:
 
 
 def averaged(by_class: OfCounts, average: str | int, counts: Counts) -> Floats:
-    """`average` is "macro", "weighted", or the position of the one class that counts."""
+    """`average` is "micro", "macro", "weighted", or the position of the one class that counts."""
+    if average == "micro":
+        return by_class(Counts(*(each.sum(axis=-1) for each in counts)))
     values = by_class(counts)
     if isinstance(average, int):
         return values[..., average]
@@ -72,11 +77,13 @@ def matthews_correlation(counts: Counts) -> Floats:
 
 
 def best_threshold(score_of: OfCounts, targets: Floats, scores: Floats) -> float:
-    """For held-out scores of two classes.
+    """For held-out scores of two classes, or of several labels, which then share it.
 
     A logistic curve through the labels stands in for them. The few labels near any threshold
     would otherwise pick it by their luck, and then flatter it.
     """
+    if scores.shape[1] > 1:
+        return _best_shared_threshold(score_of, targets, scores)
     order = np.argsort(scores[:, 0])
     ranked = scores[order, 0].astype(float)
     chances = _chances(ranked, targets[order, 0] > 0)
@@ -92,6 +99,16 @@ def best_threshold(score_of: OfCounts, targets: Floats, scores: Floats) -> float
     reach = np.ptp(ranked) + 1
     cuts = np.r_[ranked[0] - reach, (ranked[1:] + ranked[:-1]) / 2, ranked[-1] + reach]
     return float(cuts[score_of(counts).argmax()])
+
+
+def _best_shared_threshold(score_of: OfCounts, targets: Floats, scores: Floats) -> float:
+    """From those that predict a third as many labels as there are, to four times as many."""
+    task = Task((0, 1), scores.shape[1])
+    shares = np.minimum(np.mean(targets > 0) * _PREDICTED_OVER_ACTUAL, 1)
+    cuts = np.quantile(scores, 1 - shares)
+    found = np.array([score_of(Counts.of(task, targets, scores - cut)) for cut in cuts])
+    # Neighbours are averaged, since the best single one would be so by its luck.
+    return float(cuts[2 + np.convolve(found, np.ones(5), "valid").argmax()])
 
 
 def _chances(scores: Floats, is_positive: Floats) -> Floats:

@@ -78,6 +78,13 @@ def misrankings_against_rest(targets: Floats, scores: Floats, weight: Floats) ->
     return np.mean([misrankings(targets[:, [k]], scores[:, [k]], weight) for k in present], axis=0)
 
 
+def mean_over_labels(of_one: Costs, targets: Floats, scores: Floats, weight: Floats) -> Floats:
+    """A label for which it is not defined, as where no row has it, is left out."""
+    by_label = [of_one(targets[:, [k]], scores[:, [k]], weight) for k in range(targets.shape[1])]
+    known = [each for each in by_label if not np.isnan(each).all()]
+    return np.mean(known or by_label, axis=0)
+
+
 def normal_squared_residuals(targets: Floats, means: Floats, variance: Floats) -> Floats:
     """The expectation under normal scores. `variance` is the mean over the outputs."""
     return np.square(targets - means).mean(axis=-1) + variance

@@ -23,6 +23,7 @@ Values = TypeVar("Values", float, Floats)
 _SCORE_NOUNS = {
     "f1": "F1",
     "f1_macro": "macro-F1",
+    "f1_micro": "micro-F1",
     "f1_weighted": "weighted F1",
     "r2": "R²",
     "roc_auc": "ROC AUC",

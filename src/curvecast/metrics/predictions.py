@@ -26,7 +26,7 @@ class _HeldOutRows:
 class Predictions(BaseEstimator):  # type: ignore[misc]
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.classes_ = np.array(task.classes)
+        self.classes_ = np.eye(task.outputs) if task.has_several_labels else np.array(task.classes)
         self.asked: set[str] = set()
         """The methods that have been called."""
 
@@ -51,6 +51,8 @@ class Predictions(BaseEstimator):  # type: ignore[misc]
         self.asked.add("predict_proba")
         if self.task.has_many_classes:
             return softmax(rows.scores, axis=1)
+        if self.task.has_several_labels:
+            return expit(rows.scores)
         return expit(np.hstack([-rows.scores, rows.scores]))
 
     def __sklearn_tags__(self) -> Tags:

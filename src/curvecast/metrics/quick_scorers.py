@@ -34,10 +34,10 @@ def score_of_counts(scorer: Any, task: Task) -> OfCounts | None:
     function = getattr(scorer, "_score_func", None)
     options = dict(getattr(scorer, "_kwargs", {}))
     if function not in _BY_CLASS:
-        return None if options else _OF_ALL_CLASSES.get(function)
+        return None if options or task.has_several_labels else _OF_ALL_CLASSES.get(function)
     average = options.pop("average", "binary")
     label = options.pop("pos_label", 1)
-    if average == "micro" or set(options) - {"beta"}:
+    if average == "samples" or set(options) - {"beta"}:
         return None
     by_class = partial(_BY_CLASS[function], **options)
     if average == "binary":

@@ -72,6 +72,8 @@ def as_scored_metric(scoring: Any, task: Task, loss: Loss, targets: Floats) -> M
         return _of_scorer(_name_of(scoring), scoring, task, loss, targets)
     name = _known_name(scoring)
     own = _OWN_METRICS.get(name)
+    if task.has_several_labels and (own == "error" or name == "recall_macro"):
+        own = None  # These coincide with an error rate only for one class a row.
     if own == "auc_error" and task.has_many_classes and loss == LOSSES["logistic"]:
         # It ranks probabilities, which softmax orders otherwise than its scores.
         return _of_scorer(name, metrics.get_scorer("roc_auc_ovr"), task, loss, targets)
@@ -203,6 +205,8 @@ def _probed_rows(task: Task, targets: Floats) -> Indices:
     rows = np.arange(0, len(targets), max(len(targets) // _PROBED_ROWS, 1))
     if not task.is_classification:
         return rows
+    if task.has_several_labels:
+        return np.union1d(rows, targets.argmax(axis=0))
     return np.union1d(rows, np.unique(task.codes_of(targets), return_index=True)[1])
 
 

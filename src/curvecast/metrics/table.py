@@ -105,6 +105,10 @@ _ROWS = (
 )
 METRICS = {metric.name: metric for metric in _ROWS}
 """A task's first is its default."""
+_LABEL_ERROR = replace(
+    METRICS["error"], name="label_error", noun="error rate per label", title="Wrong labels"
+)
+"""What "error" means with several labels a row."""
 
 
 def as_metric(metric: MetricArgument, task: Task, loss: Loss, label_variance: float) -> Metric:
@@ -120,6 +124,10 @@ def as_metric(metric: MetricArgument, task: Task, loss: Loss, label_variance: fl
         )
     if chosen.needs_log_odds and loss != LOSSES["logistic"]:
         raise InputError(f"The metric {name} {NO_PROBABILITIES}")
+    if task.has_several_labels:
+        chosen = _LABEL_ERROR if chosen.name == "error" else chosen
+        each = partial(costs.mean_over_labels, chosen.costs)
+        return replace(chosen, costs=each, normal_costs=None, of_counts=None)
     if task.has_many_classes:
         assert chosen.many_class_costs
         return replace(chosen, costs=chosen.many_class_costs, normal_costs=None)
@@ -148,6 +156,8 @@ def require_lower_is_better(metric: Metric, targets: Floats) -> None:
 
 def metric_named(name: str) -> Metric:
     """A finished result's metric. Of a user's function, only the words are left."""
+    if name == _LABEL_ERROR.name:
+        return _LABEL_ERROR
     return METRICS.get(name) or Metric(name=name, task="", noun=name, title=name, costs=costs.lost)
 
 

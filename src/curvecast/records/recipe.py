@@ -7,6 +7,7 @@ from typing import Any, Self
 from scipy import sparse
 
 from curvecast.errors import InputError
+from curvecast.learners.estimators import takes_several_labels
 from curvecast.learners.losses import LOSSES, Loss
 from curvecast.problem import Problem
 from curvecast.records.calls import Call, NotPlainError, made
@@ -31,6 +32,8 @@ class Recipe:
     mean_weight: float = 1.0
     has_weights: bool = False
     is_sparse: bool = False
+    is_by_label: bool = False
+    """Whether each of several labels a row gets a model of its own."""
     lost: str = ""
     """The part that a file could not hold."""
 
@@ -46,6 +49,8 @@ class Recipe:
             "task": problem.task.name,
             "class_weight": class_weight,
             "has_weights": data.sample_weight is not None,
+            "is_by_label": problem.task.has_several_labels
+            and not (problem.has_estimator and takes_several_labels(learner.estimator)),
         }
         if problem.has_estimator:
             return cls(steps=tuple(steps), estimator=learner.estimator, **shared)
@@ -79,7 +84,10 @@ class Recipe:
     def parts(self, n: float, lam: float, threshold: float | None) -> list[Any]:
         """The steps of `made`. Each is a `Call`, or a user's own object."""
         last = self._linear_model(n, lam) if self.estimator is None else self._own_model()
-        if threshold is not None:
+        if self.is_by_label:
+            cut = {} if threshold is None else {"threshold": _rounded(threshold)}
+            last = Call("curvecast", "EachLabel", {"estimator": last, **cut})
+        elif threshold is not None:
             arguments = {
                 "estimator": last,
                 "threshold": _rounded(threshold),

@@ -97,6 +97,8 @@ def guessing(curve: CurveRecord) -> str:
     """What gives the baseline."""
     if curve.task == "regression":
         return "always guessing the same number"
+    if curve.metric == "label_error":
+        return "always guessing the same labels"
     return "always guessing the commonest class" if curve.metric == "error" else "blind guessing"
 
 

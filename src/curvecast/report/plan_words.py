@@ -140,7 +140,7 @@ def _effort(plan: PlanRecord, more: int) -> list[str]:
     parts = []
     if curve.groups is not None:
         parts.append(f"take about {math.ceil(groups_in(curve, more)):,} new groups")
-    if curve.rare_share:
+    if curve.rare_share and not (curve.recipe and curve.recipe.is_by_label):
         parts.append(f"bring about {rough(curve.rare_share * more):,} rows of the rare class")
     if curve.price:
         parts.append(f"cost about {curve.price.of(more)}")

@@ -8,16 +8,16 @@ import numpy as np
 from curvecast.arrays import Floats, Indices
 from curvecast.data.rows import rows_of
 from curvecast.learners.estimators import (
+    LEAST_CHANCE,
     final_step,
+    log_odds_of,
     split_by_groups,
     takes_gram_matrix,
+    takes_several_labels,
     weight_argument,
 )
 from curvecast.training.fitters import Fitted, Fitter, with_absent_classes
 from curvecast.training.splits import Split
-
-_LEAST_CHANCE = float(np.finfo(float).eps)
-"""scikit-learn's log loss clips there too."""
 
 
 def _settings() -> dict[str, Any]:
@@ -60,6 +60,10 @@ class EstimatorFitter(Fitter):
         labels = task.given_labels(targets)
         if data.groups is not None:
             split_by_groups(model, labels, data.groups[split.trained])
+        if task.has_several_labels and not takes_several_labels(model):
+            from curvecast.learners.each_label import EachLabel
+
+            model = EachLabel(model)
         options = {weight_argument(model): weight} if problem.is_weighted else {}
         X = self._rows(data.given, split.trained, split)
         model.fit(X, labels, **options)
@@ -93,16 +97,20 @@ class EstimatorFitter(Fitter):
 
     def _classes(self, model: Any, rows: Any) -> Floats:
         task = self.problem.task
-        predicted = np.asarray(model.predict(rows)).ravel().tolist()
-        return task.targets_of(task.codes_of_labels(predicted))
+        predicted = np.asarray(model.predict(rows))
+        if task.has_several_labels:
+            return task.targets_of(predicted)
+        return task.targets_of(task.codes_of_labels(predicted.ravel().tolist()))
 
     def _class_scores(self, model: Any, rows: Any, trained: int) -> Floats:
         task = self.problem.task
+        if task.has_several_labels:
+            return log_odds_of(model, rows)
         if hasattr(model, "decision_function") and not self.problem.metric.needs_log_odds:
             scores = np.asarray(model.decision_function(rows), float)
             scores = np.outer(scores, [-0.5, 0.5]) if scores.ndim == 1 else scores
         else:
-            scores = np.log(np.maximum(np.asarray(model.predict_proba(rows), float), _LEAST_CHANCE))
+            scores = np.log(np.maximum(np.asarray(model.predict_proba(rows), float), LEAST_CHANCE))
         codes = task.codes_of_labels(np.asarray(model.classes_).tolist())
         present = np.isin(np.arange(len(task.classes)), codes)
         scores = with_absent_classes(scores[:, np.argsort(codes)], present, trained)

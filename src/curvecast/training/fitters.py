@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from curvecast.arrays import Floats, Indices, Mask
-from curvecast.data.task import Task
+from curvecast.data.task import TWO_CLASSES, Task
 from curvecast.learners.learner import Learner
 from curvecast.learners.losses import LOSSES
 from curvecast.numerics.principal import blocks
@@ -119,6 +119,8 @@ def linear_fit(
     is_rough: bool = False,
 ) -> Fit | None:
     """None if it does not converge. For softmax, `targets` has only the classes that are there."""
+    if task.has_several_labels and not learner.loss.quadratic:
+        return _label_by_label(learner, X, targets, weight, lam, is_rough)
     intercept = learner.intercept
     is_logistic = learner.loss == LOSSES["logistic"]
     is_lean = learner.l1 > 0 or (sparse.issparse(X) and lam > 0)
@@ -148,6 +150,20 @@ def linear_fit(
         weight=weight,
         is_rough=is_rough,
     )
+
+
+def _label_by_label(
+    learner: Learner, X: Any, targets: Floats, weight: Floats, lam: float, is_rough: bool
+) -> Fit | None:
+    weights = np.zeros((X.shape[1], targets.shape[1]))
+    offsets = targets[0] * np.log(2 * len(targets) + 1)
+    for place in np.flatnonzero(np.ptp(targets, axis=0)):
+        fit = linear_fit(learner, TWO_CLASSES, X, targets[:, [place]], weight, lam, is_rough)
+        if fit is None:
+            return None
+        weights[:, place] = fit.weights.ravel()
+        offsets[place] = np.ravel(fit.offset)[0]
+    return Fit(weights, offsets)
 
 
 def with_absent_classes(log_odds: Floats, present: Mask, trained: int) -> Floats:

@@ -11,21 +11,14 @@ from scipy import sparse
 from curvecast.arrays import Floats, Indices, Mask
 from curvecast.data.audit.coincidence import most_chance_matches
 from curvecast.data.audit.finding import Finding
+from curvecast.data.audit.nearness import NEIGHBOURS, marks_of, numbered, places_of
 from curvecast.data.audit.state import Audit, spaced
 from curvecast.data.dense import can_stream
 from curvecast.data.rows import rows_of
-from curvecast.numerics.principal import blocks
 
 _LEAST_SHARE = 0.02
 _LEAST_COPIES = 4
-_NEIGHBOURS = 12
-"""A row that repeats far more often than this, and than most others, is a common case."""
-_GAP = 0.1
-"""Near copies are this much closer to each other than to the next row."""
-_SKETCH_COLUMNS = 6
-_PROBED_ROWS = 300
 _SCREENED_COLUMNS = 12
-_THUMBNAIL_SIDE = 6
 
 
 def check_copies(audit: Audit) -> Audit:
@@ -38,22 +31,22 @@ def check_copies(audit: Audit) -> Audit:
     if not sparse.issparse(X) and X.shape[1] > 2 * _SCREENED_COLUMNS:
         # Copies agree in any few columns, which clears most data at a fraction of the cost.
         few = X[:, spaced(list(range(X.shape[1])), _SCREENED_COLUMNS)]
-        if np.sum(np.bincount(_kinds(audit, _places(_sketch(few)))) - 1) < _LEAST_COPIES:
+        if np.sum(np.bincount(_kinds(audit, places_of(few))) - 1) < _LEAST_COPIES:
             return audit
-    return _without_copies(audit, X, _places(_sketch(X)))
+    return _without_copies(audit, X, places_of(X))
 
 
 def with_copies_of(audit: Audit, fingerprints: Floats) -> Audit:
     """For streamed rows, from a number for each that equal rows share."""
     if len(audit.tested) or len(audit.trained) < len(audit.targets):
         return audit
-    return _without_copies(audit, audit.rows.X, _numbered(fingerprints))
+    return _without_copies(audit, audit.rows.X, numbered(fingerprints))
 
 
 def _without_equal_rows(audit: Audit) -> Audit:
     from curvecast.data.tables.duplicates import first_of_equal
 
-    labels = _numbered(_labels(audit, audit.targets[audit.trained]))
+    labels = numbered(_labels(audit, audit.targets[audit.trained]))
     reading = {"categorical": audit.rows.categorical, "missing": audit.rows.missing}
     X = rows_of(audit.rows.X, audit.trained)
     kept = audit.trained[first_of_equal(X, labels, list(audit.left_out), **reading)]
@@ -68,7 +61,8 @@ def _without_copies(audit: Audit, X: Any, places: Indices) -> Audit:
     count = len(audit.trained)
     kinds = _kinds(audit, places)
     sizes = np.bincount(kinds)
-    is_common = sizes > max(_NEIGHBOURS, 3 * np.median(sizes))
+    # A row that repeats far more often than most others is a common case.
+    is_common = sizes > max(NEIGHBOURS, 3 * np.median(sizes))
     first = np.unique(kinds, return_index=True)[1][kinds]
     is_copy = ~is_common[kinds] & (first < np.minimum(np.arange(len(kinds)), count))
     own, tested = np.split(is_copy, [count])
@@ -103,7 +97,7 @@ def _are_many(is_copy: Mask) -> bool:
 def _labels(audit: Audit, targets: Floats) -> Floats:
     """One number for each row. Several outputs are mixed unevenly, since their sum may be fixed."""
     labels = audit.task.plain_labels(targets).reshape(len(targets), -1)
-    return labels @ np.exp(np.linspace(0, 1, labels.shape[1]) ** 2)
+    return labels @ np.random.default_rng(0).uniform(1, 2, labels.shape[1])
 
 
 def _kinds(audit: Audit, places: Indices) -> Indices:
@@ -135,7 +129,7 @@ def _as_numbers(audit: Audit) -> Any:
         stacked = sparse.vstack(list(map(sparse.csr_array, parts[: 1 + are_alike])), format="csr")
         return stacked if np.isfinite(stacked.data).all() else None
     if all(isinstance(each, str) for part in parts for each in part):
-        return _marks([each for part in parts for each in part], None)
+        return marks_of([each for part in parts for each in part], are_images=False)
     if not all(isinstance(each, np.ndarray) and each.dtype.kind in "biuf" for each in parts):
         return None
     matrices = [
@@ -163,67 +157,9 @@ def _of_frames(audit: Audit, frames: list[Any]) -> Floats | None:
         rows = slice(None)
     numbers = [each[rows] for name, each in columns.numbers.items() if name not in audit.left_out]
     levels = [pd.factorize(columns.levels[name][rows])[0] for name in audit.levels]
-    marks = [_marks(columns.items[name][rows], columns.kinds[name]) for name in audit.items]
+    marks = [
+        marks_of(columns.items[name][rows], are_images=columns.kinds[name].name == "IMAGE")
+        for name in audit.items
+    ]
     parts = numbers + levels + [column for each in marks for column in each.T]
     return np.array(parts, float).T if parts else None
-
-
-def _marks(items: Any, kind: Any) -> Floats:
-    """A few numbers for each text or image. A copy has the same, also if it was saved again."""
-    from curvecast.data.tables.item_features import Pixels
-
-    if kind is Pixels.kind:
-        return Pixels(_THUMBNAIL_SIDE).transform(items)
-    numbers = _numbered(np.array([" ".join(each.casefold().split()) for each in items], object))
-    return np.random.default_rng(0).standard_normal((len(items), _SKETCH_COLUMNS))[numbers]
-
-
-def _numbered(values: Any) -> Indices:
-    return np.unique(values, return_inverse=True)[1]
-
-
-def _sketch(X: Any) -> Floats:
-    """A few random mixtures of the columns, which roughly keep the rows' distances."""
-    mixer = np.random.default_rng(0).standard_normal((X.shape[1], _SKETCH_COLUMNS))
-    if sparse.issparse(X):
-        return np.asarray(X @ mixer)
-    probed = np.nan_to_num(X[:: max(len(X) // _PROBED_ROWS, 1)].astype(float), posinf=0, neginf=0)
-    spread = probed.std(axis=0)
-    usual = np.median(spread[spread > 0]) if spread.any() else 1.0
-    mixer /= np.maximum(spread, usual / 10)[:, None]
-    centred = (np.subtract(X[rows], probed[0], dtype=float) for rows in blocks(*X.shape))
-    return np.vstack([np.where(np.isfinite(each), each, 0) @ mixer for each in centred])
-
-
-def _places(sketch: Floats) -> Indices:
-    """A number for each row, which near copies share."""
-    from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import KDTree
-
-    unit = sketch.std() or 1.0
-    _, first, places = np.unique(
-        np.round(sketch[:, 0] / unit, 9) + 1j * np.round(sketch[:, 1] / unit, 9),
-        return_index=True,
-        return_inverse=True,
-    )
-    distinct = sketch[first]
-    if len(distinct) <= 2 * _NEIGHBOURS:
-        return places
-    tree = KDTree(distinct, balanced_tree=False)
-    gaps = _gaps(tree, distinct[:: max(len(distinct) // _PROBED_ROWS, 1)])[0].min(axis=1)
-    # By chance, even along a single line, a gap of a third is commoner than one of a tenth.
-    narrow_gaps = np.sum(gaps < _GAP)
-    if narrow_gaps <= max(1.5 * np.sum(gaps < 3 * _GAP) - 1.5 * narrow_gaps, 3):
-        return places
-    gaps, neighbours = _gaps(tree, distinct)
-    is_before_gap = np.cumsum((gaps < _GAP)[:, ::-1], axis=1)[:, ::-1] > 0
-    rows, ranks = np.nonzero(is_before_gap)
-    links = (np.ones(len(rows)), (rows, neighbours[rows, ranks]))
-    graph = sparse.coo_array(links, shape=(len(distinct),) * 2)
-    return np.asarray(connected_components(graph, directed=False)[1][places])
-
-
-def _gaps(tree: Any, points: Floats) -> tuple[Floats, Indices]:
-    """(points, neighbours): each neighbour's distance over the next one's, and its number."""
-    distances, neighbours = tree.query(points, _NEIGHBOURS + 1)
-    return distances[:, 1:-1] / distances[:, 2:], neighbours[:, 1:-1]

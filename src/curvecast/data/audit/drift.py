@@ -114,7 +114,7 @@ def _split(audit: Audit, times: Floats) -> Audit | None:
     is_later = own >= np.sort(own)[earlier]
     if earlier < len(own) / 3 or is_later.sum() < min(FEWEST_SCORED, len(own) / 10) or earlier < 3:
         return None
-    if audit.task.is_classification:
+    if audit.task.is_classification and not audit.task.has_several_labels:
         classes = audit.task.codes_of(audit.targets[audit.trained[~is_later]])
         if len(np.unique(classes)) < len(audit.task.classes):
             return None

@@ -49,7 +49,12 @@ def suspects_in(audit: Audit) -> Suspects:
     levels = [np.unique(each[rows], return_inverse=True)[1] for each in audit.levels.values()]
     values = np.column_stack([audit.numbers(rows, names), *levels])
     is_category = np.arange(width) >= len(names)
-    if audit.task.is_classification:
+    if audit.task.has_several_labels:
+        by_label = [
+            _for_classes(values, is_category, 1 * (own > 0)) for own in audit.targets[rows].T
+        ]
+        found = Suspects(sorted({place for each in by_label for place in each.leaks}), [])
+    elif audit.task.is_classification:
         found = _for_classes(values, is_category, audit.task.codes_of(audit.targets[rows]))
     else:
         found = _for_quantities(values, is_category, audit.targets[rows, 0])

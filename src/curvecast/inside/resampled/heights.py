@@ -60,7 +60,8 @@ class Resampled(Heights):
     def of_linear_model(cls, pilot: Pilot) -> Self:
         problem = pilot.problem
         fitter = LinearFitter(problem, is_rough=True)
-        if problem.learner.loss == LOSSES["logistic"] and not problem.learner.l1:
+        is_plain = not (problem.learner.l1 or problem.task.has_several_labels)
+        if problem.learner.loss == LOSSES["logistic"] and is_plain:
             work = f"Fitting {len(pilot):,} × {pilot.rank:,}"
             remedy = 'Use a random sample of the rows, or loss="square".'
             require_memory(16.0 * len(pilot) * pilot.rank, work, remedy)

@@ -86,6 +86,9 @@ class Design:
         )
         return cls(prepared, members, penalties, edges, dtype, len(principal.source))
 
+    def with_targets(self, targets: Floats) -> Self:
+        return replace(self, blocks=self.blocks.map(_retargeted, self.place(targets)))
+
     def __len__(self) -> int:
         return sum(map(len, self.members))
 
@@ -213,6 +216,10 @@ def _fits_float32(axes: Floats, energies: Floats) -> bool:
     squares = axes**2
     cancellation = (squares @ energies) @ squares / energies
     return bool(cancellation.max() < _MOST_CANCELLATION and np.abs(np.log10(energies)).max() < 40)
+
+
+def _retargeted(block: Block, targets: Any) -> Block:
+    return block._replace(targets=targets)
 
 
 def _leading(block: Block, count: int) -> Block:

@@ -62,7 +62,10 @@ class Rowwise(Heights):
     name = "rowwise"
     pilot: Pilot
 
-    def __init__(self, pilot: Pilot) -> None:
+    def __init__(
+        self, pilot: Pilot, *, is_one_label: bool = False, like: "Rowwise | None" = None
+    ) -> None:
+        """One of several labels scores every row, and shares the design of one `like` it."""
         require_memory(
             memory_needed(pilot),
             f"The row-wise method on {len(pilot):,} × {pilot.rank:,}",
@@ -70,7 +73,9 @@ class Rowwise(Heights):
         )
         super().__init__(pilot.problem, pilot)
         self._loss = pilot.problem.learner.loss
+        self._like = like
         self.shortcuts = Shortcuts.of(pilot)
+        self._may_pool = self.shortcuts.may_pool and not is_one_label
         targets = pilot.problem.data.all_targets
         # An intercept absorbs any offset of real labels, which would cost float32 its digits.
         self._offset: Floats = np.zeros(targets.shape[1])
@@ -117,11 +122,7 @@ class Rowwise(Heights):
     def _point(self, n: float, lam: float, metric: Metric, quick: bool, careful: bool) -> _Point:
         dtype = np.float32 if self._is_single_enough and not careful else np.float64
         pool = everyone = self._rows_in(dtype)
-        size = (
-            self.shortcuts.pool_size(n, self._unevenness)
-            if self.shortcuts.may_pool
-            else len(self.pilot)
-        )
+        size = self.shortcuts.pool_size(n, self._unevenness) if self._may_pool else len(self.pilot)
         if size < len(everyone):
             pool = everyone.pool(self._ranks < size)
         lam = max(lam, 1e-9 * self.curvature * self.pilot.principal.energies.min())
@@ -269,7 +270,9 @@ class Rowwise(Heights):
         return EvenFit.of(point.pool, head, penalty, point.lam)
 
     def _rows_in(self, dtype: type) -> Design:
-        if dtype not in self._rows:
+        if dtype not in self._rows and self._like:
+            self._rows[dtype] = self._like._rows_in(dtype).with_targets(self._targets)
+        elif dtype not in self._rows:
             self._rows[dtype] = Design.of(
                 self.pilot.principal,
                 self.pilot.test_rows,

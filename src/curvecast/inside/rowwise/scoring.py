@@ -9,6 +9,7 @@ from curvecast.inside.deviations import by_jackknife, by_row
 from curvecast.inside.estimate import Estimate, HeldOut
 from curvecast.inside.rowwise.coupling import total
 from curvecast.inside.rowwise.solver import Cavity, Solution
+from curvecast.metrics.metric import Metric
 from curvecast.problem import Problem
 
 _MOST_DRAWS = 48
@@ -58,13 +59,13 @@ class Scorer:
             if metric.ranks_rows and self.problem.learner.intercept:
                 held_out = held_out + _pull_on_intercept(solution, cavity)[tested]
             if self.quick:
-                error = self._mean_metric(targets[tested], held_out)
+                error = mean_metric(metric, targets[tested], held_out)
                 scores = HeldOut.pooled([HeldOut(targets[tested], draw) for draw in held_out])
                 return Estimate(self.lam, error, np.nan, np.zeros(1), held_out=scores)
-            test_error, deviations = self._tested(targets[tested], held_out)
+            test_error, deviations = with_deviations(self.problem, targets[tested], held_out)
         few = draws[: max(len(draws) // 2, 1)] if len(targets) > _DRAWN_VALUES / 50 else draws
         fitted = loss.respond(targets[own], few[:, own], V[own, None]).fitted
-        return Estimate(self.lam, test_error, self._mean_metric(targets[own], fitted), deviations)
+        return Estimate(self.lam, test_error, mean_metric(metric, targets[own], fitted), deviations)
 
     def _draws(
         self, solution: Solution, cavity: Cavity, targets: Floats, chances: Floats, share: float
@@ -117,22 +118,23 @@ class Scorer:
             noise *= np.sqrt(variance / (drawn_variance + TINY)).clip(max=1e30)[:, None, None]
         return noise
 
-    def _tested(self, targets: Floats, draws: Floats) -> tuple[float, Floats]:
-        """The metric's mean over the draws, and the deviations of an `Estimate`."""
-        metric = self.problem.metric
-        if metric.separable:
-            weight = np.ones(len(targets))
-            costs = np.mean([metric.costs(targets, draw, weight) for draw in draws], axis=0)
-            return float(costs.mean()), by_row(costs)
-        few = draws[:: max(len(draws) // 4, 1)]
-        deviations = by_jackknife(
-            self.problem.strata(targets),
-            lambda kept: self._mean_metric(targets[kept], few[:, kept]),
-        )
-        return self._mean_metric(targets, draws), deviations
 
-    def _mean_metric(self, targets: Floats, draws: Floats) -> float:
-        return float(np.mean([self.problem.metric(targets, draw) for draw in draws]))
+def with_deviations(problem: Problem, targets: Floats, draws: Floats) -> tuple[float, Floats]:
+    """The metric's mean over the draws, and the deviations of an `Estimate`."""
+    metric = problem.metric
+    if metric.separable:
+        weight = np.ones(len(targets))
+        costs = np.mean([metric.costs(targets, draw, weight) for draw in draws], axis=0)
+        return float(costs.mean()), by_row(costs)
+    few = draws[:: max(len(draws) // 4, 1)]
+    deviations = by_jackknife(
+        problem.strata(targets), lambda kept: mean_metric(metric, targets[kept], few[:, kept])
+    )
+    return mean_metric(metric, targets, draws), deviations
+
+
+def mean_metric(metric: Metric, targets: Floats, draws: Floats) -> float:
+    return float(np.mean([metric(targets, draw) for draw in draws]))
 
 
 def _pull_on_intercept(solution: Solution, cavity: Cavity) -> Floats:
