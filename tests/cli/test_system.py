@@ -125,6 +125,17 @@ def test_no_name_for_an_input_or_another_output_is_overwritten(run, tmp_path, li
     assert "would overwrite" in result.stderr
 
 
+@pytest.mark.parametrize("plot", ["photos/cat/1.png", "elsewhere/2.JPG"])
+def test_no_image_of_an_input_folder_is_overwritten(run, tmp_path, plot):
+    for folder in ("photos/cat", "elsewhere"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "photos" / "dog").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "photos" / "cat" / "circle").symlink_to(tmp_path / "photos")
+    (tmp_path / plot).write_bytes(b"image")
+    for line in ("forecast photos", "forecast data.npz --unlabelled photos"):
+        assert "would overwrite an input" in run(f"{line} --plot {plot}").stderr
+
+
 def test_a_legacy_encoding_gets_plain_spellings_and_the_report(run, tmp_path):
     line = "forecast data.npz --lam 1,1 --sizes 50,60 --scoring r2 --report o.html"
     result = command(line, env=os.environ | {"PYTHONIOENCODING": "cp932"}, encoding="cp932")

@@ -49,11 +49,10 @@ def test_a_printed_list_makes_a_feature_an_entry_and_is_no_target(read, printer,
 
 
 @pytest.mark.parametrize("mark", ",;")
-def test_a_list_without_brackets_needs_quotes_or_the_separator(read, mark, tmp_path):
+def test_a_list_without_brackets_does_not_outvote_the_separator(read, mark, tmp_path):
     cells = [mark.join(map(str, vector)) for vector in VECTORS]
     assert_array_equal(read(cells, mark).X, VECTORS)
-    with pytest.warns(cc.CurvecastWarning, match="add --separator tab"):
-        read(cells, "\t")
+    assert_array_equal(read(cells, "\t").X, VECTORS)
     assert_array_equal(prepare(tmp_path / "t.csv", separator="tab", scale=False).X, VECTORS)
 
 

@@ -63,7 +63,11 @@ def test_every_format_is_tried_and_can_be_named(save, tmp_path):
     samples |= {"npy": "a.npy", "npz": "a.npz", "svmlight": "a.svm", "idx": "images-idx3-ubyte"}
     with pytest.raises(cc.InputError, match="Choose from: ") as caught:
         cc.read(save("t.csv"), format="unknown")
-    for kind in str(caught.value).removesuffix(".").split("Choose from: ")[1].split(", "):
+    kinds = str(caught.value).removesuffix(".").split("Choose from: ")[1].split(", ")
+    # These two hold no numbers, and are named in test_exports.py and test_image_folders.py.
+    kinds.remove("fasttext")
+    kinds.remove("images")
+    for kind in kinds:
         name = samples.get(kind, f"t.{kind}")
         path = save(name).rename(tmp_path / "nameless")
         labels = None if name in TABLES else save("y.npy")
@@ -188,11 +192,13 @@ def test_json_records_may_nest_and_lack_fields(tmp_path):
             prepare(path)
 
 
-@pytest.mark.parametrize("first", ["1,3 1:0.5 2:1", "1 1:0.5 2:1"])
-def test_multilabel_svmlight_is_named(first, tmp_path):
-    (path := tmp_path / "t.txt").write_text(f"{first}\n0,2 1:2 3:1\n")
-    with pytest.raises(cc.InputError, match="multilabel svmlight"):
-        prepare(path)
+@pytest.mark.parametrize(("first", "one"), [("1,3", 1), ("3", 0)])
+def test_svmlight_may_have_several_labels_a_row(first, one, tmp_path):
+    (path := tmp_path / "t.txt").write_text(f"{first} 1:0.5 2:1\n1,12 1:2 3:1\n")
+    (test := tmp_path / "test.svm").write_text("3 1:1\n")
+    rows = cc.read(path, test=test)
+    assert rows.y.to_dict("list") == {"1": [one, 1], "3": [1, 0], "12": [0, 1]}
+    assert rows.test[1].to_dict("list") == {"1": [0], "3": [1], "12": [0]}
 
 
 def test_skip_counts_a_sheets_own_rows(save):

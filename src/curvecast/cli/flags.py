@@ -90,7 +90,9 @@ class Model:
 class Reading:
     """The arguments of `read`."""
 
-    target: Annotated[str | None, Option(help="The column to predict; else the last.")] = None
+    target: Annotated[
+        Names, Option(help="The column to predict; else the last. Repeat it for several labels.")
+    ] = None
     labels: Annotated[Path | None, Option(help="A file of labels, one for each row.")] = None
     key: Annotated[str | None, Option(help="The column that matches --labels to rows.")] = None
     group: Annotated[
@@ -108,7 +110,7 @@ class Reading:
     sheet: Annotated[str | None, Option(help="The name of a workbook's sheet.")] = None
     encoding: Annotated[str | None, Option(help="If misread, as in cp1252.")] = None
     separator: Annotated[str | None, Option(help="If misread: a character, or tab.")] = None
-    quote: Annotated[str | None, Option(help="If misread: the character around text.")] = None
+    quote: Annotated[str | None, Option(help="If misread: the mark around text, or none.")] = None
     escape: Annotated[str | None, Option(help="If misread: a character, or backslash.")] = None
     skip: Annotated[int, Option(min=0, help="If misread: how many lines to pass over first.")] = 0
     decimal: Annotated[str | None, Option(help="If misread: a point or a comma.")] = None

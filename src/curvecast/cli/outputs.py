@@ -14,7 +14,8 @@ import curvecast as cc
 from curvecast.cli.terminal import print_result, say
 
 _PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
-_OWN_SUFFIXES = (".csv", ".html", ".htm", *_PLOT_SUFFIXES)
+_OWN_SUFFIXES = (".csv", ".html", ".htm", ".pdf", ".svg")
+"""No reader takes these from a folder, so an earlier output there may be replaced."""
 
 Plot = Annotated[Path | None, Option(help="Draw the curve to this .png, .pdf or .svg file.")]
 Report = Annotated[Path | None, Option(help="Write a page to share to this .html file.")]
@@ -37,6 +38,8 @@ class Outputs:
             )
         if report and report.suffix.lower() not in (".html", ".htm"):
             raise cc.InputError(f"--report {report} must end in .html.")
+        if not (self.csv or self.plot or report):  # A folder of images takes long to list.
+            return
         taken = {each: "an input file" for path in inputs if path for each in _identities(path)}
         for flag, path in (("--csv", self.csv), ("--plot", self.plot), ("--report", report)):
             if path is None:
@@ -64,8 +67,13 @@ def _identities(path: Path) -> Iterator[tuple[int, int]]:
             if Path("/dev/stdin").is_file() or os.name != "posix":
                 yield _identity(os.fstat(sys.stdin.fileno()))
         elif path.is_dir():
-            parts = (each for each in path.rglob("*") if each.suffix.lower() not in _OWN_SUFFIXES)
-            yield from (_identity(each.stat()) for each in parts if each.is_file())
+            seen = set()
+            for folder, subfolders, names in os.walk(path, followlinks=True):
+                if (own := _identity(Path(folder).stat())) in seen:  # Links may form a circle.
+                    subfolders.clear()
+                seen.add(own)
+                files = (Path(folder, n) for n in names if not n.lower().endswith(_OWN_SUFFIXES))
+                yield from (_identity(each.stat()) for each in files if each.is_file())
         else:
             yield _identity(path.stat())
 

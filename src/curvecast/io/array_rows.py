@@ -11,7 +11,7 @@ from scipy import sparse
 from curvecast.data.rows import Rows
 from curvecast.data.tables.names import counted, find_name, fold, listed
 from curvecast.errors import InputError
-from curvecast.io.contents import Arrays, Labels, spelt_as
+from curvecast.io.contents import Arrays, Labels
 from curvecast.io.missing import require_named_columns
 from curvecast.io.npz import open_archive
 
@@ -21,7 +21,7 @@ def rows_of_arrays(
 ) -> tuple[Rows, str]:
     """The rows, and the target's name. `labels` are those from another file."""
     source = arrays.source
-    if source.categorical or (labels is None and fold(source.target or "y") != "y"):
+    if source.categorical or (labels is None and set(map(fold, source.target)) - {"y"}):
         flag = "--categorical" if source.categorical else "--target"
         raise InputError(f"{source} holds arrays, which are used as given. Leave out {flag}.")
     require_named_columns(source.missing, ["y", labels.name] if labels else ["y"])
@@ -43,7 +43,7 @@ def rows_of_arrays(
     scored = None
     if test:
         known = _own_labels(test, "--test needs its own labels, so save")
-        scored = (_labelled(_columns(test, arrays, kept), known), spelt_as(labels.y, known.y))
+        scored = (_labelled(_columns(test, arrays, kept), known), known.y_like(labels))
         source.note(f"Read {counted(len(known.y), 'labelled row')} to score on from {test.source}.")
     rows = Rows(
         X=_labelled(X, labels),
@@ -63,7 +63,7 @@ def _own_labels(arrays: Arrays, remedy: str) -> Labels:
             f"{arrays.source} lacks y; it holds {listed(arrays.keys) or 'one array'}.\n"
             f"{remedy} both with numpy.savez(file, X=X, y=y)."
         )
-    labels = Labels.of_array(arrays.source, arrays.y)
+    labels = Labels.of_array(arrays.source, arrays.y, arrays.label_names)
     labels.require_rows(arrays.source, arrays.rows)
     return labels
 

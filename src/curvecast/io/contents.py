@@ -1,5 +1,6 @@
 """What a file holds, where that needs no pandas: a matrix, or a label for each row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from curvecast.arrays import Indices, Mask
+from curvecast.arrays import Floats, Indices, Mask
 from curvecast.data.tables.names import counted, fold
 from curvecast.errors import InputError
 from curvecast.io.limits import require_shape
@@ -28,6 +29,8 @@ class Arrays:
     """The names of an archive's arrays."""
     open_ended: bool = False
     """Whether the file leaves its width unsaid, and whether its columns count from 0 or 1."""
+    label_names: Sequence[str] = ()
+    """Those of y's columns, if the file has any."""
 
     @property
     def rows(self) -> int:
@@ -57,32 +60,82 @@ class Labels:
     source: Source
     name: str
     values: NDArray[Any]
-    """One for each row: numbers in their own units, or text. Only those `present` are labels."""
+    """For each row: a number in its own units, a text, or a row of numbers under `columns`."""
     present: Mask
+    """Which of the values are labels."""
     key: str | None = None
     """The column of the features' table by which the labels were matched to its rows."""
+    columns: Sequence[str] = ()
+    mark: str = ""
+    """What joined several labels in a cell."""
 
     @classmethod
-    def of_array(cls, source: Source, y: Any) -> Self:
-        if sparse.issparse(y) or y.ndim == 0 or y.shape[1:] not in ((), (1,)):
-            raise InputError(f"{source}: y has shape {y.shape}. Save one label for each row.")
+    def of_matrix(cls, source: Source, name: str, matrix: Floats, columns: Sequence[str]) -> Self:
+        """A row with a NaN is unlabelled. If each of the others has a single 1, it has a class."""
+        present = ~np.isnan(matrix.sum(axis=1))
+        if not np.isin(matrix[present], (0, 1)).all():
+            return cls(source, name, matrix, present, columns=columns)
+        if len(columns) and (matrix[present].sum(axis=1) == 1).all():
+            return cls(source, name, np.array(columns)[matrix.argmax(axis=1)], present)
+        return cls(source, name, (matrix == 1).astype(int), present, columns=columns)
+
+    @classmethod
+    def of_array(cls, source: Source, y: Any, columns: Sequence[str] = ()) -> Self:
+        is_matrix = y.ndim == 2 and y.shape[1] > 1 and y.dtype.kind in "biuf"
+        if sparse.issparse(y) or y.ndim == 0 or not (is_matrix or y.shape[1:] in ((), (1,))):
+            raise InputError(
+                f"{source}: y has shape {y.shape}. Save one label for each row, or a dense row of "
+                "0 and 1."
+            )
         if y.dtype.kind not in "biufSU":
             raise InputError(f"{source}: y has dtype {y.dtype}. Save it as real numbers or text.")
-        y = np.asarray(y, y.dtype.newbyteorder("=")).ravel()
+        y = np.asarray(y, y.dtype.newbyteorder("=")).reshape(y.shape if is_matrix else -1)
         if y.dtype.kind == "S":
             y = np.strings.decode(y, "utf-8", "backslashreplace")
         if y.dtype.kind == "f" and np.isinf(y).any():
-            raise InputError(
-                f"{source}: y[{np.isinf(y).argmax()}] is infinite. Correct it, or make it NaN."
-            )
-        present = _present(y, source)
+            row = np.isinf(y).nonzero()[0][0]
+            raise InputError(f"{source}: y[{row}] is infinite. Correct it, or make it NaN.")
+        present = np.asarray(_present(y, source).reshape(len(y), -1).all(axis=1))
         if not present.any():
             raise InputError(f"{source}: every label in y is missing. Label some rows.")
-        return cls(source, "y", y, present)
+        if not is_matrix:
+            return cls(source, "y", y, present)
+        names = columns or list(map(str, range(y.shape[1])))
+        return cls.of_matrix(source, "y", np.where(present[:, None], y, np.nan), names)
 
     @property
-    def y(self) -> NDArray[Any]:
-        return self.values[self.present]
+    def holds_classes(self) -> bool:
+        """Whether they are names, rather than quantities."""
+        return self.values.dtype.kind == "U" or bool(self.columns)
+
+    @property
+    def y(self) -> Any:
+        """An array, or a frame if a row has several."""
+        if not self.columns:
+            return self.values[self.present]
+        import pandas as pd  # An archive with one label a row need not wait for it.
+
+        return pd.DataFrame(self.values[self.present], columns=list(self.columns))
+
+    def y_like(self, training: "Labels") -> Any:
+        """A test file's labels, in the spelling and the columns of the training file's."""
+        if not (self.columns or training.columns):
+            return _spelt_as(training.y, self.y)
+        are_outputs = training.values.dtype.kind == "f"
+        if not training.columns or (are_outputs and len(self.columns) != len(training.columns)):
+            raise InputError(
+                f"{self.source} and {training.source} differ in how many labels a row has. Give "
+                "both the same kind."
+            )
+        import pandas as pd
+
+        from curvecast.data.tables.frames import as_text
+
+        y = self.y if self.columns else pd.get_dummies(self.y, dtype=int).rename(columns=as_text)
+        y.columns = _spelt_as(np.array(training.columns), np.array(list(y)))
+        if unknown := len(set(y) - set(training.columns)):
+            self.source.note(f"Ignored {counted(unknown, 'label')} that no training row has.")
+        return y.reindex(columns=list(training.columns), fill_value=0)
 
     def at(self, rows: Indices) -> Self:
         """The labels of these rows. Row -1 has none."""
@@ -101,6 +154,9 @@ class Labels:
         """Say where the labels are from, and how many rows have none."""
         if self.source is not features:
             features.note(f"Read the labels from {self.source}.")
+        if self.columns:
+            kind = "outputs" if self.values.dtype.kind == "f" else "labels that a row may have"
+            features.note(f"The target is {len(self.columns):,} {kind}.")
         if count := np.count_nonzero(~self.present):
             features.note(f"Set aside {counted(int(count), 'row')} without a label as unlabelled.")
 
@@ -116,7 +172,7 @@ def _present(y: NDArray[Any], source: Source) -> Mask:
     return ~np.isnan(markers.blanked(y.astype(float)))
 
 
-def spelt_as(known: NDArray[Any], labels: NDArray[Any]) -> NDArray[Any]:
+def _spelt_as(known: NDArray[Any], labels: NDArray[Any]) -> NDArray[Any]:
     """The labels, with each class as `known` spells it. One file's Yes is another's yes."""
     if known.dtype.kind != "U" or labels.dtype.kind != "U":
         return labels

@@ -20,7 +20,7 @@ def read_label_table(source: Source, features: Table | Arrays) -> Labels:
     text = source.text() if format_of(source) == "csv" else None
     table = read_file(source) if text is None else table_from_text(source, text, _SEPARATORS)
     if isinstance(features, Table):
-        target = None if source.target is None else table.find(source.target, "--target")
+        target = table.columns_of(source.target, "--target")
         if key := find_key(features, table, target):
             return joined(_labels(table, key.in_labels), table, features, key)
         warn_of_other_order(features, table, target)
@@ -42,11 +42,10 @@ def _labels(table: Table, key: str | None) -> Labels:
     names = [name for name in table.possible_targets() if name != key]
     # Under a header, the first of two columns is an index.
     may_have_index = table.has_header and (key is None or names[:1] == [NAMELESS_INDEX])
-    if source.target is None and not 0 < len(names) <= (2 if may_have_index else 1):
+    if not source.target and not 0 < len(names) <= (2 if may_have_index else 1):
         raise InputError(
             f"{source} has the columns {listed(table.names)}. Name the labels' with --target.\n"
             "If its commas are decimal marks, add --separator ';'."
         )
-    name = names[-1] if source.target is None else table.find(source.target, "--target")
-    labels = read_target(table, name)
+    labels = read_target(table, source.target or names[-1:])
     return labels if table.has_header else replace(labels, name="y")

@@ -8,6 +8,7 @@ MOST_BYTES = 8 * 10**9
 MOST_ROWS = 50_000_000
 MOST_TABLE_COLUMNS = 100_000
 MOST_ARRAY_COLUMNS = 50_000_000
+MOST_IMAGES = 200_000
 _SAMPLE = "Use a random sample of the rows: the forecast reaches beyond them."
 
 
@@ -32,6 +33,11 @@ def require_shape(file: object, rows: int, columns: int, *, is_table: bool = Fal
         raise InputError(
             f"{file} has {columns:,} columns, and the limit is {most_columns:,}. {remedy}."
         )
+
+
+def require_images(folder: object, count: int) -> None:
+    if count > MOST_IMAGES:
+        raise InputError(f"{folder} has more images than the limit of {MOST_IMAGES:,}. {_SAMPLE}")
 
 
 def table_memory(rows: int, columns: int) -> float:

@@ -31,7 +31,7 @@ _CHARACTERS = {
 def read(
     path: File,
     *,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     labels: File | None = None,
     key: str | None = None,
     drop: Sequence[str] | None = (),
@@ -59,7 +59,7 @@ def read(
     lists those that were named.
 
     Args:
-        target: The column to predict, by default the last.
+        target: The column to predict, by default the last, or a list of them.
         labels: A file that holds the labels, in the rows' order or beside a `key` column.
         drop: Columns to leave out.
         categorical: Columns that are categories, whatever they hold.
@@ -72,7 +72,7 @@ def read(
     """
     source = Source(
         Path(path),
-        target=_text(target),
+        target=_texts(target),
         labels=None if labels is None else fspath(labels),
         key=_text(key),
         drop=_texts(drop),
@@ -85,7 +85,7 @@ def read(
         sheet=_text(sheet),
         encoding=encoding,
         separator=_character("--separator", separator),
-        quote=_character("--quote", quote),
+        quote="none" if quote in ("", "none") else _character("--quote", quote),
         escape=_character("--escape", escape),
         skip=as_count("--skip", skip or 0, minimum=0),
         decimal=_decimal_mark(decimal),
@@ -109,8 +109,10 @@ def _rows_of(source: Source, test: File | None, unlabelled: File | None) -> tupl
         from curvecast.io.table_rows import rows_of_table  # It loads pandas.
 
         rows, name = rows_of_table(content, given, scored, more)
-        if given is None:  # In case the file gains a column.
-            arguments["target"] = name
+    if len(source.target) == 1:
+        arguments["target"] = source.target[0]
+    if len(source.target) < 2 and given is None and not isinstance(content, Arrays):
+        arguments["target"] = name  # In case the file gains a column.
     if source.drop_duplicates:
         rows = _without_duplicates(rows, source)
     notes = tuple(dict.fromkeys(source.notes))
@@ -129,7 +131,8 @@ def _labels_from_file(features: Any) -> Labels | None:
         raise InputError("--key needs two tables, since an array has no column of identifiers.")
     if is_array:
         arrays = read_file(beside)
-        labels = Labels.of_array(beside, arrays.X if arrays.y is None else arrays.y)
+        y = arrays.X if arrays.y is None else arrays.y
+        labels = Labels.of_array(beside, y, arrays.label_names)
     else:
         from curvecast.io.label_table import read_label_table  # It loads pandas.
 
@@ -152,11 +155,13 @@ def _without_duplicates(rows: Rows, source: Source) -> Rows:
     from curvecast.data.tables.duplicates import first_of_equal  # It loads pandas.
 
     reading = {"categorical": rows.categorical, "missing": rows.missing}
-    kept = first_of_equal(rows.X, rows.y, rows.drop, **reading)
+    y = rows.y if rows.y.ndim == 1 else rows.y.groupby(list(rows.y)).ngroup()
+    kept = first_of_equal(rows.X, y, rows.drop, **reading)
     if len(kept) == len(rows.y):
         return rows
     source.note(f"Dropped {counted(len(rows.y) - len(kept), 'duplicate row')}.")
-    return rows.only(kept)
+    rows = rows.only(kept)
+    return rows if rows.y.ndim == 1 else replace(rows, y=rows.y.reset_index(drop=True))
 
 
 def _text(value: Any) -> str | None:

@@ -32,7 +32,7 @@ class Source:
     """A file, or "-" for standard input, and the checked arguments of `read` that go with it."""
 
     path: Path
-    target: str | None = None
+    target: tuple[str, ...] = ()
     labels: str | None = None
     key: str | None = None
     drop: tuple[str, ...] = ()
@@ -47,6 +47,7 @@ class Source:
     encoding: str | None = None
     separator: str | None = None
     quote: str | None = None
+    """A character, or the word none."""
     escape: str | None = None
     skip: int = 0
     decimal: str | None = None
@@ -54,6 +55,7 @@ class Source:
     notes: list[str] = field(default_factory=list, kw_only=True)
     """What has been read, skipped and guessed so far, in this file and in those beside it."""
     is_beside: bool = field(default=False, kw_only=True)
+    is_fasttext: bool = field(default=False, kw_only=True)
 
     def arguments(self) -> dict[str, Any]:
         """Those that are not the defaults, as plain literals."""

@@ -1,6 +1,5 @@
 """A table, with any test and unlabelled rows, to `Rows`."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,15 +10,16 @@ from numpy.typing import NDArray
 from curvecast.arrays import Floats, Mask
 from curvecast.data.rows import Rows
 from curvecast.data.tables.frames import as_text, distinct_cells
-from curvecast.data.tables.names import counted, fold
+from curvecast.data.tables.names import counted, listed
 from curvecast.errors import InputError
-from curvecast.io.contents import Labels, spelt_as
+from curvecast.io.contents import Labels
 from curvecast.io.formats.parquet import Sample
 from curvecast.io.missing import require_named_columns
 from curvecast.io.source import Source
+from curvecast.io.tables.default_target import default_labels
 from curvecast.io.tables.inputs import parse_inputs
 from curvecast.io.tables.table import Table
-from curvecast.io.tables.target import read_target, warn_if_identifiers
+from curvecast.io.tables.target import read_target
 from curvecast.io.tables.template import Template
 
 
@@ -32,12 +32,16 @@ def rows_of_table(
     declared = [table.find(name, "--categorical") for name in source.categorical]
     table = replace(table, categorical=(*table.categorical, *declared))
     dropped = _columns_to_drop(table)
-    target = None
+    target = []
     if labels is None:
-        labels = _own_labels(table, dropped)
-        target = labels.name
+        labels = read_target(table, source.target) if source.target else default_labels(table)
+        target = table.columns_of(source.target or [labels.name], "--target")
+        _require_features(table, target, dropped)
     elif labels.key is not None and labels.key not in table.categorical:
         dropped[labels.key] = "--key"
+    if others := [name for name in table.columns_of(table.answers, "") if name not in target]:
+        source.note(f"The annotators' other answers are no features: {listed(others)}.")
+        dropped |= dict.fromkeys(others, "--drop")
     require_named_columns(source.missing, [*table.names, labels.name])
     _note_table(table, labels)
 
@@ -81,39 +85,22 @@ def _require_in_memory(table: Table, test: Table | None) -> None:
 def _columns_to_drop(table: Table) -> dict[str, str]:
     """Each column that is named as no feature, with the flag that names it."""
     source = table.source
-    found: dict[str, str] = {}
-    for wanted in source.drop:
-        # A column of lists goes with all of its entries.
-        pattern = re.compile(re.escape(fold(wanted)) + r"\[\d*\]")
-        names = [name for name in table.names if pattern.fullmatch(fold(name))]
-        if not names or wanted in table.names:
-            names = [table.find(wanted, "--drop")]
-        found |= dict.fromkeys(names, "--drop")
+    found = dict.fromkeys(table.columns_of(source.drop, "--drop"), "--drop")
     for flag, name in (("--weight", source.weight), ("--group", source.group)):
         if name is not None:
             found[table.find(name, flag)] = flag
     return found
 
 
-def _own_labels(table: Table, dropped: dict[str, str]) -> Labels:
-    source = table.source
-    if source.target is not None:
-        name = table.find(source.target, "--target")
-    elif possible := table.possible_targets():
-        name = possible[-1]
-    else:
-        raise InputError(f"{source} has no column to predict. Give the labels with --labels.")
-    if flag := dropped.get(name):
-        raise InputError(f"{flag} names the target, {name!r}. Choose another with --target.")
-    labels = read_target(table, name)
-    if table.names == [name]:
+def _require_features(table: Table, target: list[str], dropped: dict[str, str]) -> None:
+    for name in target:
+        if flag := dropped.get(name):
+            raise InputError(f"{flag} names the target, {name!r}. Choose another with --target.")
+    if len(table.names) == len(target):
         raise InputError(
-            f"{source} has no features beside the target {name!r}.\n"
+            f"{table.source} has no features beside the target {listed(target)!r}.\n"
             "Give it a column of numbers or categories, or name its --separator."
         )
-    if source.target is None:
-        warn_if_identifiers(labels)
-    return labels
 
 
 def _note_table(table: Table, labels: Labels) -> None:
@@ -154,12 +141,10 @@ def _require_each(table: Table, holds: Mask, finding: str, remedy: str) -> None:
 
 def _test_rows(table: Table, template: Template, training: Labels, source: Source) -> Any:
     table = template.with_header(table)
-    target = table.find(training.name, f"--test {table.source}: the target")
-    if training.values.dtype.kind == "U":
-        table = replace(table, categorical=(target,))
-    labels = read_target(table, target)
+    wanted = source.target if len(source.target) > 1 else [training.name]
+    labels = read_target(table, wanted, training)
     source.note(f"Read {counted(len(labels.y), 'labelled row')} to score on from {table.source}.")
-    return template.parse(table.only(labels.present)), spelt_as(training.y, labels.y)
+    return template.parse(table.only(labels.present)), labels.y_like(training)
 
 
 def _all_unlabelled(rows: Rows, table: Table, template: Template, training: Table) -> pd.DataFrame:

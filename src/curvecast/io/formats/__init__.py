@@ -1,11 +1,14 @@
 """Which reader a file gets. A new format is a function and a row in `FORMATS`."""
 
 import re
+from itertools import islice
 from pkgutil import resolve_name
 from typing import Any
 
 from curvecast.checks import as_choice
 from curvecast.errors import InputError
+from curvecast.io.folders import files_in, is_part
+from curvecast.io.limits import MOST_IMAGES
 from curvecast.io.source import Source
 
 FORMATS = {
@@ -21,6 +24,8 @@ FORMATS = {
     "arff": (r"\.arff", "arff:read_arff"),
     "stata": (r"\.dta", "statistical:read_stata"),
     "spss": (r"\.z?sav", "statistical:read_spss"),
+    "fasttext": (r"\.fasttext", "fasttext:read_fasttext"),
+    "images": (r"/", "images:read_images"),  # No file's name ends so.
 }
 """By the name for --format: a pattern for the suffix, and the reader.
 
@@ -45,7 +50,8 @@ def format_of(source: Source) -> str:
     if source.format is not None:
         return as_choice("--format", source.format, FORMATS)
     if source.is_folder:
-        return "parquet"
+        files = islice(files_in(source.path), 2 * MOST_IMAGES)
+        return "parquet" if any(map(is_part, files)) else "images"
     name = source.inner_name()
     for ending, remedy in _REMEDY_FOR_UNREAD.items():
         if found := re.search(f"{ending}$", name):

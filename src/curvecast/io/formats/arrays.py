@@ -9,7 +9,7 @@ import numpy as np
 
 from curvecast.errors import InputError
 from curvecast.io.contents import Arrays
-from curvecast.io.limits import require_bytes
+from curvecast.io.limits import require_bytes, require_table
 from curvecast.io.npz import Archive, open_archive, refusing_objects, require_keys
 from curvecast.io.source import Source
 from curvecast.resources import free_memory
@@ -67,21 +67,22 @@ def starts_as_svmlight(text: str) -> bool:
 
 def svmlight_from_text(source: Source, text: str) -> Arrays:
     from sklearn.datasets import load_svmlight_file
+    from sklearn.preprocessing import MultiLabelBinarizer
 
+    several = _SEVERAL_LABELS.search(text) is not None
     try:
-        X, y = load_svmlight_file(BytesIO(text.encode()), zero_based=True)
+        X, y = load_svmlight_file(BytesIO(text.encode()), zero_based=True, multilabel=several)
     except (ValueError, OverflowError) as error:
-        if found := _SEVERAL_LABELS.search(text):
-            line = text.count("\n", 0, found.start()) + 1
-            raise InputError(
-                f"{source}, line {line}: a row has several labels, as in a multilabel svmlight "
-                "file.\nKeep one label a row, or save a file of 0 and 1 for each label."
-            ) from None
         raise InputError(
             f"{source} is not svmlight ({str(error)[:120].rstrip('.')}).\n"
             "Write each line as: label index:value index:value, with rising indices."
         ) from None
-    return Arrays(source, X, y, open_ended=True)
+    if not several:
+        return Arrays(source, X, y, open_ended=True)
+    binarizer = MultiLabelBinarizer().fit(y)
+    require_table(source, len(y), len(binarizer.classes_))
+    names = [f"{label:.15g}" for label in binarizer.classes_]
+    return Arrays(source, X, binarizer.transform(y), open_ended=True, label_names=names)
 
 
 def read_idx(source: Source) -> Arrays:

@@ -1,5 +1,6 @@
 """Arrow's tables, and Feather, which stores them as they are."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, BinaryIO
@@ -64,9 +65,11 @@ def table_from_arrow(source: Source, stored: Any, rows: Any = None) -> Table:
     for column in noted.get("columns", []):
         if column.get("pandas_type") == "categorical" and column.get("field_name") in frame:
             frame[column["field_name"]] = frame[column["field_name"]].astype("category")
+    coded = _name_classes(frame, stored.schema)
     index = [name for name in frame if name in noted.get("index_columns", [])]
     names = [name for name in index if not is_stored_index(name)]
     names += [name for name in frame if name not in index]
+    names.sort(key=lambda name: name in coded and name in ("label", "labels"))  # The target.
     table = table_from_frame(source, frame[names], rows)
     match noted.get("index_columns"):
         case [{"kind": "range", "start": start, "stop": stop, "step": step}]:
@@ -74,6 +77,27 @@ def table_from_arrow(source: Source, stored: Any, rows: Any = None) -> Table:
         case [str(name)] if is_stored_index(name) and name in frame:
             return replace(table, stored_index=pd.Index(frame[name]))
     return table
+
+
+def _name_classes(frame: pd.DataFrame, schema: Any) -> list[str]:
+    """Put names in place of the codes of Hugging Face's `ClassLabel`, in the columns returned."""
+    noted = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    coded = []
+    for name, feature in noted.get("info", {}).get("features", {}).items():
+        match feature:
+            case {"names": names} | {"feature": {"names": names}} | [{"names": names}]:
+                classes = dict(enumerate(names))  # So -1, for no label, has no name.
+            case _:
+                continue
+        if name not in frame:
+            continue
+        coded.append(name)
+        if frame[name].dtype.kind in "iuf":
+            frame[name] = frame[name].map(classes).astype("category")
+        elif "names" not in feature:
+            lists = (() if codes is None else codes for codes in frame[name])
+            frame[name] = [[classes[code] for code in each if code in classes] for each in lists]
+    return coded
 
 
 def _flattened(stored: Any) -> Any:

@@ -2,16 +2,19 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, islice, product, takewhile
 
 import pandas as pd
 from clevercsv import Sniffer
 
-from curvecast.errors import InputError, warn
+from curvecast.data.tables.names import counted
+from curvecast.errors import InputError
 from curvecast.io.contents import Arrays
 from curvecast.io.formats.arrays import starts_as_svmlight, svmlight_from_text
+from curvecast.io.formats.fasttext import fasttext_from_text, is_fasttext
 from curvecast.io.formats.parsing import Dialect, parse_rows
 from curvecast.io.limits import require_table
 from curvecast.io.source import Source
@@ -29,13 +32,18 @@ _LIST_OF_NUMBERS = re.compile(
     r"|\([-+\d.eE]++(?:, [-+\d.eE]++)++\)"
 )
 _CHARACTERS_FOR_LISTS = 2_000_000
-_SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", "|": "'|'", ",": "comma"}
+_EVEN_SHARE = 0.8
+_WORDS = re.compile(r"[^\W\d] [^\W\d]")
+_FENCE = re.compile(r"```\w*")
+_RULE = re.compile(r"(?=.*[|+])(?=.*--)[-|+: ]+")
 
 
 def read_text(source: Source) -> Table | Arrays:
     text = source.text()
     if source.format is None and starts_as_svmlight(text):
         return svmlight_from_text(source, text)
+    if source.format is None and is_fasttext(source, text):
+        return fasttext_from_text(source, text)
     return table_from_text(source, text)
 
 
@@ -50,18 +58,42 @@ def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Ta
         text = text[declared.end() - 1 :]
     # Fixed-width exports pad with NULs, and a pasted table may keep its code fence.
     lines = text.replace("\0", "").split("\n")
-    lines = ["" if line.startswith("```") else line.strip(" ") for line in lines]
+    lines = ["" if _FENCE.fullmatch(line) else line.strip(" ") for line in lines]
+    if separator in (None, "|") and _is_markdown(lines):
+        separator = "|"
+        lines = ["" if _RULE.fullmatch(line) else re.sub(r"^\||\|$", "", line) for line in lines]
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     dialect = _dialect(source, text, lines, separator, separators)
     if dialect["delimiter"] == " ":
         lines = [line.replace("\t", " ").strip(" ") for line in lines]
     if dialect["escapechar"]:
         lines = _with_literal_escapes(lines, dialect)
+    if dialect["delimiter"] == "\t" and not source.quote and _has_stray_quotes(lines, dialect):
+        source.note("Took the quotes as text, since some do not close (see --quote).")
+        dialect["quoting"] = csv.QUOTE_NONE
     rows = _locate_rows(source, lines, dialect)
-    table = table_from_grid(source, _DelimitedText(source, rows, dialect["delimiter"], dialect))
-    if separator is None and not table.has_header:
-        _warn_of_other_separator(table, rows[:_SNIFFED_LINES])
-    return table
+    if broken := [row for row in rows if "\n" in row.text]:
+        mark = dialect["delimiter"]
+        are_rows = (
+            line.count(mark) + 1 == row.width
+            for row in broken
+            for line in row.text.split("\n")
+            if line
+        )
+        # Unlike tabs, commas are common in texts, so this may be chance.
+        if not source.quote and all(are_rows) and _has_stray_quotes(lines, dialect):
+            raise _open_quote(source, broken[0].line)
+        source.note(
+            f"Quotes join several lines in {counted(len(broken), 'row')}, from line "
+            f"{broken[0].line} (see --quote)."
+        )
+    return table_from_grid(source, _DelimitedText(source, rows, dialect["delimiter"], dialect))
+
+
+def _is_markdown(lines: Sequence[str]) -> bool:
+    head = list(islice(filter(None, lines), _SNIFFED_LINES))
+    rules = [place for place, line in enumerate(head[:5]) if _RULE.fullmatch(line)]
+    return bool(rules) and all("|" in line or _RULE.fullmatch(line) for line in head[rules[0] :])
 
 
 @dataclass
@@ -92,40 +124,45 @@ def _dialect(
     quote = '"'
     escape = None
     if not separator:
-        found = Sniffer().sniff(head, delimiters=likely)
-        if found is None:
+        even = _even_separators(head, likely)
+        found = Sniffer().sniff(head, delimiters=even or likely)
+        if found is None and not even:
             raise InputError(
                 f"{source}: cannot tell what separates the columns. Name the --separator."
             )
-        separator = found.delimiter or ","
-        if found.quotechar and _quotes_throughout(found.quotechar, separator, text):
+        separator = (found and found.delimiter) or (even or ",")[0]
+        if found and found.quotechar and _quotes_throughout(found.quotechar, separator, text):
             quote = found.quotechar
-        if found.escapechar == "\\":
+        if found and found.escapechar == "\\" and _needs_escape(text, separator, quote):
             escape = found.escapechar
     marks = {
         "delimiter": separator,
-        "quotechar": source.quote or quote,
+        "quotechar": quote if source.quote in (None, "none") else source.quote,
         "escapechar": source.escape or escape,
     }
     if len(set(marks.values())) < len(marks) or " " in (source.quote, source.escape):
         raise InputError(
             "--separator, --quote and --escape must differ, and only the first may be a space."
         )
-    return {**marks, "skipinitialspace": True}
+    quoting = csv.QUOTE_NONE if source.quote == "none" else csv.QUOTE_MINIMAL
+    return {**marks, "skipinitialspace": True, "quoting": quoting}
 
 
-def _warn_of_other_separator(table: Table, rows: Sequence[Row]) -> None:
-    """Lists without brackets or quotes outvote it, and the header then passes for a title."""
-    if rows[0].width > 1:
-        return
-    for mark, name in _SEPARATOR_NAMES.items():
-        counts = {row.text.count(mark) for row in rows}
-        if mark != table.decimal and len(counts) == 1 and counts != {0}:
-            warn(
-                f"{table.source} was split at {table.separator!r}, but its first line has none. If "
-                f"that line is the header, add --separator {name}."
-            )
-            return
+def _even_separators(head: str, likely: str) -> str:
+    """Those that cut all rows, or else most, to one width. Marks in texts mislead the sniffer."""
+    lines = head.split("\n")
+    shares = dict.fromkeys(likely, 0.0)
+    for mark, quoting in product(likely, (csv.QUOTE_MINIMAL, csv.QUOTE_NONE)):
+        dialect: Dialect = {"delimiter": mark, "quoting": quoting, "skipinitialspace": True}
+        rows = list(csv.reader(lines, **dialect))
+        # The head may end inside a quoted text.
+        widths = Counter(map(len, rows[:-1] if len(rows) < len(lines) else rows))
+        for width, count in widths.most_common(1):
+            shares[mark] = max(shares[mark], count / widths.total() if width > 1 else 0)
+    exact = "".join(mark for mark, share in shares.items() if share == 1)
+    if len(exact) > 1 and _WORDS.search(head):  # Texts from a template are all cut alike.
+        return "\t" if "\t" in exact and ",\t" not in head else exact.strip(" ")
+    return exact or "".join(mark for mark, share in shares.items() if share >= _EVEN_SHARE)
 
 
 def _head(lines: Sequence[str]) -> str:
@@ -146,11 +183,39 @@ def _quotes_throughout(quote: str, separator: str, text: str) -> bool:
     """Whether a mark that the head suggests is no mere apostrophe, judging by the whole text."""
     if quote == '"':
         return True
-    edge = re.escape(separator)
-    start = rf"(?m)(?:^|{edge}) *"
-    quoted = rf"{start}{quote}(?:[^{quote}\\]|{quote}{quote}|\\.)*+{quote}(?= *(?:$|{edge}))"
     # No other field may open with it, or with the usual quote.
-    return not re.search(rf'{start}["{quote}]', re.sub(quoted, "", text))
+    return not _opens_loosely(text, separator, quote, escape="\\", others='"')
+
+
+def _needs_escape(text: str, separator: str, quote: str) -> bool:
+    """Not if its backslashes are all inside texts that are well quoted as they stand."""
+    outside = re.sub(f"{quote}[^{quote}]*{quote}", "", text)
+    return f"\\{separator}" in outside or _opens_loosely(text, separator, quote, None)
+
+
+def _opens_loosely(
+    text: str, separator: str, quote: str, escape: str | None, others: str = ""
+) -> bool:
+    """Whether a field opens with a quote, or with one of `others`, but is no quoted text."""
+    edge, quote, escape = map(re.escape, (separator, quote, escape or ""))
+    start = rf"(?m)(?:^|{edge}) *"
+    escaped = escape and f"|{escape}."
+    quoted = (
+        rf"{start}{quote}(?:[^{quote}{escape}]|{quote * 2}{escaped})*+{quote}(?= *(?:$|{edge}))"
+    )
+    return bool(re.search(f"{start}[{others}{quote}]", re.sub(quoted, "", text)))
+
+
+def _has_stray_quotes(lines: Sequence[str], dialect: Dialect) -> bool:
+    """Whether each line with a quote is a whole row as it stands, and some quote stays open."""
+    separator, quote = dialect["delimiter"], dialect["quotechar"]
+    quoted = [line for line in lines if quote in line]
+    if not quoted:
+        return False
+    [(usual, _)] = Counter(line.count(separator) for line in lines if line).most_common(1)
+    if not usual or any(line.count(separator) != usual for line in quoted):
+        return False
+    return any(_opens_loosely(line, separator, quote, dialect["escapechar"]) for line in quoted)
 
 
 def _with_literal_escapes(lines: Sequence[str], dialect: Dialect) -> list[str]:
@@ -182,7 +247,7 @@ def _locate_rows(source: Source, lines: Sequence[str], dialect: Dialect) -> list
                 text = "\n".join(lines[done : done + taken])
                 width = len(fields)
                 content = "".join(fields).strip()
-                if taken > 1 and text.count(quote) % 2 and not dialect["escapechar"]:
+                if taken > 1 and _opens_loosely(text, separator, quote, dialect["escapechar"]):
                     raise csv.Error
             if content:
                 rows.append(Row(done + 1, text, width))
@@ -196,6 +261,6 @@ def _locate_rows(source: Source, lines: Sequence[str], dialect: Dialect) -> list
 
 def _open_quote(source: Source, line: int) -> InputError:
     return InputError(
-        f"{source}, line {line}: a quote opens but does not close. Close or remove it, or "
-        "name another --quote."
+        f"{source}, line {line}: a quote opens but does not close. Close or remove it.\nIf nothing "
+        "is quoted, add --quote none. If it closes on a later line, name it with --quote."
     )

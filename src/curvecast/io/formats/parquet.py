@@ -10,15 +10,16 @@ import numpy as np
 import pandas as pd
 
 from curvecast.arrays import Indices, Mask
+from curvecast.data.tables.names import counted
 from curvecast.errors import InputError
 from curvecast.io import limits
+from curvecast.io.folders import files_in, is_part, is_writers_own
 from curvecast.io.formats.arrow import pyarrow, table_from_arrow
 from curvecast.io.source import Source
 from curvecast.io.tables.table import Table
 from curvecast.resources import free_memory, optional, require_memory
 
 _KIND_OF_FOLDER = "a folder of Parquet parts"
-_PART_NAME = re.compile(r"(?i).*\.(parquet|pq|parq)|part[-_\d][^.]*")
 _COPIES = 3
 _MOST_SAMPLED_ROWS = 20_000
 _SHARE_OF_MEMORY = 0.25
@@ -180,14 +181,10 @@ def _survey(source: Source) -> _Parts:
 
 def _part_files(source: Source) -> list[str]:
     """Part 2 comes before part 10, or a file of labels would be paired with the wrong rows."""
-    found = [
-        str(path)
-        for path in source.path.rglob("*")
-        if _PART_NAME.fullmatch(path.name)
-        and path.is_file()
-        # Writers keep their own records under such names.
-        and not any(name.startswith((".", "_")) for name in path.relative_to(source.path).parts)
-    ]
+    files = [path for path in files_in(source.path) if not is_writers_own(path)]
+    found = [str(source.path.joinpath(*path)) for path in files if is_part(path)]
+    if others := len(files) - len(found):
+        source.note(f"Skipped {counted(others, 'file')} not named as a Parquet part.")
     if not found:
         raise InputError(f"{source} is a directory with no Parquet files. Name a file in it.")
     if (source.path / "_delta_log").exists():

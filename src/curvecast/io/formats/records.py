@@ -91,7 +91,7 @@ def _frame_of_rows(source: Source, rows: list[Any]) -> pd.DataFrame:
 def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Those of a nested object are named as in user.age."""
     for key, value in record.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and value.keys() != {"choices"}:  # That is a wrapped label.
             yield from _fields(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

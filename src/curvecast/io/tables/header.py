@@ -1,5 +1,6 @@
 """Which of the first rows of a table is its header, if any."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -14,6 +15,8 @@ _COLUMNS_AT_EACH_END = 20
 # How many numbers must rise in a row for them to be names.
 _RISE_BEYOND_CHANCE = 7
 _RISE_BESIDE_A_NAME = 4
+# Four words, or eight characters of a script that has no spaces.
+_SENTENCE = re.compile(r"\s[^\W\d]\S*+\s+\S++\s+[^\W\d]|[\u3001-\u9fff]{8}")
 
 Fields = Sequence[str]
 
@@ -39,6 +42,8 @@ def find_start(rows: Sequence[Fields], width: int) -> tuple[int, bool]:
         # Group names above the header, and units below it, repeat themselves or leave gaps.
         if header is None or _names(row) > _names(rows[header]) or _is_comment(rows[header], width):
             header = index
+        elif _names_index(row, rows[index + 1 :]):
+            return index, True
     if header is not None:
         return header, True
     for index, row in enumerate(rows):
@@ -48,12 +53,20 @@ def find_start(rows: Sequence[Fields], width: int) -> tuple[int, bool]:
     return 0, False
 
 
-def rows_under_header(rows: Sequence[Fields]) -> int:
+def rows_under_header(header: Fields, rows: Sequence[Fields]) -> int:
     """How many of the first rows below a header belong to it: Qualtrics writes two more."""
+    if _names_index(header, rows):
+        return 1
     for count, row in enumerate(rows[:2], start=1):
         if all(cell.startswith('{"ImportId"') for cell in row):
             return count
     return 0
+
+
+def _names_index(header: Fields, rows: Sequence[Fields]) -> bool:
+    """Under two levels of names, pandas gives the index's name a row of its own."""
+    fills_gaps = bool(rows) and list(map(bool, rows[0])) == [not name for name in header]
+    return fills_gaps and not any(map(is_figure, rows[0]))
 
 
 def _names(row: Fields) -> int:
@@ -76,6 +89,8 @@ def _reads_as_header(row: Fields, below: Sequence[Fields], earlier_header: int |
         _is_numbered(row, below[0]) or _mixes_codes_and_names(row, below[0])
     )
     votes = []
+    names_figures = False
+    is_prose = False
     for place in range(width):
         if _COLUMNS_AT_EACH_END <= place < width - _COLUMNS_AT_EACH_END or is_missing(row[place]):
             continue
@@ -83,14 +98,18 @@ def _reads_as_header(row: Fields, below: Sequence[Fields], earlier_header: int |
         if 2 * sum(map(is_figure, column)) > len(column):
             if not is_figure(row[place]):
                 votes.append(1)
+                names_figures = True
             elif not numbered:
                 votes.append(-1)
         elif fold(row[place]) in column:
             votes.append(-1)
         elif column and 2 * len(set(column)) <= len(column):
             votes.append(1)
+        elif _SENTENCE.search(row[place]):
+            is_prose |= 2 * sum(bool(_SENTENCE.search(cell)) for cell in column) > len(column)
     if earlier_header is None:
-        return sum(votes) >= 0
+        # A sentence above sentences is data, even if its class comes in no other of the first rows.
+        return sum(votes) >= (2 if is_prose and not names_figures else 0)
     # Passing over a row of names takes better evidence, since a row of data could be lost.
     return len(votes) > 1 and min(votes) > 0
 

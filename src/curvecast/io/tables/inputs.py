@@ -14,6 +14,7 @@ from curvecast.data.tables.kinds import Kind, kind_of_levels
 from curvecast.data.tables.numerals import ColumnReader, Notation
 from curvecast.errors import warn
 from curvecast.io.missing import missing_by_column
+from curvecast.io.tables.image_paths import with_image_paths
 from curvecast.io.tables.table import Table
 
 
@@ -25,11 +26,12 @@ class Inputs(NamedTuple):
     notations: dict[Name, Notation]
 
 
-def parse_inputs(table: Table, target: str | None, drop: Sequence[str], labelled: Mask) -> Inputs:
+def parse_inputs(table: Table, target: list[str], drop: Sequence[str], labelled: Mask) -> Inputs:
     """All rows show what a column holds, also those that are not `labelled`."""
-    columns = {str(name): column for name, column in table.frame.items() if name != target}
+    table = with_image_paths(table)
+    columns = {str(name): column for name, column in table.frame.items() if name not in target}
     drop = list(dict.fromkeys(drop))
-    categorical = [name for name in dict.fromkeys(table.categorical) if name != target]
+    categorical = [name for name in dict.fromkeys(table.categorical) if name not in target]
     settled = {*drop, *categorical}
     with table.reading() as reader:
         for name, column in columns.items():

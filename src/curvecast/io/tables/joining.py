@@ -27,7 +27,7 @@ class Key(NamedTuple):
     in_labels: str
 
 
-def find_key(features: Table, labels: Table, target: str | None) -> Key | None:
+def find_key(features: Table, labels: Table, target: list[str]) -> Key | None:
     """The column that --key names, or else one of identifiers that both tables have."""
     if features.source.key is not None:
         return _named_key(features, labels, features.source.key)
@@ -36,7 +36,7 @@ def find_key(features: Table, labels: Table, target: str | None) -> Key | None:
     shared = _shared_columns(features, labels)
     # A name such as id is better evidence than values that happen to be distinct.
     for key in sorted(shared, key=lambda key: not names_identifier(key.in_labels)):
-        if key.in_labels == target or key.in_labels in labels.entries:
+        if key.in_labels in target or key.in_labels in labels.entries:
             continue
         if key.in_labels == NAMELESS_INDEX or is_stored_index(key.in_labels):
             continue
@@ -76,7 +76,7 @@ def _identifies(features: Table, labels: Table, key: Key, *, is_only_one: bool) 
     return is_named_so or 2 * keys.nunique() > len(keys)
 
 
-def warn_of_other_order(features: Table, labels: Table, target: str | None) -> None:
+def warn_of_other_order(features: Table, labels: Table, target: list[str]) -> None:
     """For rows that are paired by position, although the tables hint at another order.
 
     Such hints are never joined on: a nameless index may have been reset in just one of the files.
@@ -90,7 +90,7 @@ def warn_of_other_order(features: Table, labels: Table, target: str | None) -> N
 
 
 def _evidence_of_other_order(
-    features: Table, labels: Table, target: str | None
+    features: Table, labels: Table, target: list[str]
 ) -> tuple[str, str] | None:
     """What the two tables hold in different orders, and how to pair them."""
     if features.rows != labels.rows:
@@ -100,7 +100,7 @@ def _evidence_of_other_order(
     shared = _shared_columns(features, labels)
     crossed = product(_possible_keys(features), _possible_keys(labels))
     for key in [*shared[:_MOST_TRIED], *starmap(Key, crossed)]:
-        if key.in_labels == target or len(labels.names) < 2:
+        if key.in_labels in target or len(labels.names) < 2:
             continue
         theirs = _keys(labels, key.in_labels)
         if not (theirs.is_unique or key in shared):

@@ -11,12 +11,14 @@ from curvecast.data.tables.names import counted
 from curvecast.errors import InputError
 from curvecast.io.limits import require_table
 from curvecast.io.source import Source
+from curvecast.io.tables.exports import unwrapped
 from curvecast.io.tables.footer import closing_remarks, ends_in_sums, labelled_totals
 from curvecast.io.tables.grid import Grid, Row
 from curvecast.io.tables.header import ROWS_NEEDED, find_start, rows_under_header
 from curvecast.io.tables.table import Table, distinct_names
 
 _CELLS_FOR_NOTATION = 2000
+_SHARE_LEFT_OFF = 0.1
 
 
 def table_from_grid(source: Source, grid: Grid) -> Table:
@@ -34,7 +36,7 @@ def table_from_grid(source: Source, grid: Grid) -> Table:
         source.note(f"Skipped the text above line {rows[start].line}.")
 
     body_start = start + 1 if has_header else start
-    if has_header and (more := rows_under_header(head[body_start:])):
+    if has_header and (more := rows_under_header(head[start], head[body_start:])):
         source.note(f"Skipped {counted(more, 'more row')} of the header.")
         body_start += more
     body = rows[body_start:]
@@ -43,17 +45,22 @@ def table_from_grid(source: Source, grid: Grid) -> Table:
         source.note(f"Skipped {count} of the header, from line {min(repeats)}.")
         body = [row for row in body if row.line not in repeats]
     decimal = source.decimal or _decimal_mark(head[body_start:])
-    frame = _above_footer(source, grid, body, width, decimal)
-
     header = [name.strip() for name in head[start]] if has_header else []
     if header[:1] == ["#"] and len(header) > width:  # as numpy.savetxt writes it
         del header[0]
+    body = _above_footer(source, grid, body, width)
+    if header[-1:] != [""] and len(header) >= width and grid.separator.strip(" "):
+        body = _padded(source, body, len(header), grid.separator)
+        width = len(header) if body[0].width == len(header) else width
+    frame = _as_frame(source, grid, body, width, decimal)
+
     if header and len(header) == width - 1 and _has_row_labels(frame):  # as R's write.table does
         header.insert(0, "")
         source.note("The header is one name short, so the first column counts as row labels.")
     frame = _named(frame, header, source, rows[start].line)
     lines = [row.line for row in body]
-    return Table(source, frame, has_header, lines, grid.separator, decimal).with_lists_expanded()
+    table = Table(source, frame, has_header, lines, grid.separator, decimal)
+    return unwrapped(table).with_lists_expanded()
 
 
 def _repeats_of_header(grid: Grid, header: Row, body: Sequence[Row]) -> set[int]:
@@ -76,9 +83,7 @@ def _decimal_mark(head: Sequence[Sequence[str]]) -> str | None:
     return marks[0] if len(set(marks)) == 1 else None
 
 
-def _above_footer(
-    source: Source, grid: Grid, body: list[Row], width: int, decimal: str | None
-) -> pd.DataFrame:
+def _above_footer(source: Source, grid: Grid, body: list[Row], width: int) -> list[Row]:
     if remarks := closing_remarks(grid, body, width):
         source.note(f"Skipped the comment from line {body[-remarks].line} on.")
         body = body[:-remarks]
@@ -87,6 +92,24 @@ def _above_footer(
         body = body[:-1]
     if not body:
         raise InputError(f"{source} has a header but no rows of data. Export it again.")
+    return body
+
+
+def _padded(source: Source, body: list[Row], width: int, separator: str) -> list[Row]:
+    """Some programs leave off the last fields where they are empty. In few rows, it is a fault."""
+    short = sum(1 < row.width < width for row in body)
+    if short < max(2, _SHARE_LEFT_OFF * len(body)) or any(row.width > width for row in body):
+        return body
+    source.note(f"Took the last fields as empty in {short:,} rows with fewer than the header.")
+    return [
+        Row(line, text + separator * (width - own), width) if own > 1 else Row(line, text, own)
+        for line, text, own in body
+    ]
+
+
+def _as_frame(
+    source: Source, grid: Grid, body: list[Row], width: int, decimal: str | None
+) -> pd.DataFrame:
     for row in body:
         if row.width != width:
             raise InputError(

@@ -1,5 +1,6 @@
 """A table as it stands in a file, whatever the file's format."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from curvecast.data.tables.cells import is_figure
 from curvecast.data.tables.errors import CellError, Fault
 from curvecast.data.tables.frames import Name
 from curvecast.data.tables.kinds import is_stored_index
-from curvecast.data.tables.names import find_name
+from curvecast.data.tables.names import find_name, fold
 from curvecast.data.tables.numerals import ColumnReader, Notation
 from curvecast.data.tables.vectors import expand_vectors
 from curvecast.errors import InputError
@@ -49,6 +50,8 @@ class Table:
     """For each column of lists that stayed text, the reason."""
     stored_index: "pd.Index[Any] | None" = None
     """The nameless index that pandas saved beside the columns."""
+    answers: tuple[str, ...] = ()
+    """What annotators gave, in an export of a labelling tool. New rows will have none of it."""
 
     @property
     def names(self) -> list[str]:
@@ -75,6 +78,16 @@ class Table:
             return find_name(wanted, self.names, flag)
         except InputError as error:
             raise InputError(f"{error}{self._doubt_about_names()}") from None
+
+    def columns_of(self, wanted: Sequence[str], flag: str) -> list[str]:
+        """Each name stands for its column, or else for a list's entries or a record's fields."""
+        found = []
+        for each in wanted:
+            pattern = re.compile(re.escape(fold(each)) + r"(\[\d*\]|\..+)?")
+            names = [name for name in self.names if pattern.fullmatch(fold(name))]
+            is_family = names and fold(each) not in map(fold, names)
+            found += names if is_family else [self.find(each, flag)]
+        return list(dict.fromkeys(found))
 
     def _doubt_about_names(self) -> str:
         words = (name.split() for name in self.names)

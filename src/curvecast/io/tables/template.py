@@ -13,6 +13,7 @@ from curvecast.data.tables.kinds import Kind
 from curvecast.data.tables.names import counted, fold
 from curvecast.data.tables.numerals import ColumnReader, Notation
 from curvecast.errors import InputError
+from curvecast.io.tables.image_paths import with_image_paths
 from curvecast.io.tables.inputs import Inputs, as_parsed
 from curvecast.io.tables.table import Table
 
@@ -42,7 +43,7 @@ class Template:
 
     def parse(self, other: Table) -> pd.DataFrame:
         """The training columns that it has, under their names. It must have all the features."""
-        other = self._with_all_entries(other)
+        other = with_image_paths(self._with_all_entries(other))
         own = {fold(name): name for name in other.names} | {name: name for name in other.names}
         found = {}
         for name in self._names:
