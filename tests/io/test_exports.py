@@ -158,12 +158,18 @@ def test_prodigy_may_ask_several_labels_of_one_input(read_twice):
         for label in "ba"
         for n, tags in enumerate(SETS)
     ]
-    records.append(prodigy(6, "reject", label="a"))
+    records.append(prodigy(6, "reject", label="A"))
     rows = read_twice("t.jsonl", records)
     assert rows.y.to_dict("list") == SEVERAL
     assert (rows.X.to_dict("list"), len(rows.unlabelled)) == ({"text": TEXTS[:6]}, 1)
     rows = read_twice("t.jsonl", records, target="answer.a")
     assert (len(rows.y), rows.drop) == (7, ("answer.b",))
+
+
+def test_prodigy_must_have_asked_every_label_of_some_inputs(write):
+    records = [prodigy(n, ["accept", "reject"][n // 3], label="ab"[n % 2]) for n in range(6)]
+    with pytest.raises(cc.InputError, match=r"in all of answer.a, answer.b, or .*--target"):
+        cc.read(write("t.jsonl", records))
 
 
 def test_prodigys_choices(read_twice):

@@ -45,6 +45,12 @@ def test_a_named_quote_is_believed_and_joined_lines_are_noted(read_twice):
     assert "Quotes join several lines in 1 row, from line 5 (see --quote)." in rows.origin.notes
 
 
+def test_stray_quotes_beside_proper_ones_get_a_warning(write):
+    texts = [*with_quotes([3], [5])[:-1], '"well, this is quoted"']
+    with pytest.warns(cc.CurvecastWarning, match="line 5: quotes join lines that could be rows"):
+        cc.read(write("t.csv", "text,topic\n" + lines(texts, ",")))
+
+
 @pytest.mark.parametrize("separator", ",\t;|")
 @pytest.mark.parametrize("header", [True, False])
 @pytest.mark.parametrize("order", [1, -1])

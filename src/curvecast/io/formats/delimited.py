@@ -11,7 +11,7 @@ import pandas as pd
 from clevercsv import Sniffer
 
 from curvecast.data.tables.names import counted
-from curvecast.errors import InputError
+from curvecast.errors import InputError, warn
 from curvecast.io.contents import Arrays
 from curvecast.io.formats.arrays import starts_as_svmlight, svmlight_from_text
 from curvecast.io.formats.fasttext import fasttext_from_text, is_fasttext
@@ -72,22 +72,35 @@ def table_from_text(source: Source, text: str, separators: str = ",;\t| ") -> Ta
         source.note("Took the quotes as text, since some do not close (see --quote).")
         dialect["quoting"] = csv.QUOTE_NONE
     rows = _locate_rows(source, lines, dialect)
-    if broken := [row for row in rows if "\n" in row.text]:
-        mark = dialect["delimiter"]
-        are_rows = (
-            line.count(mark) + 1 == row.width
-            for row in broken
-            for line in row.text.split("\n")
-            if line
-        )
-        # Unlike tabs, commas are common in texts, so this may be chance.
-        if not source.quote and all(are_rows) and _has_stray_quotes(lines, dialect):
-            raise _open_quote(source, broken[0].line)
-        source.note(
-            f"Quotes join several lines in {counted(len(broken), 'row')}, from line "
-            f"{broken[0].line} (see --quote)."
-        )
+    _report_joined_lines(source, rows, lines, dialect)
     return table_from_grid(source, _DelimitedText(source, rows, dialect["delimiter"], dialect))
+
+
+def _report_joined_lines(
+    source: Source, rows: list[Row], lines: list[str], dialect: Dialect
+) -> None:
+    """Two stray quotes make one row of all the lines between them."""
+    joined = [row for row in rows if "\n" in row.text]
+    if not joined:
+        return
+    source.note(
+        f"Quotes join several lines in {counted(len(joined), 'row')}, from line {joined[0].line} "
+        "(see --quote)."
+    )
+    mark = dialect["delimiter"]
+    suspects = [
+        row.line
+        for row in joined
+        if all(line.count(mark) + 1 == row.width for line in row.text.split("\n") if line)
+    ]
+    if source.quote or 2 * len(suspects) <= len(joined):
+        return
+    if _has_stray_quotes(lines, dialect):
+        raise _open_quote(source, suspects[0])
+    warn(
+        f"{source}, line {suspects[0]}: quotes join lines that could be rows of their own. If they "
+        "are, remove those quotes. If not, name the mark with --quote."
+    )
 
 
 def _is_markdown(lines: Sequence[str]) -> bool:

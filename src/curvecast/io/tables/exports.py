@@ -60,12 +60,15 @@ def _label_studio(frame: pd.DataFrame) -> _Export | None:
     if not data or "annotations" not in frame:
         return None
     tasks = []
+    spellings: dict[str, str] = {}
     for annotations in frame["annotations"]:
         votes = defaultdict(list)
         for annotation in _records(annotations):
             for result in _records(annotation.get("result")):
-                if "from_name" in result and not annotation.get("was_cancelled"):
-                    votes[str(result["from_name"])].append(result.get("value"))
+                if result.get("from_name") and not annotation.get("was_cancelled"):
+                    votes[_as_first_spelt(result["from_name"], spellings)].append(
+                        result.get("value")
+                    )
         tasks.append({question: _vote(values) for question, values in votes.items()})
     answers = pd.DataFrame(tasks) if any(tasks) else pd.DataFrame({"label": ""}, frame.index)
     items = frame[list(data)].rename(columns=data).drop(columns=answers.columns, errors="ignore")
@@ -99,14 +102,19 @@ def _prodigy(frame: pd.DataFrame) -> _Export | None:
     if not {"answer", "_input_hash"} <= set(frame):
         return None
     answer = frame["answer"].where(frame["answer"] != "ignore")
+    spellings: dict[str, str] = {}
+    asked = frame.get("label", answer[:0]).map(
+        lambda name: _as_first_spelt(name, spellings), "ignore"
+    )
     if "accept" in frame:
         question, given = "accept", {"accept": frame["accept"].where(answer == "accept")}
     elif "label" not in frame and "spans" in frame:
         question, given = "spans", {"spans": frame["spans"]}
-    elif "label" in frame and frame["label"].nunique() > 1:
-        asked = sorted(frame["label"].dropna().unique(), key=str)
+    elif len(spellings) > 1:
         question = "answer"
-        given = {f"answer.{each}": answer.where(frame["label"] == each) for each in asked}
+        given = {
+            f"answer.{name}": answer.where(asked == name) for name in sorted(spellings.values())
+        }
     else:
         question, given = "answer", {"answer": answer}
     # The hash has only 32 bits, so two texts of a large file may share it.
@@ -141,6 +149,11 @@ _EXPORTS = (
     ("Argilla", _argilla),
     ("spaCy", _spacy),
 )
+
+
+def _as_first_spelt(name: Any, spellings: dict[str, str]) -> str:
+    """Letter case, spacing and a full stop make no new question, as they make no new class."""
+    return spellings.setdefault(fold(str(name)).removesuffix("."), str(name).strip())
 
 
 def _vote(cells: Sequence[Any]) -> Any:

@@ -12,7 +12,7 @@ from curvecast.data.tables.errors import CellError, describe_cell
 from curvecast.data.tables.frames import Column, as_text, distinct_cells
 from curvecast.data.tables.kinds import Kind, kind_of_levels
 from curvecast.data.tables.levels import RowLevels, usual_spellings
-from curvecast.data.tables.names import counted
+from curvecast.data.tables.names import counted, listed
 from curvecast.data.tables.notes import notes_on_words
 from curvecast.data.tables.numerals import ColumnReader
 from curvecast.errors import InputError
@@ -45,15 +45,15 @@ def read_target(table: Table, wanted: Sequence[str], training: Labels | None = N
         labels = _of_columns(table, names, wanted)
     else:
         labels = _of_column(table, names[0], training)
-    _require_enough(table, labels, is_test=training is not None)
+    _require_enough(table, labels, names, is_test=training is not None)
     return labels
 
 
-def _require_enough(table: Table, labels: Labels, *, is_test: bool) -> None:
+def _require_enough(table: Table, labels: Labels, names: list[str], *, is_test: bool) -> None:
     values = labels.values[labels.present]
     if len(values) < min(3, table.rows / 2):
         fault = f"only {counted(len(values), 'value')}" if len(values) else "no values"
-        remedy = "Label more rows"
+        remedy = "Label more rows" + (f" in all of {listed(names)}" if len(names) > 1 else "")
     elif not is_test and len(table.names) > 1 and values.ndim == 1 and (values == values[0]).all():
         fault = f"a single class, {as_text(values[0].item())!r}"
         remedy = "Add rows of another"
