@@ -1,5 +1,8 @@
 """What a labelling tool records about the act of labelling. New rows will have none of it."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from curvecast.data.audit.finding import Finding, option, the_columns
 from curvecast.data.audit.state import Audit
 from curvecast.words import capitalised
@@ -19,18 +22,17 @@ _SHARED_FIELDS = {"agreement", "lead_time", "created_at", "updated_at", "_timest
 """These count only beside the others: a booking has a lead time too."""
 
 
+def tool_fields(names: Iterable[Any]) -> list[Any]:
+    """Those of a table's columns that record the act of labelling."""
+    spellings = {name: str(name).lower().replace(" ", "_") for name in names}
+    known = _OWN_FIELDS | _SHARED_FIELDS if _OWN_FIELDS & set(spellings.values()) else ()
+    return [name for name, spelling in spellings.items() if spelling in known]
+
+
 def check_tool_fields(audit: Audit) -> Audit:
-    if audit.columns is None:
-        return audit
-    spellings = {name: str(name).lower().replace(" ", "_") for name in audit.columns.kinds}
-    if not _OWN_FIELDS.intersection(spellings.values()):
-        return audit
-    names = [
-        name
-        for name, spelling in spellings.items()
-        if spelling in _OWN_FIELDS | _SHARED_FIELDS
-        and name not in (*audit.policy.keep, *audit.left_out)
-    ]
+    settled = (*audit.policy.keep, *audit.left_out)
+    fields = tool_fields(audit.columns.kinds if audit.columns else ())
+    names = [name for name in fields if name not in settled]
     if not names:
         return audit
     finding = Finding(

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from curvecast.data.audit.tool_fields import tool_fields
 from curvecast.data.tables.kinds import Kind, kind_of_levels, kind_of_numbers, names_identifier
 from curvecast.data.tables.names import listed
 from curvecast.errors import InputError, warn
 from curvecast.io.contents import Labels
-from curvecast.io.tables.exports import tool_fields
 from curvecast.io.tables.table import Table
 from curvecast.io.tables.target import TextTargetError, read_target
 

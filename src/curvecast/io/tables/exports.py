@@ -5,13 +5,13 @@ Each function in `_EXPORTS` takes a file's columns, and gives None unless they a
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from curvecast.data.audit.tool_fields import _OWN_FIELDS, _SHARED_FIELDS
+from curvecast.data.audit.tool_fields import tool_fields
 from curvecast.data.tables.names import fold, listed
 from curvecast.io.tables.table import Table
 from curvecast.io.tables.tags import tags_of, unprinted
@@ -46,13 +46,6 @@ def unwrapped(table: Table) -> Table:
         frame = frame.drop(columns=envelope).reset_index(drop=True)
         return replace(table, frame=frame, lines=lines, answers=tuple(answers))
     return table
-
-
-def tool_fields(names: Iterable[str]) -> list[str]:
-    """The columns that record the act of labelling."""
-    spellings = {name: name.lower().replace(" ", "_") for name in names}
-    known = _OWN_FIELDS | _SHARED_FIELDS if _OWN_FIELDS & set(spellings.values()) else ()
-    return [name for name, spelling in spellings.items() if spelling in known]
 
 
 def _label_studio(frame: pd.DataFrame) -> _Export | None:
