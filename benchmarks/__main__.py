@@ -16,6 +16,7 @@ NAMES = (
     "learners",
     "scorers",
     "audit",
+    "items",
     "scaling",
     "cluster",
     "command",

@@ -19,14 +19,14 @@ SIZES = (200, 10 * PILOT)
 _FITS = (12, 3)
 _TEST_ROWS = 1500
 _MOST_COLUMNS = 300
-_SLOW = ("rand_score", "mutual_info", "measure", "homogeneity", "completeness", "mallows", "ovo")
+_SLOW = ("rand_score", "mutual_info", "mallows", "ovo")
 """These are called for each draw, so they get one pilot a data set."""
 
 
 def run(options: Namespace) -> None:
     if options.data is None:
         return
-    table = outcomes(corpus(options.data), pilots=range(2))
+    table = outcomes(corpus(options.data), pilots=range(2, 4))  # The bands were set on 0 and 1.
     covered = table.pivot_table("is_covered", "scoring", "n")
     counts = table[table.n == SIZES[0]].groupby("scoring").size()
     rows = [[name, counts[name], *map("{:.0%}".format, row)] for name, row in covered.iterrows()]

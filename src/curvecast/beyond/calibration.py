@@ -143,6 +143,8 @@ class Calibration:
     # The band.
     shared_rows: float = 1.2
     """The rows are the training sets' source too, which widens their noise as a test set."""
+    one_sided_noise: float = 1.5
+    """A further such factor for precision and recall, which the pilot's mix of classes moves."""
     few_rows: float = 1.5
     """The method's relative error inside the pilot is this over n,"""
     gap_share: float = 0.02
@@ -157,6 +159,10 @@ class Calibration:
     """The deviation of a fixed penalty's harm, as a share of it."""
     gap_misfit_share: float = 0.14
     """This share of the relative gap to the training error is a further deviation, far ahead."""
+    weak_ranking_doubt: float = 0.3
+    """How far a score such as AUC may yet fall from the baseline, as a deviation in log error."""
+    raw_scores_doubt: float = 0.35
+    """The deviation of a ranking by many classes' raw scores, which a weaker penalty can spoil."""
     few_groups: float = 0.27
     """This over the root of the number of groups is a further deviation, as few show little."""
     small_pilot_rows: float = 8.0

@@ -145,7 +145,20 @@ class Extrapolator:
         withheld_fall = np.log(np.maximum(error, TINY) / np.maximum(if_learnable, TINY))
         below = np.sqrt(variance + withheld_fall**2 / 4)
         below = np.maximum(below, (hoped - fall + withheld_fall) / BAND_DEVIATIONS)
-        return _Course(sizes, error, below, np.sqrt(variance * self.belief))
+        above = np.sqrt(variance * self.belief)
+        more_below, more_above = np.outer(self._doubts_of_metric(), _distance(sizes))
+        return _Course(sizes, error, np.hypot(below, more_below), np.hypot(above, more_above))
+
+    def _doubts_of_metric(self) -> tuple[float, float]:
+        """Below and above, for scores that move in ways which the squared error does not show."""
+        problem = self._problem
+        metric = problem.metric
+        if not (metric.rough and problem.task.is_classification):
+            return 0.0, 0.0
+        tuned = self._calibration
+        weakness = min(self._anchor.test_error / (problem.baseline + TINY), 1) ** 2
+        is_raw = problem.is_softmax and metric.ranks_rows and not metric.needs_log_odds
+        return tuned.weak_ranking_doubt * weakness, tuned.raw_scores_doubt * is_raw
 
     def _model_level(self, sizes: Floats) -> float:
         """Rows of high leverage make ridge's held-out error noisy, and matter less as n grows."""

@@ -19,6 +19,8 @@ def band(
     metric = problem.metric
     if data.groups is not None:
         estimate = estimate.widened(calibration.few_groups / np.sqrt(data.units))
+    if problem.task.is_classification and not (metric.steers_penalty or metric.needs_scores):
+        estimate = estimate._replace(deviations=calibration.one_sided_noise * estimate.deviations)
     low, high = _limits(estimate, min(n, len(data)), calibration, skewed=not metric.is_rate)
     if not metric.is_rate:
         return low, high

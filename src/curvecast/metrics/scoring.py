@@ -49,6 +49,14 @@ _OF_ONE_CLASS = {
     "average_precision": (metrics.average_precision_score, "decision_function"),
 }
 """By name, these score the class that is labelled 1."""
+_IN_PLACE_OF_ROW_COUNTERS = {
+    metrics.max_error: "rmse",
+    metrics.mutual_info_score: "adjusted_mutual_info_score",
+    metrics.normalized_mutual_info_score: "adjusted_mutual_info_score",
+    metrics.v_measure_score: "adjusted_mutual_info_score",
+    metrics.homogeneity_score: "adjusted_mutual_info_score",
+    metrics.completeness_score: "adjusted_mutual_info_score",
+}
 _SURE_SCORE = 30.0
 _PROBED_ROWS = 2000
 
@@ -105,8 +113,11 @@ def _known_name(scoring: Any) -> str:
 
 
 def _scorer_named(name: str, task: Task, targets: Floats) -> Any:
+    scorer = metrics.get_scorer(name)
+    if task.is_classification and scorer._score_func.__module__.endswith("_regression"):
+        raise InputError(f"scoring {name!r} does not apply to classification.")
     if name not in _OF_ONE_CLASS or not task.has_two_classes or 1 in task.classes:
-        return metrics.get_scorer(name)
+        return scorer
     rarer = task.classes[int(targets.mean() <= 0)]
     function, method = _OF_ONE_CLASS[name]
     warn(
@@ -118,11 +129,7 @@ def _scorer_named(name: str, task: Task, targets: Floats) -> Any:
 
 
 def _of_scorer(name: str, scorer: Any, task: Task, loss: Loss, targets: Floats) -> Metric:
-    if getattr(scorer, "_score_func", None) is metrics.max_error:
-        raise InputError(
-            f"scoring {name!r} grows with the number of rows that are scored, so it has no curve. "
-            'Choose another score, such as "rmse".'
-        )
+    _require_suitable(name, getattr(scorer, "_score_func", None), task, targets)
     probe = _probed(name, scorer, task, targets)
     if probe.perfect < probe.worst:
         raise InputError(
@@ -160,6 +167,19 @@ def _of_scorer(name: str, scorer: Any, task: Task, loss: Loss, targets: Floats) 
         relative_fall=0.5 if falls_as_a_root else 1.0,
     ).as_score(name, perfect)
     return replace(metric, name=f"1 − {metric.noun}" if perfect == 1 else metric.noun)
+
+
+def _require_suitable(name: str, function: Any, task: Task, targets: Floats) -> None:
+    """scikit-learn computes these without complaint, but no curve of them would mean anything."""
+    if function in _IN_PLACE_OF_ROW_COUNTERS:
+        raise InputError(
+            f"scoring {name!r} changes with the number of rows that are scored, so it has no "
+            f'curve. Choose another score, such as "{_IN_PLACE_OF_ROW_COUNTERS[function]}".'
+        )
+    if ".cluster." in getattr(function, "__module__", "") and not task.is_classification:
+        raise InputError(f"scoring {name!r} does not apply to regression.")
+    if function is metrics.mean_absolute_percentage_error and not task.given_labels(targets).all():
+        raise InputError(f'scoring {name!r} divides by the labels, and some are 0. Use "mae".')
 
 
 def _probed(name: str, scorer: Any, task: Task, targets: Floats) -> _Probe:
