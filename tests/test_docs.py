@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import curvecast as cc
+from curvecast.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 
@@ -51,3 +53,19 @@ def test_a_pages_links_lead_somewhere(page):
 def test_the_api_page_has_every_public_name():
     text = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     assert [name for name in cc.__all__ if f"`{name}" not in text] == []
+
+
+def test_the_readmes_answer_is_what_the_command_prints(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    text = (ROOT / "README.md").read_text(encoding="utf-8")
+    line, shown = re.search(r"```console\n\$ curvecast (.*?)\n(.*?)```", text, re.DOTALL).groups()
+    printed = CliRunner().invoke(app, line.split()).stdout
+    # Another machine's arithmetic may move a count a little.
+    number = re.compile(r"\d[\d,]*(?:\.\d+)?")
+    found = re.search(f"({number.pattern})".join(map(re.escape, number.split(shown))), printed)
+    assert found, printed
+    values = [
+        [float(each.replace(",", "")) for each in own]
+        for own in (found.groups(), number.findall(shown))
+    ]
+    assert values[0] == pytest.approx(values[1], rel=0.1)

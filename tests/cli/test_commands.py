@@ -3,10 +3,12 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn import linear_model, svm
 
 import curvecast as cc
@@ -210,3 +212,24 @@ def test_a_name_is_no_formula_in_a_csv(run, tmp_path):
     (tmp_path / "=1+1.npz").write_bytes((tmp_path / "data.npz").read_bytes())
     run("compare data.npz =1+1.npz --sizes 50 --csv o.csv")
     assert pd.read_csv("o.csv")["name"].tolist() == ["data", "'=1+1"]
+
+
+def test_a_folder_that_stays_on_disk_gives_the_same_forecast(run, monkeypatch):
+    frame = pd.read_csv("table.csv")
+    Path("parts").mkdir()
+    for part in range(3):
+        frame[200 * part : 200 * part + 200].to_parquet(f"parts/part-{part}.parquet", index=False)
+    line = "forecast parts --target price --sizes 100,2000 --json"
+    expected = json.loads(run(line).stdout)["points"]
+    monkeypatch.setattr("curvecast.io.formats.parquet.free_memory", lambda: 1000)
+    assert hasattr(cc.read("parts").X, "map_partitions")
+    found = json.loads(run(line).stdout)["points"]
+    for one, other in zip(found, expected, strict=True):
+        assert one["test_error"] == pytest.approx(other["test_error"], rel=1e-3)
+
+
+def test_a_sparse_matrix_that_the_equations_cannot_hold_is_refused(run):
+    sparse.save_npz("vast.npz", sparse.eye_array(200_000, format="csr"))
+    np.save("y.npy", np.arange(200_000) / 3)
+    result = run("forecast vast.npz --labels y.npy --method rowwise")
+    assert (result.exit_code, "GB of memory" in result.stderr) == (2, True)

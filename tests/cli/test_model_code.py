@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 
 import curvecast as cc
 
@@ -100,3 +101,20 @@ def test_the_code_leaves_out_the_rows_that_the_forecast_did(run, regression):
     exec(code_on_page(), names)
     assert names["labelled"].sum() == 591
     assert names["model"].score(frame.iloc[9:, :4], y[9:]) > 0.1
+
+
+def test_the_code_and_the_saved_result_have_the_texts_features(run):
+    tickets = Path(__file__).parents[2] / "examples" / "tickets.csv"
+    frame = pd.read_csv(tickets)
+    frame["topic"] += np.where(frame.text.str.contains("urgent"), "|urgent", "")
+    frame[:200].to_csv("rows.csv", index=False)
+    result = run(
+        "forecast rows.csv --sizes 200 --scoring f1_micro --lam 0.05 --json --report o.html"
+    )
+    exec(code_on_page(), names := {})
+    found = names["model"].predict(frame[["text"]][200:])
+    real = f1_score(frame.topic[200:].str.get_dummies(), found, average="micro")
+    Path("curve.json").write_text(result.stdout)
+    curve = cc.load("curve.json")
+    assert curve.score_low[0] < real < curve.score_high[0]
+    assert repr(curve.estimator(200)) == repr(names["model"])

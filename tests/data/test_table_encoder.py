@@ -235,7 +235,7 @@ def test_new_rows_must_keep_to_the_fitted_notation(fitted, new, message):
         ({"categorical": [3]}, np.eye(2), "categorical '3' is not a column"),
         ({"decimal": ";"}, np.eye(2), "decimal must be"),
         ({"scale": "no"}, np.eye(2), "scale must be"),
-        ({}, one_column(list("abc")), "no features. Left out as identifiers or free text: x"),
+        ({}, one_column(["a1", "b2", "c3"]), "no features. Left out as identifiers: x"),
         ({}, pd.DataFrame(np.eye(2), columns=["a", "a"]), "several columns named 'a'"),
         ({}, sparse.eye_array(3), "is sparse"),
         ({}, [[1, 2], [3]], "a row for each sample"),

@@ -95,7 +95,7 @@ def test_a_rare_class_gets_its_count_its_recall_and_its_precision(population):
 
 
 def test_the_largest_error_has_no_curve(regression):
-    with pytest.raises(cc.InputError, match="grows with the number of rows"):
+    with pytest.raises(cc.InputError, match="changes with the number of rows"):
         cc.forecast(*regression, scoring="neg_max_error")
 
 

@@ -76,7 +76,12 @@ def test_it_gives_the_rows_of_its_clean_twin(name, arguments, twin, twins_argume
         ("class_NA.csv", {"missing": [""]}, (60, 2), "Kept 'NA'"),
         ("repeated_header_text.csv", {}, (60, 4), "Skipped 1 repeat of the header"),
         ("qualtrics.csv", {"target": "Q3"}, (60, 3), "Skipped 2 more rows of the header"),
-        ("spaces_then_tab.data", {"target": 1, "separator": "space"}, (60, 3), "and 5 columns"),
+        (
+            "spaces_then_tab.data",
+            {"target": 1, "separator": "space", "drop": 5},
+            (60, 3),
+            "and 5 columns",
+        ),
         ("backslash_escape.csv", {"escape": "backslash"}, (100, 1), "100 rows and 3 columns"),
         ("index_level_0.parquet", {}, (60, 2), "the target is 'label'"),
         ("count_target.csv", {}, (60, 2), "Read 60 rows"),

@@ -82,7 +82,7 @@ SAME = {
     "numeric identifier": with_column("CustomerID", [41, 97, 23, 75, 11, 36]),
     "text identifier": with_column("code", [f"C{n}" for n in range(6)]),
     "dates": with_column("day", ["31/01/2024", "01/02/2024"] * 3),
-    "free text": with_column("remark", [f'"nice,\nvery ""nice"" {n}"' for n in "abcdef"]),
+    "codes over lines": with_column("remark", [f'"a{n},\n""{n}{n}"" {n}7"' for n in "123456"]),
     "empty column": with_column("spare", [""] * 6),
     "constant text": with_column("source", ["export"] * 6),
 }

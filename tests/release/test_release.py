@@ -60,7 +60,10 @@ def test_every_call_still_binds_with_the_same_defaults(release):
 
 
 def test_every_flag_keeps_its_default(release):
-    assert_holds(record.flags(), recorded(release, "flags"))
+    released = recorded(release, "flags")
+    # Without the flag, all that a release could read is still raw. Images are not.
+    assert released["forecast"].pop("--features") == "'raw'"
+    assert_holds(record.flags(), released)
 
 
 @pytest.mark.parametrize("command", record.COMMANDS)

@@ -143,8 +143,9 @@ class Calibration:
     # The band.
     shared_rows: float = 1.2
     """The rows are the training sets' source too, which widens their noise as a test set."""
-    one_sided_noise: float = 1.5
-    """A further such factor for precision and recall, which the pilot's mix of classes moves."""
+    one_sided_noise: float = 1.2
+    """Precision and recall may be better by this much more of the noise: a pilot with a weak signal
+    gets a model that hardly predicts."""
     few_rows: float = 1.5
     """The method's relative error inside the pilot is this over n,"""
     gap_share: float = 0.02

@@ -35,7 +35,7 @@ def as_columns(y: Any, like: Any = None) -> Any:
 
 def _holds_tags(y: Any, *, is_expected: bool) -> bool:
     """Lists of numbers that are all of one length are columns, and lists of one are classes."""
-    is_column = isinstance(y, Sequence) or (getattr(y, "ndim", 0) == 1 and y.dtype.kind == "O")
+    is_column = isinstance(y, Sequence) or (getattr(y, "ndim", 0) == 1 and str(y.dtype) == "object")
     if not is_column or isinstance(y, str):
         return False
     lists = [row for row in y if _is_list(row)]

@@ -20,7 +20,9 @@ def band(
     if data.groups is not None:
         estimate = estimate.widened(calibration.few_groups / np.sqrt(data.units))
     if problem.task.is_classification and not (metric.steers_penalty or metric.needs_scores):
-        estimate = estimate._replace(deviations=calibration.one_sided_noise * estimate.deviations)
+        noise = pilot_noise(estimate, calibration) / (abs(estimate.test_error) + TINY)
+        below = np.hypot(estimate.log_sd_below, calibration.one_sided_noise * noise)
+        estimate = estimate._replace(log_sd_below=below)
     low, high = _limits(estimate, min(n, len(data)), calibration, skewed=not metric.is_rate)
     if not metric.is_rate:
         return low, high

@@ -10,6 +10,7 @@ from curvecast.arrays import Floats, Progress
 from curvecast.beyond.calibration import CALIBRATION, Calibration
 from curvecast.beyond.extrapolator import Extrapolator, hypotheses_of
 from curvecast.beyond.hypotheses import Hypotheses
+from curvecast.beyond.posterior import Posterior
 from curvecast.errors import InputError
 from curvecast.forecasting import cautions
 from curvecast.forecasting.bands import band, trend_of
@@ -61,11 +62,15 @@ class Projection:
         low, high = np.array([band(*pair, self.problem, self.calibration) for pair in pairs]).T
         return low, high
 
-    @property
+    @cached_property
     def shows_learning(self) -> bool:
         """Whether the pilot has more likely than not shown that there is anything to learn."""
         with np.errstate(all="ignore"):
-            return self._extrapolator.belief >= 0.5
+            # The theory's evidence is often enough, and needs no further height.
+            tuned = self.calibration
+            evidence = (Posterior.of(each, tuned).evidence for each in self.hypotheses)
+            is_evident = any(each >= tuned.enough_evidence for each in evidence)
+            return is_evident or self._extrapolator.belief >= 0.5
 
     def curve(self, n: NDArray[np.int64], lam: Floats | None, estimates: list[Estimate]) -> Curve:
         problem = self.problem

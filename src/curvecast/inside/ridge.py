@@ -12,7 +12,7 @@ import numpy as np
 from curvecast.arrays import TINY, Floats, Indices
 from curvecast.numerics.compression import compress
 from curvecast.numerics.principal import Principal
-from curvecast.numerics.search import minimise_on_log_scale
+from curvecast.numerics.search import zoom_on_log_scale
 
 _MOST_STEPS = 100
 
@@ -84,7 +84,7 @@ class SpectralRidge:
             return self._errors(n[points], penalty, lam_of(penalty, n[points]) / penalty)[0]
 
         low, high = (self.matching_penalty(n, np.full(len(n), lam)) for lam in (least, most))
-        return lam_of(low + minimise_on_log_scale(test_error, np.full(len(n), least), high), n)
+        return lam_of(low + zoom_on_log_scale(test_error, np.full(len(n), least), high), n)
 
     def _errors(self, n: Floats, penalty: Floats, ratio: Floats) -> tuple[Floats, Floats]:
         """At Λ = `penalty` and λ/Λ = `ratio`."""

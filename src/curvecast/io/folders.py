@@ -8,7 +8,6 @@ from pathlib import Path
 from curvecast.errors import InputError
 
 _PART_NAME = re.compile(r"(?i).*\.(parquet|pq|parq)|part[-_\d][^.]*")
-IMAGE_NAME = re.compile(r"(?is).*\.(png|jpe?g|bmp|gif|tiff?|webp)")
 
 
 def files_in(folder: Path) -> Iterator[tuple[str, ...]]:

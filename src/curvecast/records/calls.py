@@ -70,7 +70,8 @@ def made(value: Any) -> Any:
 def _public_module(kind: type) -> str:
     parts = kind.__module__.split(".")
     if _TRUSTED_MODULES.match(kind.__module__):
-        for module in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
+        parents = [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
+        for module in ("curvecast", "curvecast.features") if parts[0] == "curvecast" else parents:
             is_home = getattr(import_module(module), kind.__name__, None) is kind
             if is_home and _TRUSTED_MODULES.fullmatch(module):
                 return module

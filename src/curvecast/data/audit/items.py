@@ -2,7 +2,6 @@
 
 from curvecast.data.audit.finding import Finding, option, the_columns
 from curvecast.data.audit.state import Audit
-from curvecast.words import capitalised
 
 _WORDS = {
     "Tfidf": ("TF-IDF features", "for sentence embeddings, add --features embed"),
@@ -23,7 +22,7 @@ def check_items(audit: Audit) -> Audit:
         features, other_way = _WORDS[type(audit.policy.item_map(kind)).__name__]
         finding = Finding(
             kind="items",
-            text=f"{capitalised(the_columns(names))}, of {kind.value}, became {features}",
+            text=f"The {kind.value} in {the_columns(names)} became {features}",
             remedy=f"{other_way} (in Python, feature_map=), or else {option('drop', names)}",
             rank="note",
             columns=tuple(map(str, names)),

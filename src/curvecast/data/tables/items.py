@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.data.tables.frames import Column, as_text, distinct_cells
+from curvecast.data.tables.names import IMAGE_NAME
 
 Items: TypeAlias = NDArray[np.object_]
 """Each row's text, or its image's path. It is "" where missing."""
 
-_IMAGE_NAME = re.compile(r".+\.(png|jpe?g|bmp|gif|tiff?|webp)", re.IGNORECASE)
 _FILE_OR_ADDRESS = re.compile(r"[\w ()/\\:.-]*\w\.[a-z]\w{1,3}|\S*(://|@)\S+", re.IGNORECASE)
 _UNSPACED_LETTER = re.compile(
     r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
@@ -30,7 +30,7 @@ def read_items(column: Column) -> Items:
 
 
 def name_images(items: Items) -> bool:
-    return _mostly(_IMAGE_NAME.fullmatch, items)
+    return _mostly(IMAGE_NAME.fullmatch, items)
 
 
 def are_files(items: Items) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from curvecast.errors import InputError
 
+IMAGE_NAME = re.compile(r"(?is).*\.(png|jpe?g|bmp|gif|tiff?|webp)")
 # Unicode's normal form would make 102 of 10².
 _RAISED_AFTER_DIGIT = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹₀-₉])")
 _STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”", "'''\"\"")

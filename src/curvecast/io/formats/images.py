@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from curvecast.data.tables.names import counted
+from curvecast.data.tables.names import IMAGE_NAME, counted
 from curvecast.errors import InputError
 from curvecast.io import limits
-from curvecast.io.folders import IMAGE_NAME, files_in
+from curvecast.io.folders import files_in
 from curvecast.io.source import Source
 from curvecast.io.tables.table import Table
 

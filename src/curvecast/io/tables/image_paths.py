@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from curvecast.io.folders import IMAGE_NAME
+from curvecast.data.tables.names import IMAGE_NAME
 from curvecast.io.tables.table import Table
 
 _CELLS_TRIED = 200

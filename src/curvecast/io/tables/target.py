@@ -182,7 +182,8 @@ def _classes(table: Table, reader: ColumnReader, column: Column, *, is_test: boo
         first = int(present.argmax())
         error = table.error_at(
             first,
-            f"{describe_cell(column, first)} is no number or class: the column holds {kind.value}",
+            f"{describe_cell(column, first)} is no number or class: the column holds "
+            f"{'dates' if kind is Kind.DATE else 'identifiers or free text'}",
             "Name the column to predict with --target.",
         )
         raise error if kind is Kind.DATE else TextTargetError(str(error))
