@@ -25,15 +25,21 @@ def check_copies(audit: Audit) -> Audit:
     """Rows on disk or on a cluster are left to `with_copies_of`, which needs no pass of its own."""
     if audit.policy.drop_duplicates:
         audit = _without_equal_rows(audit)
-    X = None if can_stream(audit.rows.X) else _as_numbers(audit)
+    if can_stream(audit.rows.X) or _differ_in_a_few_columns(audit):
+        return audit
+    X = _as_numbers(audit)
     if X is None:
         return audit
-    if not sparse.issparse(X) and X.shape[1] > 2 * _SCREENED_COLUMNS:
-        # Copies agree in any few columns, which clears most data at a fraction of the cost.
-        few = X[:, spaced(list(range(X.shape[1])), _SCREENED_COLUMNS)]
-        if np.sum(np.bincount(_kinds(audit, places_of(few))) - 1) < _LEAST_COPIES:
-            return audit
     return _without_copies(audit, X, places_of(X))
+
+
+def _differ_in_a_few_columns(audit: Audit) -> bool:
+    """Copies agree in any few columns, which clears most data at a fraction of the cost."""
+    names = audit.number_names
+    if len(names) <= 2 * _SCREENED_COLUMNS or len(audit.tested):
+        return False
+    places = places_of(audit.numbers(audit.trained, spaced(names, _SCREENED_COLUMNS)))
+    return bool(len(places) - len(np.unique(places)) < _LEAST_COPIES)
 
 
 def with_copies_of(audit: Audit, fingerprints: Floats) -> Audit:

@@ -146,7 +146,8 @@ class Audit:
         if not names:
             return np.empty((len(self.targets[rows]), 0))
         if self.columns is None:
-            return np.asarray(self.rows.X[rows][:, names], float)
+            positions = np.arange(len(self.targets))[rows]
+            return np.asarray(self.rows.X[positions[:, None], names], float)
         return np.array([self.columns.numbers[name][rows] for name in names], float).T
 
     def sample(self, most: int) -> Indices:

@@ -15,6 +15,7 @@ _FEWEST_ROWS = 20
 _FEW_VALUES = 10
 _ROWS_A_LEVEL = 5
 _RANKED_COLUMNS = 20
+_SCREENED_ROWS = 150
 _PAIRED_COLUMNS = 500
 
 # For classes: shares of what chance gives.
@@ -117,6 +118,9 @@ def _for_quantities(values: Floats, is_category: Mask, y: Floats) -> Suspects:
         values[:, place] = (np.bincount(levels, y) / sizes)[levels] if is_judged else 0
     likely = np.argsort(-_explained(values, y))[:_PAIRED_COLUMNS]
     top = likely[:_RANKED_COLUMNS]
+    # Rough ranks of a few rows clear most columns. Equal values keep their shuffled order.
+    rough = np.c_[values[:_SCREENED_ROWS, top], y[:_SCREENED_ROWS]].argsort(0).argsort(0) * 1.0
+    top = top[(_explained(rough[:, :-1], rough[:, -1]) > 0.2) | (np.arange(len(top)) < 3)]
     ranks = np.column_stack([_ranks(each) for each in (*values[:, top].T, y)])
     by_rank = _explained(ranks[:, :-1], ranks[:, -1])
     by_line = _explained(values[:, top], y)
