@@ -1,5 +1,7 @@
 """No method may depend on the units of X, of y or of the weights."""
 
+import warnings
+
 import numpy as np
 import pytest
 
@@ -75,3 +77,17 @@ def test_an_error_rate_has_no_unit(shape, classes, loss, population):
     expected = errors(1, 1)
     for units in [(1e-12, 1), (1e12, 1), (1, 1e-12), (1, 1e12)]:
         np.testing.assert_allclose(errors(*units), expected, rtol=0.01, err_msg=str(units))
+
+
+@pytest.mark.parametrize("rows", [30, 400])
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_an_embeddings_dead_entries_change_nothing(population, rows, classes, rng):
+    X, y = population(rows, 40, classes, noise=0.1)
+    dead = X[:, :3] @ rng.standard_normal((3, 3)) + rng.standard_normal((rows, 3))
+    task = "classification" if classes else "regression"
+    with warnings.catch_warnings(action="ignore", category=cc.CurvecastWarning):
+        found, expected = (
+            cc.forecast(each, y, [rows // 2, 5 * rows], task=task)
+            for each in (np.c_[X, dead * [1e-9, 1e-19, 1e-34]], X)
+        )
+    np.testing.assert_allclose(found.test_error, expected.test_error, rtol=0.03)

@@ -16,6 +16,7 @@ from curvecast.numerics.moments import Accumulator, Moments
 
 _BLOCK_VALUES = 2**21
 _WILD_SPREAD = 1e4
+_FAINTEST_AXIS = 1e-15
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -141,5 +142,6 @@ def _graded_eigenpairs(scatter: Floats, device: Device) -> tuple[Floats, Floats]
     divisor = np.where(scale > 0, scale, 1)
     values, vectors = _eigenpairs(scatter / np.outer(divisor, divisor), device)
     axes, singular, _ = graded_svd(scale[:, None] * vectors * np.sqrt(values))
-    keep = np.flatnonzero(singular > 0)
+    # Past this, an axis is lost in the round-off of the others, as an embedding's dead entries are.
+    keep = np.flatnonzero(singular > _FAINTEST_AXIS * singular.max())
     return singular[keep] ** 2, axes[:, keep]
