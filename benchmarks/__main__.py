@@ -17,6 +17,7 @@ NAMES = (
     "scorers",
     "audit",
     "items",
+    "decisions",
     "scaling",
     "cluster",
     "command",

@@ -47,3 +47,4 @@ from .training.models import LinearRegressor as LinearRegressor
 from .training.simulate import simulate as simulate
 
 __version__: str
+from .training.thresholded import AtOperatingPoint as AtOperatingPoint

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import curvecast as cc
-from curvecast.cli.flags import FEATURES_HELP, Model, Question, Reading, with_groups
+from curvecast.cli.flags import FEATURES_HELP, MODEL_HELP, Model, Question, Reading, with_groups
 from curvecast.cli.outputs import Columns, Outputs, Report
 from curvecast.cli.terminal import command_line, plain_messages, print_notes, waiting
 
@@ -17,6 +17,7 @@ def compare(
     files: Annotated[list[Path], Argument(help="Files with the same rows and labels.")],
     *,
     question: Question,
+    models: Annotated[list[str] | None, Option("--model", help=f"{MODEL_HELP} Repeatable.")] = None,
     model: Model,
     test: Annotated[
         list[Path] | None, Option(help="Labelled rows to score on: once for each file, in order.")
@@ -30,7 +31,7 @@ def compare(
     columns: Columns = False,
     reading: Reading,
 ) -> None:
-    """Compare feature sets: which wins at which number of labels."""
+    """Compare feature sets or models: which wins at which number of labels."""
     with plain_messages():
         outputs.check([*files, reading.labels, *(unlabelled or ()), *(test or ())], report)
         arguments = question.arguments() | model.options()
@@ -45,6 +46,7 @@ def compare(
         result = cc.compare(
             {name: rows for name, (rows, _) in sets.items()},
             feature_map={name: feature_map for name, (_, feature_map) in sets.items()},
+            models=models or None,
             goal=question.goal,
             report=report,
             command=command_line(),

@@ -15,6 +15,7 @@ import curvecast as cc
 LOSSES_HELP = "square, absolute, huber, logistic, hinge or squared_hinge."
 LAM_HELP = 'The penalty: a number, one for each size, or "best".'
 SIZES_HELP = "Training sizes, as in 100,1000,10000."
+MODEL_HELP = "linear, forest, boosting, or rbf for an SVM."
 FEATURES_HELP = (
     "embed[:MODEL] or raw, for texts and images; scattering; or random, deep or "
     "tangent[:ACTIVATION][:WIDTH], as in random:relu:2000."
@@ -49,9 +50,6 @@ class Model:
     """The options of a forecaster."""
 
     task: Annotated[str, Option(help="regression, classification or auto.")] = "auto"
-    model: Annotated[
-        str | None, Option(help="In place of a linear model: forest, boosting, or rbf for an SVM.")
-    ] = None
     loss: Annotated[str, Option(help=f"{LOSSES_HELP} Logistic on many classes is softmax.")] = (
         "auto"
     )
@@ -62,7 +60,8 @@ class Model:
     ] = None
     metric: MetricName = "auto"
     scoring: Annotated[
-        str | None, Option(help="A scikit-learn score, as in accuracy, f1_macro, auc, r2 or rmse.")
+        str | None,
+        Option(help="As in accuracy, f1_macro, auc, r2, rmse or recall@specificity=0.9."),
     ] = None
     keep: Annotated[
         Names, Option(help="A column that is no leak or identifier, whatever it seems. Repeatable.")
@@ -82,7 +81,6 @@ class Model:
 
     def options(self) -> dict[str, Any]:
         options = asdict(self) | {"lam": parse_lam(self.lam), "progress": True}
-        options["estimator"] = options.pop("model")
         options["n_jobs"] = options.pop("jobs")
         return options
 

@@ -148,6 +148,8 @@ def _with_aside(rows: Rows, argument: str) -> Rows:
         (name,) = find_columns(argument, values, rows.X)
         values = rows.X[name]
         changes["drop"] = tuple(dict.fromkeys([*rows.drop, name]))
+        purpose = "the groups" if argument == "groups" else "the weights"
+        changes["purposes"] = {**rows.purposes, name: purpose}
     changes[argument] = values = _plain(values)
     warn_if_indexes_disagree(rows.X, values, argument)
     return replace(rows, **changes)

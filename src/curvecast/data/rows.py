@@ -36,6 +36,8 @@ class Rows:
     unlabelled: Any = None
     drop: Sequence[Hashable] = ()
     """Columns that are still in the frame, but are no features."""
+    purposes: Mapping[Hashable, str] = field(default_factory=dict)
+    """What some of those were used for, as in "the groups"."""
     categorical: Sequence[Hashable] = ()
     missing: Any = None
     """As `TableEncoder` takes it."""

@@ -22,14 +22,21 @@ def forecast(X: Any, y: Any, sizes: ArrayLike | None = None, **options: Unpack[O
 
 @with_options(DEFAULTS)
 def samples_needed(
-    X: Any, y: Any, goal: Any, *, sizes: ArrayLike | None = None, **options: Unpack[Options]
+    X: Any,
+    y: Any,
+    goal: Any = None,
+    *,
+    sizes: ArrayLike | None = None,
+    previous: Any = None,
+    **options: Unpack[Options],
 ) -> Plan:
     """The total of labels from which the forecast stays at or below `goal`.
 
     With `scoring`, the goal is a score, to be met or passed. `sizes` are those of the plan's curve,
-    and do not affect the answer.
+    and do not affect the answer. `previous` is last round's plan, or the path of its JSON: the
+    answer then says how its forecast fared, and by default has its goal.
     """
-    return Forecaster(X, y, **options).plan(goal, sizes=sizes)
+    return Forecaster(X, y, **options).plan(goal, sizes=sizes, previous=previous)
 
 
 @with_options(DEFAULTS)

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from curvecast.beyond.calibration import CALIBRATION
 from curvecast.checks import as_whole_sizes
+from curvecast.forecasting.auditing import one_penalty
 from curvecast.forecasting.bands import differ
-from curvecast.forecasting.named_warnings import named_warnings
+from curvecast.forecasting.named_warnings import About, named_warnings
 from curvecast.forecasting.notes import subject_of
 from curvecast.forecasting.options import DEFAULTS, Options
 from curvecast.forecasting.reporting import page_path, write_page
@@ -29,10 +30,11 @@ from curvecast.words import joined
 
 @with_options(DEFAULTS)
 def compare(
-    features: Mapping[str, Any],
+    features: Any,
     y: Any = None,
     sizes: ArrayLike | None = None,
     *,
+    models: Sequence[Any] | Mapping[str, Any] | None = None,
     goal: Any = None,
     cost: Any = None,
     check: bool = False,
@@ -40,11 +42,13 @@ def compare(
     command: Sequence[str] = (),
     **options: Unpack[Options],
 ) -> Comparison:
-    """A forecast for each feature set, and which of them wins at which size.
+    """A forecast for each feature set and model, and which of them wins at which size.
 
     Args:
         features: X for each name, with the same samples in the same order; or the rows that `read`
-            gave, and then there is no y.
+            gave, and then there is no y. With `models`, it may be a single X.
+        models: Such as ["linear", "boosting"], or an estimator for each name. The options of a
+            linear model, such as `lam`, are for "linear" alone.
         goal: Adds a `Plan` for each name.
         report: Where to write a page to share.
         unlabelled: Further rows, for any of the names.
@@ -57,13 +61,14 @@ def compare(
     page = None if report is None else page_path(report)
     shared: dict[str, Any] = {"cost": cost, "check": check}
     with named_warnings() as about, reporting(options["progress"], "Forecasting") as advance:
-        forecasters = forecasters_of(features, y, options | {"progress": None}, about)
+        forecasters = forecasters_of(features, y, models, options | {"progress": None}, about)
         studies = {name: each.study for name, each in forecasters.items()}
         own_sizes = []
         for name, study in studies.items() if sizes is None else ():
             with about(name):
                 own_sizes += study.default_sizes().tolist()
         n = np.unique(own_sizes) if sizes is None else as_whole_sizes(sizes, minimum=2)
+        _hurry_the_losers(studies, n, about)
         curves = {}
         plans = {}
         for name, forecaster in forecasters.items():
@@ -78,7 +83,11 @@ def compare(
             for k, size in enumerate(n)
         ]
         best = tuple(each.leader for each in standings)
-        subject = subject_of(next(iter(studies.values())).audit.rows, joined(curves, "or"))
+        # The sets' names stand for the files, unless the models are what differs.
+        sources = (
+            joined(features, "or") if isinstance(features, Mapping) and len(features) > 1 else ""
+        )
+        subject = subject_of(next(iter(studies.values())).audit.rows, sources)
         result = Comparison(
             curves={name: replace(curve, subject=subject) for name, curve in curves.items()},
             plans=plans,
@@ -90,6 +99,28 @@ def compare(
         if page:
             write_page(page, result, studies, command, advance)
     return result
+
+
+def _hurry_the_losers(studies: dict[str, Study], n: NDArray[np.int64], about: About) -> None:
+    """An estimator that a few fits show to be clearly behind, now and in the end, gets no more."""
+    if not any(each.problem.has_estimator for each in studies.values()):
+        return
+    rough = {}
+    estimates = {}
+    rows = next(iter(studies.values())).problem.data.in_hand
+    ends = np.unique(np.clip([rows, n.max()], n.min(), n.max())) * 1.0
+    for name, study in studies.items():
+        with about(name):
+            rough[name] = study.projection.hurried()
+            lam = one_penalty(study.options)
+            estimates[name] = rough[name].estimates(ends, None if lam is None else lam + 0 * ends)
+    standings = [
+        _standing({name: each[k] for name, each in estimates.items()}, size)
+        for k, size in enumerate(ends)
+    ]
+    in_front = {name for each in standings for name in (each.leader, *each.rivals)}
+    for name in studies.keys() - in_front:
+        studies[name].projection = rough[name]
 
 
 def _finish(studies: dict[str, Study], plans: dict[str, Plan]) -> Standing | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from os import PathLike
 from typing import Any, Unpack
 
@@ -12,13 +13,20 @@ from numpy.typing import ArrayLike
 from curvecast.arrays import Progress
 from curvecast.checks import as_count, as_penalties, as_whole_sizes
 from curvecast.data.audit.finding import Finding
-from curvecast.errors import CurvecastWarning, FindingWarning, noting_warnings, warn
+from curvecast.errors import (
+    CurvecastWarning,
+    FindingWarning,
+    holding_warnings,
+    noting_warnings,
+    warn,
+)
 from curvecast.forecasting import notes
 from curvecast.forecasting.auditing import audit_of
 from curvecast.forecasting.goals import as_price, checked_goal, is_in_percent
 from curvecast.forecasting.options import DEFAULTS, Options, checked
-from curvecast.forecasting.rare_class import rare_share
+from curvecast.forecasting.other_ways import better_model, lower_threshold
 from curvecast.forecasting.reporting import page_path, write_page
+from curvecast.forecasting.review import as_previous, review
 from curvecast.forecasting.study import Study
 from curvecast.options import with_options
 from curvecast.progress import reporting
@@ -49,11 +57,12 @@ class Forecaster:
         intercept: Whether the model has one. It is never penalised.
         kernel: A name that `kernel_matrix` knows. "precomputed" makes X a Gram matrix.
         estimator: "forest", "boosting", "rbf", or any scikit-learn estimator or Pipeline, in place
-            of the five above.
+            of the five above. "linear" keeps those, and no plan then tries another model.
         class_weight: "balanced", or a weight for each class. It weighs training only.
         sample_weight: One for each row, or a column's name. It weighs training only.
         metric: A name, or a function of (label, score). Lower is better.
-        scoring: A scikit-learn scorer or its name, in place of `metric`. See `Curve.score`.
+        scoring: A scikit-learn scorer or its name, or an operating point such as
+            "recall@specificity=0.9", in place of `metric`. See `Curve.score`.
         groups: A name for each row, or a column's name. Whole groups are trained on or held out.
         time: A column's name, or a time for each row: the model is scored on the later rows.
             "auto" does so where dates show drift, and None never does.
@@ -105,7 +114,12 @@ class Forecaster:
         return notes.roles_of(self.study.audit)
 
     def curve(
-        self, sizes: ArrayLike | None = None, *, cost: Any = None, check: bool = False
+        self,
+        sizes: ArrayLike | None = None,
+        *,
+        cost: Any = None,
+        check: bool = False,
+        previous: Any = None,
     ) -> Curve:
         """The test error at each training size, also beyond the rows in hand, with a 90% band.
 
@@ -113,32 +127,68 @@ class Forecaster:
             sizes: Counts of training rows. By default, round numbers up to ten times the rows.
             cost: The price of one label, as in 0.40 or "€2".
             check: Whether to really train too, as `Curve.measured`, at the sizes that allow it.
+            previous: Last round's plan or curve, or the path of its JSON. The answer then says what
+                it forecast for the labels now in hand, and what came true.
         """
         price = as_price(cost)
         study = self.study
+        previous = as_previous(previous, study.problem)
         with self._working("Forecasting") as advance:
             n = study.default_sizes() if sizes is None else as_whole_sizes(sizes, minimum=2)
             penalties = study.problem.penalties(study.lam, len(n))
             estimates = study.projection.estimates(n * 1.0, penalties, advance)
-            curve = study.projection.curve(n, penalties, estimates)
-            return replace(self._finished(curve, check, advance), price=price)
+            curve = notes.described(study, study.projection.curve(n, penalties, estimates))
+            curve = replace(
+                curve, price=price, measured=self._checked(curve, advance) if check else None
+            )
+            return curve if previous is None else _said(curve, review(previous, curve, study.today))
 
     def plan(
-        self, goal: Any, *, sizes: ArrayLike | None = None, cost: Any = None, check: bool = False
+        self,
+        goal: Any = None,
+        *,
+        sizes: ArrayLike | None = None,
+        cost: Any = None,
+        check: bool = False,
+        previous: Any = None,
     ) -> Plan:
         """The total of labels from which the forecast stays at or below `goal`.
 
-        With `scoring`, the goal is a score, to be met or passed. It may be text, as in "95%". The
-        other arguments are those of the plan's `curve`, and do not affect the count.
+        With `scoring`, the goal is a score, to be met or passed. It may be text, as in "95%", and
+        by default it is that of the `previous` plan. The other arguments are those of `curve`, and
+        do not affect the count.
+
+        If no model was chosen and a table has not met the goal, boosting is tried too. Where it is
+        clearly better, the answer says so, and its plan is the `alternative`.
         """
-        price = as_price(cost)
         n = None if sizes is None else as_whole_sizes(sizes, minimum=2)
         study = self.study
+        previous = as_previous(previous, study.problem)
+        goal = previous.goal if goal is None and isinstance(previous, Plan) else goal
+        shown: dict[str, Any] = {"price": as_price(cost), "in_percent": is_in_percent(goal)}
         with self._working("Forecasting") as advance:
             number = checked_goal(study.problem, goal, study.lam)
-            curve = self._finished(study.planner.curve(number, n, advance), check, advance)
-            curve = replace(curve, price=price, in_percent=is_in_percent(goal))
-            return study.planner.plan(number, curve)
+
+            def plan_of(own: Study) -> Plan:
+                curve = notes.described(own, own.planner.curve(number, n, advance))
+                return own.planner.plan(number, replace(curve, **shown))
+
+            plan = plan_of(study)
+            if plan.more != 0 and not plan.curve.alarms and self._boosted:
+                with holding_warnings():  # They are about the rows, and have been given.
+                    plan = replace(plan, alternative=plan_of(self._boosted))
+            curve = _said(plan.curve, lower_threshold(study, plan))
+            if previous is not None:
+                curve = _said(curve, review(previous, plan, plan.today))
+            measured = self._checked(curve, advance) if check else None
+            return replace(plan, curve=replace(curve, measured=measured))
+
+    def answer(self, goal: Any = None, *, previous: Any = None, **arguments: Any) -> Curve | Plan:
+        """The `plan` for a goal, or for that of a previous plan, and without either the `curve`."""
+        previous = as_previous(previous, self.study.problem)
+        if goal is None and not isinstance(previous, Plan):
+            return self.curve(previous=previous, **arguments)
+        return self.plan(goal, previous=previous, **arguments)
 
     def measure(self, sizes: ArrayLike, *, lam: Any = None, trials: int = TRIALS) -> Curve:
         """What `curve` predicts, found by training on random subsets and testing on the other rows.
@@ -162,6 +212,7 @@ class Forecaster:
         *,
         sizes: ArrayLike | None = None,
         check: bool = False,
+        previous: Any = None,
         command: Sequence[str] = (),
     ) -> Curve | Plan:
         """Write one HTML page to share, and return its plan, or without a goal its curve.
@@ -169,8 +220,7 @@ class Forecaster:
         `command` holds the words of a command that makes the page again, to be shown on it.
         """
         target = page_path(path)
-        shared: dict[str, Any] = {"sizes": sizes, "cost": cost, "check": check}
-        result = self.curve(**shared) if goal is None else self.plan(goal, **shared)
+        result = self.answer(goal, sizes=sizes, cost=cost, check=check, previous=previous)
         with reporting(self._progress, "Trying other goals and penalties") as advance:
             write_page(target, result, {"Forecast": self.study}, command, advance)
         return result
@@ -179,16 +229,9 @@ class Forecaster:
         problem = self.study.problem
         return f"Forecaster({problem.data.in_hand:,} labels, {problem.task.name})"
 
-    def _finished(self, curve: Curve, check: bool, advance: Progress) -> Curve:
-        return replace(
-            curve,
-            findings=self.findings,
-            notes=tuple(self.notes),
-            roles=self.roles,
-            rare_share=rare_share(self.study.problem.data),
-            subject=notes.subject_of(self.study.audit.rows),
-            measured=self._checked(curve, advance) if check else None,
-        )
+    @cached_property
+    def _boosted(self) -> Study | None:
+        return better_model(self.study)
 
     def _checked(self, curve: Curve, advance: Progress) -> Curve | None:
         """Real training at the forecast's own penalties."""
@@ -209,3 +252,8 @@ class Forecaster:
     def _working(self, description: str) -> Iterator[Progress]:
         with noting_warnings(self._warnings), reporting(self._progress, description) as step:
             yield step
+
+
+def _said(curve: Curve, findings: tuple[Finding, ...]) -> Curve:
+    """These come before the audit's, which the last round may have said too."""
+    return replace(curve, findings=(*findings, *curve.findings))

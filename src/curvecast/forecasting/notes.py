@@ -1,11 +1,27 @@
 """What was read, and what became of each column."""
 
+from dataclasses import replace
 from pathlib import PurePath
 
 from curvecast.data.audit.state import Audit
 from curvecast.data.rows import Rows
+from curvecast.data.tables.names import listed
+from curvecast.forecasting.rare_class import rare_share
 from curvecast.forecasting.study import Study
+from curvecast.results.curve import Curve
 from curvecast.words import inert
+
+
+def described(study: Study, curve: Curve) -> Curve:
+    """With all that is said about its rows."""
+    return replace(
+        curve,
+        findings=study.findings,
+        notes=tuple(notes_on(study)),
+        roles=roles_of(study.audit),
+        rare_share=rare_share(study.problem.data),
+        subject=subject_of(study.audit.rows),
+    )
 
 
 def notes_on(study: Study) -> list[str]:
@@ -16,7 +32,9 @@ def notes_on(study: Study) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for name, reason in audit.left_out.items():
         by_reason.setdefault(reason, []).append(str(name))
-    notes += [f"Left out {reason}: {', '.join(names)}." for reason, names in by_reason.items()]
+    notes += [
+        f"Left out {reason}: {listed(names, len(names))}." for reason, names in by_reason.items()
+    ]
     for step in data.steps:
         # The encoder was only told what to leave out, and does not know why.
         notes += [each for each in getattr(step, "notes_", ()) if not each.startswith("Left out")]

@@ -44,8 +44,10 @@ class Options(TypedDict, total=False):
     n_jobs: int | None
     device: str | None
     progress: Any
+    # No user gives these. `checked` adds them.
     item_map: Any
-    """No user gives it. `checked` moves a feature map here that is for texts or images."""
+    """A feature map that is for texts or images."""
+    is_model_named: bool
 
 
 DEFAULTS = Options(
@@ -92,8 +94,13 @@ _EXCLUSIVE = (
 
 def checked(options: Options) -> Options:
     """With one spelling for each choice. What depends on the rows is checked with them."""
+    is_linear = _is_word(options["estimator"], "linear")
     for first, second, reason in _EXCLUSIVE:
-        if _is_given(options, first) and _is_given(options, second):
+        if (
+            is_given(options, first)
+            and not (first == "estimator" and is_linear)
+            and is_given(options, second)
+        ):
             named = "estimator (--model)" if first == "estimator" else first
             raise InputError(f"{named} cannot be combined with {second}: {reason}. Leave one out.")
     options = options.copy()
@@ -106,8 +113,13 @@ def checked(options: Options) -> Options:
         as_flag("scale", options["scale"])
     if options["kernel"] is not None:
         options["kernel"] = as_choice("kernel", options["kernel"], ["precomputed", *KERNELS])
-    if isinstance(options["estimator"], str):
-        options["estimator"] = as_choice("estimator (--model)", options["estimator"], MODELS)
+    options["is_model_named"] = options["estimator"] is not None
+    if is_linear:
+        options["estimator"] = None
+    elif isinstance(options["estimator"], str):
+        options["estimator"] = as_choice(
+            "estimator (--model)", options["estimator"], ["linear", *MODELS]
+        )
     elif options["estimator"] is not None:
         options["estimator"] = as_estimator(options["estimator"], options["seed"])
         if options["class_weight"] is not None or options["sample_weight"] is not None:
@@ -133,7 +145,7 @@ def _is_word(value: Any, word: str) -> bool:
     return isinstance(value, str) and value.strip().lower() == word
 
 
-def _is_given(options: Options, name: str) -> bool:
+def is_given(options: Options, name: str) -> bool:
     value: Any = options.get(name)
     default: Any = DEFAULTS.get(name)
     return value is not None if default is None else not np.array_equal(value, default)

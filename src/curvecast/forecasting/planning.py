@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr, ndtri
 
 from curvecast.arrays import TINY, Floats, Progress
 from curvecast.forecasting.cautions import farthest_trusted, warn_of_no_signal
@@ -15,8 +16,9 @@ from curvecast.forecasting.projection import Projection
 from curvecast.forecasting.sizes import default_sizes, fewest_trusted, peak_sizes
 from curvecast.inside.estimate import Estimate
 from curvecast.inside.heights import Heights
-from curvecast.records.plan import Level, Status
-from curvecast.records.trend import Trend
+from curvecast.records.curve import Level
+from curvecast.records.plan import Status
+from curvecast.records.trend import BAND_DEVIATIONS, Trend
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
 from curvecast.words import rough
@@ -25,9 +27,11 @@ _UNLIMITED = 1e7
 """This many times the pilot's size stands for unlimited labels."""
 _LIKELY = 0.41
 """The share of the way to the band's edge that is its upper quartile."""
+_UNLIKELY = 0.1
 _FARTHEST_GAIN = 10
+_SHORTEST_STEP = 1.5
 _LONGEST_STEP = 4
-"""These two are multiples of the labels in hand."""
+"""These three are multiples of the labels in hand."""
 _SMALLEST_USEFUL_PILOT = 100
 
 
@@ -50,6 +54,7 @@ class Planner:
         self._lam = lam
         self._duplicates = duplicates
         self._searches: dict[float, _Search] = {}
+        self.level = cache(self._level)
         self._sizes = _search_sizes(projection.heights, lam)
 
     def curve(self, goal: float, sizes: NDArray[np.int64] | None, progress: Progress) -> Curve:
@@ -60,7 +65,7 @@ class Planner:
         n = self.crossing(goal) if self._status(goal) == "reachable" else rows
         if sizes is None:
             peaks = peak_sizes(projection.heights, self._lam)
-            sizes = default_sizes(self._problem, peaks, reach=max(1.5 * n / rows, _FARTHEST_GAIN))
+            sizes = default_sizes(self._problem, peaks, reach=max(1.2 * n / rows, _FARTHEST_GAIN))
         penalties = self._penalties(sizes)
         estimates = projection.estimates(sizes * 1.0, penalties)
         curve = projection.curve(sizes, penalties, estimates)
@@ -96,10 +101,11 @@ class Planner:
                 earliest, farthest_trusted(data) if earliest < math.inf else data.in_hand
             )
         is_reachable = status == "reachable"
+        even = int(n) if (n := self.crossing(goal)) <= farthest_trusted(data) else None
         return Plan(
             status=status,
             goal=goal,
-            n=int(self.crossing(goal)) if is_reachable else None,
+            n=even if is_reachable else None,
             low=earliest,
             high=_settles(search.n, search.high, wanted),
             floor=float(search.error[-1]),
@@ -108,7 +114,10 @@ class Planner:
             curve=replace(curve, shows_learning=self.projection.shows_learning),
             likely=int(self._likely_crossing(goal)) if is_reachable else None,
             today=self.level(data.in_hand),
-            next_look=self._next_look(earliest) if status == "cannot_tell" else None,
+            ahead=self.level(_FARTHEST_GAIN * data.in_hand),
+            odds=self._odds(goal),
+            even=even,
+            next_look=self._next_look(goal, earliest) if status == "cannot_tell" else None,
             duplicates=self._duplicates,
         )
 
@@ -117,7 +126,7 @@ class Planner:
         search = self._search_for(goal)
         return _settles(search.n, search.error, self._problem.metric.flipped(goal))
 
-    def level(self, n: int) -> Level:
+    def _level(self, n: int) -> Level:
         size = np.array([n * 1.0])
         estimates = self.projection.estimates(size, self._penalties(size))
         (low,), (high,) = self.projection.bands(size, estimates)
@@ -133,18 +142,57 @@ class Planner:
             return "reachable"
         if self._floor_low > wanted and farthest > data.in_hand:
             return "below_floor"
-        return "cannot_tell"
+        odds = self._odds(goal)
+        return "unlikely" if odds is not None and odds < _UNLIKELY else "cannot_tell"
+
+    def _odds(self, goal: float) -> float | None:
+        """A pilot that is tiny, or that shows no learning yet, cannot give them."""
+        data = self._problem.data
+        if farthest_trusted(data) == data.in_hand or not self.projection.shows_learning:
+            return None
+        deviations = self._deviations_to(goal)
+        return None if math.isnan(deviations) else float(ndtr(deviations))
+
+    def _deviations_to(self, goal: float) -> float:
+        """By how many the goal lies above the forecast, at the largest size that is trusted."""
+        far = self.level(farthest_trusted(self._problem.data))
+        wanted = self._problem.metric.flipped(goal)
+        edge = far.high if wanted > far.error else far.low
+        with np.errstate(all="ignore"):
+            # A band that reaches zero is even on a plain scale, and any other on a logarithmic one.
+            if min(edge, wanted) > 0:
+                return float(
+                    BAND_DEVIATIONS * np.log(wanted / far.error) / abs(np.log(edge / far.error))
+                )
+            return float(BAND_DEVIATIONS * np.divide(wanted - far.error, abs(edge - far.error)))
 
     def _likely_crossing(self, goal: float) -> float:
         search = self._search_for(goal)
         upper_quartile = (1 - _LIKELY) * search.error + _LIKELY * search.high
         return _settles(search.n, upper_quartile, self._problem.metric.flipped(goal))
 
-    def _next_look(self, earliest: float) -> Level:
-        """Labels that the goal needs anyway are not wasted, but it may prove out of reach first."""
+    def _next_look(self, goal: float, earliest: float) -> Level:
+        """The size that should decide the matter.
+
+        Two courses lie ahead: the forecast, and one that just meets the goal. It is decided where
+        they have parted by more than a pilot of that size would blur.
+        """
         data = self._problem.data
         rows = data.in_hand
-        total = np.clip(earliest, 2 * rows, _LONGEST_STEP * rows)
+        deciding = 2.0 * rows
+        if self._odds(goal) is not None:
+            sizes = rows * np.geomspace(_SHORTEST_STEP, _LONGEST_STEP, 7)
+            today, *later = (self.level(round(n)) for n in (rows, *sizes))
+            parting = abs(self._deviations_to(goal)) * np.array(
+                [each.high - each.low for each in later]
+            )
+            blur = -ndtri(_UNLIKELY) * (today.high - today.low) * np.sqrt(rows / sizes)
+            deciding = min([*sizes[parting > blur], sizes[-1]])
+        # Where the forecast meets the goal soon, that size decides it as well as any.
+        deciding = min(deciding, max(self.crossing(goal), _SHORTEST_STEP * rows))
+        # Labels that the goal needs anyway are not wasted, unless it is more likely out of reach.
+        is_doubtful = (self._odds(goal) or 1) < 0.5
+        total = deciding if is_doubtful else np.clip(earliest, deciding, _LONGEST_STEP * rows)
         total = max(total, _SMALLEST_USEFUL_PILOT, 2 * fewest_trusted(data))
         return self.level(rows + rough(total - rows))
 

@@ -29,6 +29,10 @@ class Projection:
         self.problem = heights.problem
         self.calibration = calibration
 
+    def hurried(self) -> "Projection":
+        heights = self.heights.hurried()
+        return self if heights is self.heights else Projection(heights, self.calibration)
+
     def estimates(
         self, n: Floats, lam: Floats | None, progress: Progress | None = None
     ) -> list[Estimate]:

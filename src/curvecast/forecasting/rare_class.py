@@ -41,7 +41,8 @@ def rare_class_finding(heights: Heights, lam: float | None) -> Finding:
         mistakes = as_metric("error", problem.task, problem.learner.loss, 1.0)
         drawn = replace(mistakes, name="drawn", normal_costs=None)
         held_out = heights.held_out(heights.largest_size, estimate.lam, drawn)
-    if held_out is not None:
+    # An operating point has a threshold of its own, and says its rates itself.
+    if held_out is not None and problem.metric.positive is None:
         found = Counts.of(problem.task, held_out.targets, held_out.scores - estimate.threshold)
         if has_several:
             found = Counts(*(each.sum(keepdims=True) for each in found))

@@ -30,6 +30,8 @@ _FAINTEST_DIRECTION = 1e-12
 """Of the strongest. A fainter one is rounding, and would flatten a chart."""
 _GOALS_AHEAD = 5
 _ROUND_STEPS = np.array([1, 2, 5, 10])
+_LEAST_SPAN = 1e-3
+"""Of today's error. A flatter curve has no other goals to offer."""
 _FAR_AHEAD = 20
 """Times the labels in hand."""
 
@@ -159,16 +161,16 @@ def _variances(projection: Projection) -> Floats | None:
 
 
 def _round_goals(planners: list[Planner], judge: Metric) -> list[float]:
-    """From one that is met today to about the best that more labels bring, the easiest first."""
+    """From one that is met today to the best that the forecast reaches, the easiest first."""
     problem = planners[0].projection.problem
     rows = problem.data.in_hand
-    today = min((each.level(rows) for each in planners), key=lambda level: level.error)
+    today = min(each.level(rows).error for each in planners)
     later = min(each.level(_FAR_AHEAD * rows).error for each in planners)
-    span = max(today.error - later, today.error - today.low)
-    if not 0 < span < math.inf:
+    span = today - later
+    if not _LEAST_SPAN * today < span < math.inf:
         return []
-    decade = 10 ** math.floor(math.log10(span / (_GOALS_AHEAD - 1)))
-    step = decade * _ROUND_STEPS[decade * _ROUND_STEPS >= span / (_GOALS_AHEAD - 1)][0]
-    errors = step * (math.ceil(today.error / step) - np.arange(_GOALS_AHEAD + 1))
-    errors = errors[(errors > 0) & (errors < problem.baseline)]
+    decade = 10 ** math.floor(math.log10(span / _GOALS_AHEAD))
+    step = decade * _ROUND_STEPS[decade * _ROUND_STEPS >= span / _GOALS_AHEAD][0]
+    errors = step * (math.ceil(today / step) - np.arange(_GOALS_AHEAD + 1))
+    errors = errors[(errors > later) & (errors < problem.baseline)]
     return [float(f"{judge.flipped(error):.12g}") for error in errors]

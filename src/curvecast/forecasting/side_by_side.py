@@ -1,9 +1,9 @@
-"""A forecaster for each feature set, all of which train and score on the same rows."""
+"""A forecaster for each feature set and model, all of which train and score on the same rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import filterfalse, pairwise
+from itertools import filterfalse, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -14,18 +14,33 @@ from curvecast.data.scored_rows import as_test_pair
 from curvecast.errors import InputError
 from curvecast.forecasting.forecaster import Forecaster
 from curvecast.forecasting.named_warnings import About
-from curvecast.forecasting.options import Options
+from curvecast.forecasting.options import DEFAULTS, Options
 from curvecast.forecasting.study import Study
+from curvecast.learners.estimators import final_step
 
+_OF_A_LINEAR_MODEL = ("loss", "lam", "l1", "intercept", "kernel", "unlabelled", "method")
 _SAME_SAMPLES = "The files must hold the same samples, in the same order."
 
 
-def forecasters_of(features: Any, y: Any, options: Options, about: About) -> dict[str, Forecaster]:
-    own_options = _options_by_name(features, options)
+def forecasters_of(
+    features: Any, y: Any, models: Any, options: Options, about: About
+) -> dict[str, Forecaster]:
+    by_model = _options_by_model(models, options)
+    if models is not None and not isinstance(features, Mapping):
+        features = {"": features}
+        by_set = {"": options}
+    else:
+        by_set = _options_by_name(features, options)
+    if len(by_set) * len(by_model) < 2:
+        raise InputError(
+            f"compare needs at least two feature sets, or two models, but has {len(by_set)}."
+        )
     forecasters = {}
-    for name, X in _with_shared_asides(features).items():
+    for (set_name, X), model in product(_with_shared_asides(features).items(), by_model):
+        name = f"{set_name}, {model}" if len(by_set) > 1 < len(by_model) else set_name
+        name = model if len(by_set) == 1 else name
         with about(name):
-            forecasters[name] = Forecaster(X, y, **own_options[name])
+            forecasters[name] = Forecaster(X, y, **(by_set[set_name] | by_model[model]))
     audits = [each.study.audit for each in forecasters.values()]
     for name, forecaster in forecasters.items():
         study = forecaster.study
@@ -37,14 +52,39 @@ def forecasters_of(features: Any, y: Any, options: Options, about: About) -> dic
     return forecasters
 
 
+def _options_by_model(models: Any, options: Options) -> dict[str, Any]:
+    """What each model changes in the options. Naming the linear one stops a plan trying others."""
+    if models is None:
+        return {
+            "": {"estimator": "linear" if options["estimator"] is None else options["estimator"]}
+        }
+    if options["estimator"] is not None:
+        raise InputError("models cannot be combined with estimator. Put that among the models.")
+    if isinstance(models, str) or not isinstance(models, Mapping | Sequence):
+        raise InputError('models must be a list, as in ["linear", "boosting"], or a dict of them.')
+    if not isinstance(models, Mapping):
+        names = [
+            each if isinstance(each, str) else type(final_step(each)).__name__ for each in models
+        ]
+        if len(set(names)) < len(names):
+            raise InputError("models has two of one kind. Give each a name, in a dict.")
+        models = dict(zip(names, models, strict=True))
+    linear = {
+        name for name, each in models.items() if each is None or str(each).lower() == "linear"
+    }
+    unset = {name: DEFAULTS.get(name) for name in _OF_A_LINEAR_MODEL} if linear else {}
+    return {
+        name: {"estimator": "linear"} if name in linear else {**unset, "estimator": each}
+        for name, each in models.items()
+    }
+
+
 def _options_by_name(features: Any, options: Options) -> dict[str, Options]:
     unlabelled = {} if options["unlabelled"] is None else options["unlabelled"]
     tested, test_y = ({}, None) if options["test"] is None else as_test_pair(options["test"])
     for name, value in (("features", features), ("unlabelled", unlabelled), ("test's X", tested)):
         if not isinstance(value, Mapping):
             raise InputError(f'{name} must map names to matrices, as in {{"a": X1, "b": X2}}.')
-    if len(features) < 2:
-        raise InputError(f"compare needs at least two feature sets, but has {len(features)}.")
     maps = options["feature_map"]
     maps = maps if isinstance(maps, Mapping) else dict.fromkeys(features, maps)
     for argument, names in (("unlabelled", unlabelled), ("feature_map", maps)):

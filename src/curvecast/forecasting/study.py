@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +12,7 @@ from curvecast.data.audit.copies import with_copies_of
 from curvecast.data.audit.finding import Finding
 from curvecast.data.audit.state import Audit
 from curvecast.data.dense import can_stream
-from curvecast.errors import CurvecastWarning
+from curvecast.errors import CurvecastWarning, InputError
 from curvecast.forecasting.auditing import one_penalty
 from curvecast.forecasting.options import Options
 from curvecast.forecasting.planning import Planner
@@ -21,6 +22,7 @@ from curvecast.forecasting.rare_class import rare_class_finding, rare_share
 from curvecast.forecasting.sizes import default_sizes, peak_sizes
 from curvecast.inside.choice import heights_of
 from curvecast.inside.estimate import Estimate
+from curvecast.records.curve import Level
 from curvecast.results.curve import Curve
 from curvecast.training.measure import measured_curve
 
@@ -49,6 +51,10 @@ class Study:
         without_copies = with_copies_of(audit, pilot.survey.fingerprints)
         return study if without_copies is audit else cls(without_copies, options, warnings)
 
+    def with_options(self, **changes: Unpack[Options]) -> "Study":
+        """Another question about the same audited rows."""
+        return Study(self.audit, self.options | changes, self.warnings)
+
     def avoid_spectral_method(self) -> None:
         """For a comparison, which needs each row's share of the error."""
         if self.problem.is_ridge and self.problem.method == "auto":
@@ -70,6 +76,12 @@ class Study:
             return self.audit.findings
         rare = rare_class_finding(self.projection.heights, one_penalty(self.options))
         return (*self.audit.findings, rare)
+
+    @property
+    def today(self) -> Level:
+        if np.size(self.lam) > 1:
+            raise InputError('With previous, lam must be one number or "best".')
+        return self.planner.level(self.problem.data.in_hand)
 
     def default_sizes(self) -> NDArray[np.int64]:
         return default_sizes(self.problem, peak_sizes(self.projection.heights, self.lam))

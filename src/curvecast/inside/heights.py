@@ -46,6 +46,10 @@ class Heights(ABC):
         """The sizes that must be solved, since the curve may not be smooth there."""
         return np.zeros(len(n), bool)
 
+    def hurried(self) -> "Heights":
+        """Rougher heights from fewer fits, to tell whether a model deserves more."""
+        return self
+
     def method_at(self, n: Floats, lam: Floats | None) -> str:
         return self.name
 

@@ -22,6 +22,8 @@ from curvecast.io.tables.table import Table
 from curvecast.io.tables.target import read_target
 from curvecast.io.tables.template import Template
 
+_PURPOSES = {"--group": "the groups", "--weight": "the weights", "--key": "the labels' key"}
+
 
 def rows_of_table(
     table: Table, labels: Labels | None, test: Table | None, unlabelled: Table | None
@@ -53,6 +55,7 @@ def rows_of_table(
         sample_weight=None if source.weight is None else _weights(table.only(has_label)),
         groups=None if source.group is None else _groups(table.only(has_label)),
         unlabelled=None if has_label.all() else inputs.frame[~has_label],
+        purposes={name: _PURPOSES[flag] for name, flag in dropped.items() if flag in _PURPOSES},
         **inputs.reading,
     )
     if test or unlabelled or isinstance(table, Sample):

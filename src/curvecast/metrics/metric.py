@@ -8,7 +8,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from curvecast.arrays import Floats
 from curvecast.data.task import Task
 from curvecast.metrics.confusion import OfCounts
 from curvecast.metrics.costs import Costs
+from curvecast.metrics.operating_point import OperatingPoint
 from curvecast.words import as_typed, figure
 
 Values = TypeVar("Values", float, Floats)
@@ -57,6 +58,8 @@ class Metric:
     """(targets, means, variance) -> each sample's expected cost under normal scores, if known."""
     of_counts: OfCounts | None = None
     """The score from the classes' counts, if some threshold between two classes is best for it."""
+    positive: Any = None
+    """The class that is to be found, if this is an operating point."""
 
     noun: str
     """As a sentence says it."""
@@ -112,6 +115,9 @@ class Metric:
     def as_score(self, scoring: str, perfect: float) -> Self:
         noun = _SCORE_NOUNS.get(scoring, scoring.removeprefix("neg_").replace("_", " "))
         in_percent = scoring in _SCORES_IN_PERCENT
+        if "@" in scoring:
+            noun = OperatingPoint.named(scoring).noun
+            in_percent = True
         return replace(self, scoring=scoring, perfect=perfect, noun=noun, in_percent=in_percent)
 
     def with_threshold(self, threshold: float) -> Self:

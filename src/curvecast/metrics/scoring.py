@@ -14,6 +14,7 @@ from curvecast.errors import InputError, warn
 from curvecast.learners.losses import LOSSES, Loss
 from curvecast.metrics.costs import Costs
 from curvecast.metrics.metric import Metric
+from curvecast.metrics.operating_point import OperatingPoint
 from curvecast.metrics.predictions import Predictions
 from curvecast.metrics.quick_scorers import is_one_sided, quick_costs, score_of_counts
 from curvecast.metrics.table import METRICS, NO_PROBABILITIES, as_metric
@@ -78,6 +79,8 @@ def as_scored_metric(scoring: Any, task: Task, loss: Loss, targets: Floats) -> M
     """Its value is the score's distance from a perfect one."""
     if callable(scoring):
         return _of_scorer(_name_of(scoring), scoring, task, loss, targets)
+    if "@" in str(scoring):
+        return _of_operating_point(OperatingPoint.named(str(scoring)), task, targets)
     name = _known_name(scoring)
     own = _OWN_METRICS.get(name)
     if task.has_several_labels and (own == "error" or name == "recall_macro"):
@@ -118,14 +121,41 @@ def _scorer_named(name: str, task: Task, targets: Floats) -> Any:
         raise InputError(f"scoring {name!r} does not apply to classification.")
     if name not in _OF_ONE_CLASS or not task.has_two_classes or 1 in task.classes:
         return scorer
-    rarer = task.classes[int(targets.mean() <= 0)]
     function, method = _OF_ONE_CLASS[name]
+    remedy = f"pass make_scorer({function.__name__}, response_method={method!r}, pos_label=...)"
+    positive = _positive_class(name, task, targets, remedy)
+    return metrics.make_scorer(function, response_method=method, pos_label=positive)
+
+
+def _positive_class(name: str, task: Task, targets: Floats, remedy: str) -> Any:
+    if 1 in task.classes:
+        return task.classes[task.classes.index(1)]
+    rarer = task.classes[int(targets.mean() <= 0)]
     warn(
-        f"No class is labelled 1, so {name} is that of the rarer one. To choose, pass "
-        f"make_scorer({function.__name__}, response_method={method!r}, pos_label=...).",
+        f"No class is labelled 1, so {name} is that of the rarer one. To choose, {remedy}.",
         private=f"The rarer one is {rarer!r}.",
     )
-    return metrics.make_scorer(function, response_method=method, pos_label=rarer)
+    return rarer
+
+
+def _of_operating_point(point: OperatingPoint, task: Task, targets: Floats) -> Metric:
+    if not task.has_two_classes:
+        raise InputError(f"scoring {point.name!r} needs two classes. Merge all but one of them.")
+    positive = _positive_class(point.scored, task, targets, "label that class 1, and the other 0")
+    return Metric(
+        name=f"1 − {point.noun}",
+        task=task.name,
+        noun=point.noun,
+        title=point.noun,
+        costs=point.costs(1 if positive == task.classes[1] else -1),
+        positive=positive,
+        is_rate=True,
+        separable=False,
+        rough=True,
+        ranks_rows=True,
+        needs_scores=True,
+        steers_penalty=False,
+    ).as_score(point.name, 1.0)
 
 
 def _of_scorer(name: str, scorer: Any, task: Task, loss: Loss, targets: Floats) -> Metric:

@@ -21,6 +21,16 @@ from curvecast.words import Price
 _ALWAYS = ("n", "lam", "test_error", "low", "high", "extrapolated", "converged")
 
 
+@dataclass(frozen=True)
+class Level:
+    """The test error at one size, with its 90% band."""
+
+    n: int
+    error: float
+    low: float
+    high: float
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class CurveRecord(Tabular):
     """The arrays have one entry a size, and are read-only. Those that do not apply are None."""
@@ -127,6 +137,13 @@ class CurveRecord(Tabular):
                 "data, or its file does not hold that. Make it with forecast or measure."
             )
         return self.recipe.made(n, self.lam_at(n), self.between_sizes.threshold_at(n))
+
+    def level_at(self, n: int) -> Level:
+        """Of a forecast, between its points. Outside them it is NaN."""
+        sizes, first = np.unique(self.n, return_index=True)
+        columns = (self.columns()[name][first] for name in ("test_error", "low", "high"))
+        found = (np.interp(np.log(n), np.log(sizes), each, np.nan, np.nan) for each in columns)
+        return Level(n, *map(float, found))
 
     def lam_at(self, n: float) -> float:
         """A penalty that is the same at every size holds at any other."""

@@ -4,20 +4,10 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from curvecast.data.audit.finding import Finding
-from curvecast.records.curve import CurveRecord
+from curvecast.records.curve import CurveRecord, Level
 
-Status: TypeAlias = Literal["reachable", "below_floor", "cannot_tell"]
+Status: TypeAlias = Literal["reachable", "below_floor", "unlikely", "cannot_tell"]
 _FACTS = ("status", "goal", "n", "more", "low", "high", "floor", "floor_low", "floor_high")
-
-
-@dataclass(frozen=True)
-class Level:
-    """The test error at one size, with its 90% band."""
-
-    n: int
-    error: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -39,10 +29,18 @@ class PlanRecord:
     """The total that meets the goal with 3 chances in 4, if it is reachable."""
     today: Level
     """At the labels in hand."""
+    ahead: Level
+    """At ten times as many."""
+    odds: float | None = None
+    """The chance that 100 times the labels in hand meet the goal. None if that is not known."""
+    even: int | None = None
+    """The total at which the forecast itself meets the goal, even if it is too doubtful for `n`."""
     next_look: Level | None = None
     """At the total with which to ask again, if it cannot tell."""
     duplicates: int = 0
     """Rows that repeat another, and do not count as labels."""
+    alternative: "PlanRecord | None" = None
+    """The plan for boosting, if the default model was tried against it, and is clearly worse."""
 
     @property
     def rows(self) -> int:

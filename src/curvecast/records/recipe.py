@@ -32,6 +32,8 @@ class Recipe:
     mean_weight: float = 1.0
     has_weights: bool = False
     is_sparse: bool = False
+    operating_point: tuple[str, Any] | None = None
+    """The `scoring` and the `pos_label` of an `AtOperatingPoint`."""
     is_by_label: bool = False
     """Whether each of several labels a row gets a model of its own."""
     lost: str = ""
@@ -52,6 +54,8 @@ class Recipe:
             "is_by_label": problem.task.has_several_labels
             and not (problem.has_estimator and takes_several_labels(learner.estimator)),
         }
+        if problem.metric.positive is not None:
+            shared["operating_point"] = (problem.metric.scoring, problem.metric.positive)
         if problem.has_estimator:
             return cls(steps=tuple(steps), estimator=learner.estimator, **shared)
         kernel, gamma = data.kernel or (None, None)
@@ -84,7 +88,10 @@ class Recipe:
     def parts(self, n: float, lam: float, threshold: float | None) -> list[Any]:
         """The steps of `made`. Each is a `Call`, or a user's own object."""
         last = self._linear_model(n, lam) if self.estimator is None else self._own_model()
-        if self.is_by_label:
+        if self.operating_point:
+            point = dict(zip(("scoring", "pos_label"), self.operating_point, strict=True))
+            last = Call("curvecast", "AtOperatingPoint", {"estimator": last, **point})
+        elif self.is_by_label:
             cut = {} if threshold is None else {"threshold": _rounded(threshold)}
             last = Call("curvecast", "EachLabel", {"estimator": last, **cut})
         elif threshold is not None:

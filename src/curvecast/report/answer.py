@@ -12,6 +12,7 @@ State: TypeAlias = Literal[
     "noise",
     "trivial",
     "unreachable",
+    "unlikely",
     "cannot_tell",
     "met",
     "reachable",
@@ -33,7 +34,7 @@ class Answer:
 
     @property
     def is_bad_news(self) -> bool:
-        return self.state in ("flattered", "noise", "unreachable")
+        return self.state in ("flattered", "noise", "unreachable", "unlikely")
 
     def sentences(self) -> list[str]:
         return [inert(each) for each in (*self.leads, self.headline, *self.details, *self.notes)]

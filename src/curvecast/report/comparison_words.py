@@ -1,18 +1,22 @@
 """A comparison as a decision. No set is left out of it, and none wins within the noise."""
 
 import math
+from dataclasses import replace
 from itertools import groupby
 
 from curvecast.records.comparison import ComparisonRecord, Standing
-from curvecast.report.answer import Answer, State
+from curvecast.records.plan import PlanRecord
+from curvecast.report.answer import Answer
 from curvecast.report.curve_words import model_name, no_learning, notes
 from curvecast.report.plan_words import (
-    TOO_EARLY,
+    OTHER_WAYS,
     decision,
-    goal_with_model,
-    in_brief,
+    is_doubtful,
+    is_surely_met,
     is_trivial,
     labels_before_asking_again,
+    prospect,
+    purchase,
 )
 from curvecast.words import joined, rough
 
@@ -22,16 +26,26 @@ def comparison_answer(result: ComparisonRecord) -> Answer:
     blind = [name for name, curve in result.curves.items() if curve.shows_learning is False]
     if len(blind) == len(result.curves):
         answer = no_learning(first, joined(blind, "or"))
+        if not shared_model(result):
+            headline = f"There is no sign yet that {joined(blind, 'or')} can learn the labels."
+            answer = replace(answer, headline=headline)
     else:
         answer = _race(result) if result.plans else _without_a_goal(result)
         if blind:
             answer = answer.followed_by([f"There is no sign of learning from {joined(blind)}."])
         answer = answer.followed_by(_who_wins_where(result))
-    return answer.with_findings(result.findings, notes(first))
+    small_print = dict.fromkeys(each for curve in result.curves.values() for each in notes(curve))
+    return answer.with_findings(result.findings, list(small_print))
 
 
-def _using(name: str, sentence: str) -> str:
-    return f"Using {name}, {sentence[0].lower()}{sentence[1:]}"
+def shared_model(result: ComparisonRecord) -> str:
+    """Its name. It is empty if the models are what is compared."""
+    first, *others = map(model_name, result.curves.values())
+    return "" if set(others) - {first} else first
+
+
+def _with_model(result: ComparisonRecord, phrase: str, word: str = "with") -> str:
+    return f"{phrase} {word} {model}" if (model := shared_model(result)) else phrase
 
 
 def _nearest(result: ComparisonRecord, n: float) -> Standing:
@@ -47,7 +61,7 @@ def _without_a_goal(result: ComparisonRecord) -> Answer:
     if now.leader is None:
         return Answer("cannot_tell", f"{where}, there is no finite forecast.")
     error = result.curves[now.leader].test_error[result.n.tolist().index(now.n)]
-    outcome = f"{first.judge.phrase(error)} from {model_name(first)}"
+    outcome = _with_model(result, first.judge.phrase(error), "from")
     if now.rivals:
         tied = joined([now.leader, *now.rivals])
         headline = f"{where}, it is a tie between {tied}. Expect {outcome}."
@@ -64,7 +78,7 @@ def _race(result: ComparisonRecord) -> Answer:
     if is_trivial(any_plan):
         trivial = decision(any_plan)
         return Answer("trivial", trivial.headline, trivial.details[:1])
-    goal = goal_with_model(any_plan)
+    goal = _with_model(result, any_plan.curve.judge.goal_phrase(any_plan.goal))
     reaching = {name: plan.n for name, plan in plans.items() if plan.n is not None}
     if not reaching:
         return _no_winner(result, goal)
@@ -76,11 +90,11 @@ def _race(result: ComparisonRecord) -> Answer:
     chosen = next((name for name in ahead if name in reaching), surest)
     plan = plans[chosen]
     if plan.more == 0:
-        have = "already have" if in_brief(plan) == "already met" else "probably have"
+        have = "already have" if is_surely_met(plan) else "probably have"
         need = f"you {have} enough labels for {goal}"
     else:
         need = f"about {rough(plan.more or 0):,} more labels than your {plan.rows:,} reach {goal}"
-    details = [*decision(plan).details, *_of_the_others(result, chosen)]
+    details = [*_of_the_others(result, chosen), _best_today(result), *decision(plan).details]
     if chosen not in ahead:
         headline = f"There is no winner yet: {ahead[0]} is ahead, but less sure to reach the goal."
         return Answer("cannot_tell", f"{headline} Using {chosen}, {need}.", details)
@@ -89,50 +103,52 @@ def _race(result: ComparisonRecord) -> Answer:
     return Answer("tie", f"It is a tie between {joined(ahead)}. Using {chosen}, {need}.", details)
 
 
-def _of_the_others(result: ComparisonRecord, named: str) -> list[str]:
+def _of_the_others(result: ComparisonRecord, named: str | None) -> list[str]:
     """Sets that show no learning have a sentence of their own."""
-    lines = []
-    for name, plan in result.plans.items():
-        state = decision(plan).state
-        if name != named and state != "noise":
-            lines.append(_using(name, _prospect(state, in_brief(plan))))
-    return lines
+    return [
+        f"Using {name}, the model {prospect(plan)}."
+        for name, plan in result.plans.items()
+        if name != named and decision(plan).state != "noise"
+    ]
 
 
-def _prospect(state: State, brief: str) -> str:
-    if state == "reachable":
-        return f"the goal takes {brief}."
-    return f"it is {brief}." if brief == TOO_EARLY else f"the goal is {brief}."
+def _best_today(result: ComparisonRecord) -> str:
+    judge = result.first.judge
+    plans = sorted(result.plans.items(), key=lambda pair: pair[1].today.error)
+    figures = (f"{judge.number(plan.today.error)} using {name}" for name, plan in plans)
+    return f"Today the {judge.noun} is {joined(figures)}."
 
 
 def _no_winner(result: ComparisonRecord, goal: str) -> Answer:
     plans = result.plans
-    undecided = {
-        name: plan for name, plan in plans.items() if decision(plan).state == "cannot_tell"
-    }
+    states = {name: decision(plan).state for name, plan in plans.items()}
+    details = [_best_today(result), _within_reach(result)]
+    undecided = [name for name, state in states.items() if state == "cannot_tell"]
     if not undecided:
+        is_proved = "unlikely" not in states.values()
+        verdict = "will not" if is_proved else "are unlikely to"
         return Answer(
-            "unreachable",
-            f"There is no winner: more labels will not take {joined(plans, 'or')} to {goal}.",
-            ["Better features, or another model, may get there.", *_limits(result)],
+            "unreachable" if is_proved else "unlikely",
+            f"There is no winner: more labels {verdict} take {joined(plans, 'or')} to {goal}, so "
+            "buy none for that goal.",
+            [OTHER_WAYS, *details],
         )
-    headline = (
-        f"There is no winner yet: it is too early to tell whether {joined(undecided, 'or')} can "
-        f"reach {goal}."
+    plan: PlanRecord = min((plans[name] for name in undecided), key=labels_before_asking_again)
+    is_bleak = all(is_doubtful(plans[name]) for name in undecided)
+    verdict = "it is doubtful that" if is_bleak else "it is too early to tell whether"
+    return Answer(
+        "cannot_tell",
+        f"There is no winner yet: {verdict} {joined(undecided, 'or')} can reach {goal}. To find "
+        f"out, get {purchase(plan, labels_before_asking_again(plan))}, then ask again.",
+        [*_of_the_others(result, None), *details],
     )
-    more = min(map(labels_before_asking_again, undecided.values()))
-    price = result.first.price
-    cost = f" (costing {price.of(more)})" if price else ""
-    headline += f" Label about {more:,} more{cost}, then ask again."
-    unreachable = [name for name, plan in plans.items() if decision(plan).state == "unreachable"]
-    details = [_using(name, "the goal is out of reach.") for name in unreachable]
-    return Answer("cannot_tell", headline, [*details, *_limits(result)])
 
 
-def _limits(result: ComparisonRecord) -> list[str]:
+def _within_reach(result: ComparisonRecord) -> str:
     judge = result.first.judge
-    limits = (f"{judge.number(plan.floor)} using {name}" for name, plan in result.plans.items())
-    return [f"With unlimited labels, this model would level off near {joined(limits)}."]
+    ahead = {name: plan.ahead for name, plan in result.plans.items()}
+    figures = (f"{judge.number(each.error)} using {name}" for name, each in ahead.items())
+    return f"With {next(iter(ahead.values())).n:,} labels, expect {joined(figures)}."
 
 
 def _who_wins_where(result: ComparisonRecord) -> list[str]:

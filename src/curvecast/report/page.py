@@ -1,17 +1,20 @@
 """One self-contained page. It has no script, and fetches nothing."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
 from curvecast.records.comparison import ComparisonRecord
+from curvecast.records.curve import CurveRecord
+from curvecast.records.plan import PlanRecord
 from curvecast.report import sheets
 from curvecast.report.answer import Answer
 from curvecast.report.chart import Chart, widest
+from curvecast.report.comparison_words import shared_model
 from curvecast.report.curve_words import for_scale, model_name
+from curvecast.report.plan_words import is_trivial, rounded_total
 from curvecast.report.plots import spectrum_figure, spread_ranks, whole_figure
 from curvecast.report.section import OWN_COLUMN, Section
 from curvecast.words import capitalised, figure, for_shell, inert
@@ -48,11 +51,12 @@ def page(
         answer=answer,
         sections=sections,
         judge=first.judge,
-        model=model_name(first),
+        model=(shared_model(comparison) or "these models") if comparison else model_name(first),
         for_scale=for_scale(first),
         side_by_side=comparison and sheets.comparison_sheet(comparison),
         goals=_goals(sections),
-        curve_chart=_curve_chart(sections),
+        drawn=list(_drawn(sections)),
+        curve_chart=_curve_chart(_drawn(sections), sections[0].plan),
         spectrum_chart=_spectrum_chart(sections),
         warnings=warnings,
         command=" ".join(map(for_shell, command)),
@@ -61,26 +65,35 @@ def page(
     return inert(text)
 
 
-def _curve_chart(sections: Sequence[Section]) -> Chart:
-    lines: dict[float, list[str]] = defaultdict(list)
-    for each in sections:
-        judge = each.curve.judge
-        for point in {point["n"]: point for point in each.curve.points()}.values():
-            said = lines[point["n"]]
-            if not said:
-                said.append(f"{point['n']:,} labels")
+def _drawn(sections: Sequence[Section]) -> dict[str | None, CurveRecord]:
+    """The curves of the chart, by their names. A plan's alternative is one of them."""
+    plan = sections[0].plan
+    if plan and plan.alternative:
+        return {
+            capitalised(model_name(each)): each for each in (plan.curve, plan.alternative.curve)
+        }
+    return {each.name: each.curve for each in sections}
+
+
+def _curve_chart(curves: Mapping[str | None, CurveRecord], plan: PlanRecord | None) -> Chart:
+    lines: dict[float, list[str]] = {}
+    for name, curve in curves.items():
+        judge = curve.judge
+        for point in {point["n"]: point for point in curve.points()}.values():
+            said = lines.setdefault(point["n"], [f"{point['n']:,} labels"])
             span = judge.span(point["low"], point["high"])
-            said.append(f"{each.name}: {judge.number(point['test_error'])} ({span})")
+            said.append(f"{name}: {judge.number(point['test_error'])} ({span})")
             if point.get("measured") is not None:
                 said.append(f"Trained: {sheets.trained(judge, point)}")
-    return Chart(
-        whole_figure({each.name: each.curve for each in sections}, sections[0].plan), lines
-    )
+    if plan and plan.n and len(curves) == 1 and not is_trivial(plan):
+        said = lines.setdefault(plan.n, [f"About {rounded_total(plan):,} labels"])
+        said.append(f"Needed for {plan.curve.judge.goal_number(plan.goal)}")
+    return Chart(whole_figure(curves, plan), lines)
 
 
 def _spectrum_chart(sections: Sequence[Section]) -> Chart | None:
     spectra = {each.name: each.variances for each in sections if each.variances is not None}
-    if not spectra:
+    if len(spectra) < len(sections):
         return None
     ranks = spread_ranks(max(map(len, spectra.values())), _EXPLAINED_DIRECTIONS).tolist()
     lines = {rank: [f"Direction {rank:,}"] for rank in ranks}

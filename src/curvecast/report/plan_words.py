@@ -1,8 +1,9 @@
 """A plan as a decision, for a reader who knows no statistics."""
 
 import math
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
+from curvecast.data.tables.names import counted
 from curvecast.records.plan import PlanRecord
 from curvecast.report.answer import Answer
 from curvecast.report.curve_words import (
@@ -13,16 +14,61 @@ from curvecast.report.curve_words import (
     no_learning,
     notes,
 )
-from curvecast.words import joined, rough
+from curvecast.words import capitalised, joined, rough
 
-TOO_EARLY = "too early to tell"
-_WORTH_NAMING = 100
+OTHER_WAYS = "Better features, or another model, may get there."
+_DOUBTFUL = 0.45
+_FARTHEST = 100
 """Times the labels in hand. No forecast is trusted further."""
-_NEARLY_PERFECT = 0.001
 
 
 def plan_answer(plan: PlanRecord) -> Answer:
-    return decision(plan).with_findings(plan.findings, notes(plan.curve))
+    answer = decision(plan).with_findings(plan.findings, notes(plan.curve))
+    other = plan.alternative
+    if other is None:
+        return answer
+    # It comes first where it gets to the goal, since the default model's count is then beside it.
+    said = _better_model(plan, other)
+    if other.n is not None:
+        return replace(answer, leads=[*answer.leads, said])
+    return replace(answer, details=[said, *answer.details])
+
+
+def _better_model(plan: PlanRecord, other: PlanRecord) -> str:
+    judge = plan.curve.judge
+    lead = (
+        f"{capitalised(model_name(other.curve))} does clearly better here, with "
+        f"{judge.phrase(other.today.error)} today against {judge.number(plan.today.error)}"
+    )
+    remedy = "to plan for it, add --model boosting (in Python, estimator=)"
+    return f"{lead}, and {prospect(other)}; {remedy}."
+
+
+def prospect(plan: PlanRecord) -> str:
+    """The decision as a clause."""
+    state = decision(plan).state
+    if state == "reachable":
+        return f"reaches the goal with {purchase(plan, rough(plan.more or 0))}"
+    if state == "met":
+        return f"{'already' if is_surely_met(plan) else 'probably'} meets the goal"
+    if state == "cannot_tell":
+        return f"may reach the goal{_in_brackets(_odds(plan))}"
+    return "is unlikely to reach the goal" if state == "unlikely" else "will not reach the goal"
+
+
+def purchase(plan: PlanRecord, more: int) -> str:
+    price = plan.curve.price
+    return f"about {more:,} more labels{_in_brackets(price and f'costing {price.of(more)}')}"
+
+
+def _in_brackets(text: str | None) -> str:
+    return f" ({text})" if text else ""
+
+
+def budget(plan: PlanRecord) -> str:
+    if plan.n is not None:
+        return f"about {rounded_total(plan):,} labels in all"
+    return "unknown" if plan.status == "cannot_tell" else "out of reach"
 
 
 def decision(plan: PlanRecord) -> Answer:
@@ -33,6 +79,8 @@ def decision(plan: PlanRecord) -> Answer:
         return _needs_no_model(plan)
     if plan.status == "below_floor":
         return _unreachable(plan)
+    if plan.status == "unlikely":
+        return _unlikely(plan)
     if plan.status == "cannot_tell":
         return _cannot_tell(plan)
     return _met(plan) if plan.more == 0 else _reachable(plan)
@@ -45,22 +93,45 @@ def in_brief(plan: PlanRecord) -> str:
     state = decision(plan).state
     if state == "reachable":
         return f"about {rough(plan.more or 0):,} more"
-    if state == "cannot_tell" and _may_be_met(plan):
-        return "perhaps met"
+    if state == "cannot_tell":
+        return _bounds(plan)
     return {
         "noise": "no sign of learning",
         "trivial": "met by guessing",
         "unreachable": "out of reach",
-        "cannot_tell": TOO_EARLY,
-        "met": "already met" if _is_surely_met(plan) else "probably met",
+        "unlikely": "unlikely",
+        "met": "already met" if is_surely_met(plan) else "probably met",
     }[state]
+
+
+def _bounds(plan: PlanRecord) -> str:
+    """What can be said of a count that is too doubtful to plan on."""
+    if _may_be_met(plan):
+        return "perhaps met"
+    if more := labels_to_add(plan, plan.even):
+        return f"perhaps {more:,} more"
+    least = labels_to_add(plan, plan.low)
+    return f"over {least:,} more" if least else f"doubtful{_in_brackets(_odds(plan))}"
+
+
+def next_step(plan: PlanRecord) -> str:
+    """For a table's cell."""
+    price = plan.curve.price
+    state = "flattered" if plan.curve.alarms else decision(plan).state
+    if state in ("unlikely", "unreachable"):
+        return "other features, or another model"
+    if state not in ("reachable", "cannot_tell"):
+        return ""
+    more = rough(plan.more) if plan.more else labels_before_asking_again(plan)
+    step = f"label {more:,}{_in_brackets(price and price.of(more))}"
+    return step if state == "reachable" else f"{step}, and ask again"
 
 
 def is_trivial(plan: PlanRecord) -> bool:
     return plan.curve.judge.flipped(plan.goal) >= plan.curve.baseline
 
 
-def _is_surely_met(plan: PlanRecord) -> bool:
+def is_surely_met(plan: PlanRecord) -> bool:
     return plan.high <= plan.rows
 
 
@@ -96,26 +167,36 @@ def _needs_no_model(plan: PlanRecord) -> Answer:
 
 
 def _unreachable(plan: PlanRecord) -> Answer:
+    judge = plan.curve.judge
+    limit = f"No number of labels takes this model past {judge.number(plan.floor_low)}."
     return Answer(
         "unreachable",
         f"More labels will not reach {goal_with_model(plan)}.",
+        [f"{limit} {OTHER_WAYS}", *_today(plan), *_within_reach(plan)],
+    )
+
+
+def _unlikely(plan: PlanRecord) -> Answer:
+    return Answer(
+        "unlikely",
+        f"More labels are unlikely to reach {goal_with_model(plan)}, so buy none for that goal.",
         [
-            "Better features, or another model, may get there.",
+            f"The odds are under 1 in 10, even with {_FARTHEST * plan.rows:,} labels. {OTHER_WAYS}",
             *_today(plan),
-            _with_unlimited_labels(plan),
+            *_within_reach(plan),
         ],
     )
 
 
 def _met(plan: PlanRecord) -> Answer:
     goal = goal_with_model(plan)
-    if _is_surely_met(plan):
+    if is_surely_met(plan):
         headline = f"You already have enough labels for {goal}."
         chances = f"About {rough(plan.n or 0):,} would have done."
     else:
         headline = f"You probably have enough labels already for {goal}."
         chances = _better_chances(plan)
-    return Answer("met", headline, [*_today(plan), chances, _with_unlimited_labels(plan)])
+    return Answer("met", headline, [*_today(plan), chances, *_within_reach(plan)])
 
 
 def _reachable(plan: PlanRecord) -> Answer:
@@ -129,7 +210,6 @@ def _reachable(plan: PlanRecord) -> Answer:
             *_effort(plan, more),
             _better_chances(plan),
             *_today(plan),
-            _with_unlimited_labels(plan),
         ],
     )
 
@@ -142,14 +222,14 @@ def _effort(plan: PlanRecord, more: int) -> list[str]:
         parts.append(f"take about {math.ceil(groups_in(curve, more)):,} new groups")
     if curve.rare_share and not (curve.recipe and curve.recipe.is_by_label):
         parts.append(f"bring about {rough(curve.rare_share * more):,} rows of the rare class")
-    if curve.price:
-        parts.append(f"cost about {curve.price.of(more)}")
-    return [f"Those {more:,} more {joined(parts)}."] if parts else []
+    if price := curve.price:
+        parts.append(f"cost {price.of(more)}, at {price.of(1)} each")
+    return [f"{more:,} more labels {joined(parts)}."] if parts else []
 
 
 def labels_to_add(plan: PlanRecord, total: float | None) -> int | None:
     """None if that total is in hand, or too far off to mean anything."""
-    if total is None or not plan.rows < total <= _WORTH_NAMING * plan.rows:
+    if total is None or not plan.rows < total <= _FARTHEST * plan.rows:
         return None
     return rough(total - plan.rows)
 
@@ -172,20 +252,32 @@ def _cannot_tell(plan: PlanRecord) -> Answer:
     rows = plan.rows
     if _may_be_met(plan):
         headline = f"Your {rows:,} labels may already reach {goal}, but it is too close to tell."
+    elif is_doubtful(plan):
+        headline = f"It is doubtful that more labels reach {goal}: {_odds(plan)}."
     else:
         headline = f"Your {rows:,} labels are too few to tell whether you can reach {goal}."
     more = labels_before_asking_again(plan)
-    headline += f" Label about {more:,} more, then ask again."
-    details = [*_today(plan), *_what_that_settles(plan), *_effort(plan, more)]
+    advice = "To find out, label" if is_doubtful(plan) else "Label"
+    headline += f" {advice} about {more:,} more, then ask again."
+    details = [*_effort(plan, more), *_today(plan), *_what_that_settles(plan)]
     if rows < plan.low < math.inf and rows < rough(plan.low):
         details.append(f"The goal very likely takes over {rough(plan.low):,} labels in all.")
-    if plan.floor <= plan.curve.judge.flipped(plan.goal):
-        return Answer("cannot_tell", headline, [*details, _with_unlimited_labels(plan)])
-    doubt = (
-        f"So far it looks doubtful. {_with_unlimited_labels(plan)} Better features, or another "
-        "model, may help more than labels."
-    )
-    return Answer("cannot_tell", headline, [doubt, *details])
+    if is_doubtful(plan):
+        details.insert(0, f"Those odds are for up to {_FARTHEST * rows:,} labels. {OTHER_WAYS}")
+    elif odds := _odds(plan):
+        details.insert(0, f"With up to {_FARTHEST * rows:,} labels, the goal has {odds}.")
+    return Answer("cannot_tell", headline, [*details, *_within_reach(plan)])
+
+
+def is_doubtful(plan: PlanRecord) -> bool:
+    return plan.odds is not None and plan.odds < _DOUBTFUL and not _may_be_met(plan)
+
+
+def _odds(plan: PlanRecord) -> str:
+    if plan.odds is None:
+        return ""
+    tenths = min(max(round(10 * plan.odds), 1), 9)
+    return f"about {counted(tenths, 'chance')} in 10"
 
 
 def labels_before_asking_again(plan: PlanRecord) -> int:
@@ -225,12 +317,12 @@ def _today(plan: PlanRecord, model: str = "") -> list[str]:
     ]
 
 
-def _with_unlimited_labels(plan: PlanRecord) -> str:
+def _within_reach(plan: PlanRecord) -> list[str]:
+    """At a stated size. What unlimited labels would give, no pilot can say."""
+    n, error, low, high = astuple(plan.ahead)
+    if not math.isfinite(error):
+        return []
     curve = plan.curve
-    # So far ahead, the digits that set an accuracy apart from 100% are not known.
-    digits = 2 if curve.judge.rises and plan.floor < _NEARLY_PERFECT else 3
-    return (
-        f"With unlimited labels, this model would level off near "
-        f"{curve.judge.number(plan.floor, digits)} "
-        f"({likely_range(curve, plan.floor_low, plan.floor_high)})."
-    )
+    return [
+        f"With {n:,} labels, expect {curve.judge.number(error)} ({likely_range(curve, low, high)})."
+    ]

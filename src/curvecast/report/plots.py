@@ -14,7 +14,7 @@ from curvecast.records.curve import CurveRecord
 from curvecast.records.plan import PlanRecord
 from curvecast.records.tabular import Columns
 from curvecast.report.curve_words import model_name
-from curvecast.words import capitalised
+from curvecast.words import capitalised, joined
 
 _FIGURE_SIZE = (6.4, 4.2)
 _NAMES = {"theory": "Theory", "bayes": "Bayes-optimal", "training": "Real training"}
@@ -77,7 +77,8 @@ def whole_figure(curves: Mapping[str | None, CurveRecord], plan: PlanRecord | No
         margin = 0.04 * abs(baseline - (top + bottom) / 2)
         ax.set_ylim(min(bottom, baseline - margin), max(top, baseline + margin))
     _legend(ax)
-    model = f"with {model_name(first)}" if first.rows else f"{first.loss} loss"
+    models = dict.fromkeys(map(model_name, curves.values()))
+    model = f"with {joined(models, 'or')}" if first.rows else f"{first.loss} loss"
     title = f"{first.subject}, {model}" if first.subject else capitalised(model)
     ax.set_title(plain(title), loc="left", fontsize="medium", wrap=True)
     return figure

@@ -11,10 +11,11 @@ from curvecast.metrics.metric import Metric
 from curvecast.records.comparison import ComparisonRecord
 from curvecast.records.curve import CurveRecord
 from curvecast.records.plan import PlanRecord
-from curvecast.report.plan_words import decision, in_brief, is_trivial, labels_to_add
-from curvecast.words import as_typed, capitalised, figure, inert, joined, rough
+from curvecast.report.plan_words import in_brief, is_trivial, labels_to_add, next_step, purchase
+from curvecast.words import as_typed, capitalised, figure, inert, joined
 
 GAIN_MULTIPLES = {2: "twice", 5: "5 times", 10: "10 times"}
+_LATE_START = 100
 _SOLVED = (
     "lam",
     "test_error",
@@ -158,20 +159,14 @@ def gains_sheet(curve: CurveRecord) -> Sheet | None:
 
 def goals_sheet(plans: Sequence[PlanRecord], own: float | None) -> Sheet:
     """`own` is the goal that was asked for."""
-    price = plans[0].curve.price
     rows = []
     for plan in plans:
-        cells = [_goal_cell(plan, own), in_brief(plan), ""]
-        is_reachable = decision(plan).state == "reachable"
-        if plan.n and not is_trivial(plan) and (more := labels_to_add(plan, plan.likely)):
-            cells[-1] = f"about {more:,} more"
-        if price:
-            cells.append(price.of(rough(plan.more or 0)) if is_reachable else "")
-        rows.append(cells)
-    headers = [plans[0].curve.judge.noun, "labels for an even chance", "for 3 chances in 4"]
-    if price:
-        headers.append("cost for an even chance")
-    return _without_empty_columns(Sheet(headers, rows, marked=_place_of(own, plans)))
+        more = None if is_trivial(plan) else labels_to_add(plan, plan.likely)
+        surer = purchase(plan, more).replace(" labels", "") if more else ""
+        rows.append([_goal_cell(plan, own), in_brief(plan), surer, next_step(plan)])
+    headers = ["labels for an even chance", "for 3 chances in 4", "next step"]
+    sheet = Sheet([plans[0].curve.judge.noun, *headers], rows, marked=_place_of(own, plans))
+    return _without_empty_columns(sheet)
 
 
 def goals_by_set_sheet(plans: Mapping[str, Sequence[PlanRecord]], own: float | None) -> Sheet:
@@ -233,4 +228,7 @@ def _size_cells(point: dict[str, Any]) -> list[str]:
 
 def _beyond(curve: CurveRecord) -> str:
     is_beyond = curve.extrapolated is not None and curve.extrapolated.any()
-    return "* Beyond the labels in hand." if is_beyond else ""
+    said = ["* Beyond the labels in hand."] if is_beyond else []
+    if curve.rows and (curve.classes or 0) > 2 and _LATE_START < curve.n.min() < curve.rows:
+        said.append("Smaller sizes have few rows of each class, but --sizes can name them.")
+    return " ".join(said)

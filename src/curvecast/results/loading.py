@@ -12,7 +12,7 @@ import numpy as np
 from curvecast.errors import InputError
 from curvecast.records.calls import decoded
 from curvecast.records.comparison import Crossing, Standing
-from curvecast.records.plan import Level
+from curvecast.records.curve import Level
 from curvecast.records.recipe import Recipe
 from curvecast.records.tabular import Columns
 from curvecast.records.trend import Trend
@@ -73,7 +73,10 @@ def _curve_and_plan(stored: schema.StoredCurve) -> tuple[Curve, Plan | None]:
     )
     if checked := [point for point in stored.points if point.get("measured") is not None]:
         curve = replace(curve, measured=_measured(checked, given))
-    return curve, _plan(stored.plan, curve) if stored.plan else None
+    if stored.plan is None:
+        return curve, None
+    alternative = _curve_and_plan(stored.alternative)[1] if stored.alternative else None
+    return curve, replace(_plan(stored.plan, curve), alternative=alternative)
 
 
 def _known(kind: Any, record: dict[str, Any]) -> list[tuple[str, Any]]:
@@ -118,6 +121,7 @@ def _measured(points: list[dict[str, Any]], given: dict[str, Any]) -> Curve:
 
 def _plan(stored: schema.StoredPlan, curve: Curve) -> Plan:
     assert stored.today
+    assert stored.ahead
     return Plan(
         status=stored.status,
         goal=stored.goal,
@@ -130,6 +134,9 @@ def _plan(stored: schema.StoredPlan, curve: Curve) -> Plan:
         curve=curve,
         likely=stored.likely,
         today=_level(stored.today),
+        ahead=_level(stored.ahead),
+        odds=stored.odds,
+        even=stored.even,
         next_look=_level(stored.next_look) if stored.next_look else None,
         duplicates=stored.duplicates,
     )

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 from curvecast.records.curve import CurveRecord
 from curvecast.records.plan import PlanRecord
 from curvecast.report.answer import Answer
+from curvecast.report.curve_words import model_name
 from curvecast.report.plan_words import plan_answer
 from curvecast.report.terminal import curve_tables
 from curvecast.results.curve import Curve
 from curvecast.results.result import PIPE_WIDTH, Result, frame_as_html
+from curvecast.words import capitalised
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,6 +22,7 @@ class Plan(PlanRecord, Result):
     """How many labels a goal needs, with the curve that says so."""
 
     curve: Curve
+    alternative: "Plan | None"
 
     @property
     def answer(self) -> Answer:
@@ -43,7 +46,10 @@ class Plan(PlanRecord, Result):
         return plot_curves(ax, *self._drawn())
 
     def _drawn(self) -> tuple[Mapping[str | None, CurveRecord], PlanRecord]:
-        return {None: self.curve}, self
+        if self.alternative is None:
+            return {None: self.curve}, self
+        curves = (self.curve, self.alternative.curve)
+        return {capitalised(model_name(each)): each for each in curves}, self
 
     def __str__(self) -> str:
         return " ".join(self.sentences())

@@ -51,6 +51,7 @@ def _curve(curve: CurveRecord, plan: PlanRecord | None) -> schema.StoredCurve:
         trend=_trend(curve.trend) if curve.trend else None,
         model=_model(curve.recipe) if curve.recipe else None,
         plan=_plan(plan) if plan else None,
+        alternative=_curve(other.curve, other) if (other := plan and plan.alternative) else None,
         **{key: getattr(curve, key) for key in schema.PLAIN_KEYS},
     )
 
@@ -76,6 +77,9 @@ def _plan(plan: PlanRecord) -> schema.StoredPlan:
         **plan.facts(),
         likely=plan.likely,
         today=schema.StoredLevel(**asdict(plan.today)),
+        ahead=schema.StoredLevel(**asdict(plan.ahead)),
+        odds=plan.odds,
+        even=plan.even,
         next_look=schema.StoredLevel(**asdict(plan.next_look)) if plan.next_look else None,
         duplicates=plan.duplicates,
         cost=price.amount * plan.more if price and plan.more is not None else None,

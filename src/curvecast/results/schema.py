@@ -38,6 +38,9 @@ class StoredPlan(Stored, omit_defaults=False):
     more: int | None = None
     likely: int | None = None
     today: StoredLevel | None = None
+    ahead: StoredLevel | None = None
+    odds: float | None = None
+    even: int | None = None
     next_look: StoredLevel | None = None
     duplicates: int = 0
     cost: float | None = None
@@ -92,6 +95,7 @@ class StoredCurve(Stored):
     trend: dict[str, list[Number] | Number] | None = None
     model: dict[str, Any] | None = None
     plan: StoredPlan | None = None
+    alternative: "StoredCurve | None" = None
     answer: StoredAnswer | None = None
 
 

@@ -32,6 +32,10 @@ def upgrade_curve(stored: schema.StoredCurve) -> None:
         stored.price = (plan.cost / plan.more, "")
     if plan.today is None:
         plan.today = _level(stored, stored.rows or 0)
+    if plan.ahead is None:
+        largest = max(int(point["n"] or 0) for point in stored.points)
+        plan.ahead = _level(stored, min(10 * plan.today.n, largest))
+        plan.even = plan.n
     if plan.next_look is None and plan.status == "cannot_tell":
         plan.next_look = _level(stored, plan.today.n + rough(plan.today.n))
 

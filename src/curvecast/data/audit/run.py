@@ -59,6 +59,7 @@ def _unchecked(rows: Rows, task_name: str, policy: Policy) -> Audit:
     task, targets = as_targets(
         y, task_name, lambda chosen: _some_numbers(rows, columns, labelled[chosen])
     )
+    used = {name: f"as {purpose}" for name, purpose in rows.purposes.items()}
     tested = labelled[:0]
     test_targets = None
     if rows.test is not None:
@@ -75,7 +76,7 @@ def _unchecked(rows: Rows, task_name: str, policy: Policy) -> Audit:
         trained=labelled,
         later=labelled[:0],
         tested=tested,
-        left_out=dict.fromkeys(rows.drop, "on request"),
+        left_out=dict.fromkeys(rows.drop, "on request") | used,
         missing_labels=codes,
         labelled=len(labelled),
         findings=findings,

@@ -47,7 +47,7 @@ def find_name(wanted: str, names: Sequence[str], argument: str, noun: str = "col
 
 def listed(names: Iterable[Hashable], most: int = 8) -> str:
     """The names with commas. A long list keeps its end, where the target usually is."""
-    words = [str(name) for name in names]
+    words = [f"'{name}'" if "," in str(name) else str(name) for name in names]
     if len(words) > most:
         words = [*words[: most - 2], f"({len(words) - most + 1} more)", words[-1]]
     return ", ".join(words)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, product
 from typing import Self
 
 import numpy as np
@@ -47,6 +48,8 @@ class Resampled(Heights):
         self._most_draws = most_draws
         self._most_rows = most_rows
         self._states: dict[int, tuple[int, Floats]] = {}
+        self._kept: dict[tuple[int, int], Fitted] = {}
+        """An estimator's fits, by size and draw."""
         self.largest_size = float(largest_size(self.problem.data))
         self.curvature = self.problem.mean_weight
         if not self.problem.learner.loss.takes_real_labels:
@@ -79,6 +82,13 @@ class Resampled(Heights):
         """Too many to decompose. A sample of them guides the penalty, and gives the shape."""
         fitter = LinearFitter(problem, is_rough=True)
         return cls(fitter, Pilot.of_sample(problem), most_draws=48, most_rows=8000)
+
+    def hurried(self) -> Heights:
+        if self.pilot:
+            return self
+        heights = type(self)(self._fitter, None, most_draws=ROUND, most_rows=self._most_rows / 4)
+        heights._kept = self._kept
+        return heights
 
     def solve(self, n: float, lam: float, metric: Metric, *, quick: bool = False) -> Estimate:
         """A quick one makes the same few draws at every penalty."""
@@ -158,20 +168,26 @@ class Resampled(Heights):
         from joblib import Parallel, delayed
 
         problem = self.problem
-        splits = [ring_split(problem.data, n, draw, problem.seed) for draw in draws]
-        # A fit to more rows has seen some of this one's test rows.
-        earlier = (self._states.get(draw, (n + 1, None)) for draw in draws)
-        states = [state if size <= n else None for size, state in earlier]
+        splits = {draw: ring_split(problem.data, n, draw, problem.seed) for draw in draws}
+        # Another metric may need other outputs of the estimator.
+        kept = self._kept if self.pilot is None and problem is fitter.problem else {}
+        new = [draw for draw in draws if (n, draw) not in kept]
         step = fitter.batch_size(n)
         batches = Parallel(problem.n_jobs)(
-            delayed(fitter)(splits[start : start + step], lam, states[start : start + step])
-            for start in range(0, len(splits), step)
+            delayed(fitter)([splits[k] for k in batch], lam, [self._start(k, n) for k in batch])
+            for batch in (new[start : start + step] for start in range(0, len(new), step))
         )
-        results = (fitted for batch in batches for fitted in batch)
-        for draw, split, fitted in zip(draws, splits, results, strict=True):
+        kept.update(zip(product([n], new), chain(*batches), strict=True))
+        for draw, split in splits.items():
+            fitted = kept[n, draw]
             if fitted.state is not None:
                 self._states[draw] = (n, fitted.state)
             yield split, fitted
+
+    def _start(self, draw: int, n: int) -> Floats | None:
+        """A fit to more rows has seen some of this one's test rows."""
+        size, state = self._states.get(draw, (n + 1, None))
+        return state if size <= n else None
 
     def _failed(self, n: int, lam: float, cause: str) -> Estimate:
         if self.problem.has_estimator and n >= self.largest_size:
