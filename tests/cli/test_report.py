@@ -64,7 +64,13 @@ def test_the_answer_leads_and_pointing_shows_values(visit, width):
     expect(page.locator("main")).to_contain_text("Read 600 rows of 30 features")
     tip = page.locator("#curve .tip:visible > div")
     assert tip.count() == 0
-    for stop, point in zip(page.locator("#curve .stop").all(), record["points"], strict=True):
+    first, marker, *others = page.locator("#curve .stop").all()
+    marker.hover()
+    expect(tip).to_contain_text(f"About {needed} labels")
+    page.keyboard.press("Tab")
+    expect(tip).to_contain_text("50 labels")
+    page.locator("h1").click()
+    for stop, point in zip([first, *others], record["points"], strict=True):
         stop.hover()
         expect(tip).to_contain_text(f"{point['n']:,} labels")
         expect(tip).to_contain_text(f"{point['test_error']:#.3g}")
@@ -101,6 +107,10 @@ HEADLINES = {
         r"Label about \d+ more, then ask again\.",
     ),
     "unreachable": ("forecast some.npz --goal 0.1", rf"More labels will not reach {GOAL}\."),
+    "unlikely": (
+        "forecast wide.npz --goal 0.0001",
+        rf"More labels are unlikely to reach {GOAL}, so buy none for that goal\.",
+    ),
     "noise": (
         "forecast coins.npz --goal 30% --loss square",
         r"There is no sign yet that least squares can learn the labels from these features\.",
@@ -119,7 +129,7 @@ HEADLINES = {
     ),
     "no winner": (
         "compare few.npz other.npz --goal 0.1",
-        rf"There is no winner: more labels will not take few or other to {GOAL}\.",
+        rf"There is no winner: more labels will not take few or other to {GOAL}, so buy none .*",
     ),
 }
 
@@ -133,7 +143,7 @@ def test_each_headline_is_on_a_phones_first_screen(visit, state):
     assert re.fullmatch(expected, headline.inner_text())
     assert record["answer"]["sentences"][0] == headline.inner_text()
     expect(headline).to_be_in_viewport(ratio=1)
-    is_bad_news = state in ("unreachable", "noise", "flattered", "no winner")
+    is_bad_news = state in ("unreachable", "unlikely", "noise", "flattered", "no winner")
     assert page.locator("header.bad").count() == is_bad_news
     assert page.locator(".legend .needed").count() == page.locator("#curve .needed").first.count()
     assert clipped(page) == []
@@ -158,12 +168,17 @@ def cells(page, table):
 @pytest.mark.usefixtures("cases")
 def test_other_goals_agree_with_a_rerun_and_the_tables_with_each_other(visit, run):
     page, record = visit("forecast wide.npz --cost €2")
-    goals = [row for row in cells(page, "goals") if row[1].endswith("more")]
+    goals = [row for row in cells(page, "goals") if row[1].startswith("about")]
     assert len(goals) >= 2
-    for goal, labels, _, cost in goals:
+    for goal, labels, _, step in goals:
         rerun = run(f"forecast wide.npz --sizes 50 --goal {goal} --cost €2").stdout
         assert f"{labels.capitalize()} reach" in rerun
-        assert f"cost about {cost}." in rerun
+        assert (
+            "{} more labels cost {}, at €2 each".format(
+                *re.fullmatch(r"label (.*) \((.*)\)", step).groups()
+            )
+            in rerun
+        )
     Path("o.json").write_text(json.dumps(record))
     gains = [cc.load("o.json").gain(200, n).value for n in (400, 1000, 2000)]
     assert [float(row[2]) for row in cells(page, "gains")] == pytest.approx(gains, rel=0.05)
@@ -237,3 +252,33 @@ def test_names_stay_text_and_warnings_are_shown(visit, regression):
     expect(page.locator(".subject")).to_contain_text(name)
     expect(page.locator(".finding")).to_contain_text("'<i>copy' gives the label away")
     assert page.locator("img, b").count() == 0
+
+
+def test_long_names_wrap_and_the_figures_stay_in_view(visit, regression):
+    X, y = regression
+    names = [f"{word}_embeddings_of_the_second_labelling_round_v2" for word in ("few", "all")]
+    for name, columns in zip(names, (2, 30), strict=True):
+        np.savez(f"{name}.npz", X=X[:, :columns], y=y)
+    page, _ = visit(f"compare {names[0]}.npz {names[1]}.npz --sizes 50,500", PHONE)
+    assert names[0] in page.title()
+    for width, medium in ((PHONE, "screen"), (1100, "screen"), (A4[0], "print")):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(media=medium)
+        assert clipped(page) == []
+    assert page.locator(".side-by-side tr").first.bounding_box()["height"] < 80
+
+
+def test_columns_are_named_as_typed_with_what_they_were_used_for(visit, regression):
+    X, y = regression
+    odd = {'O\'Neil "x"': X[:, 0], "two  spaces": X[:, 1], "const, & co": "same"}
+    asides = {"w": 1 + np.abs(X[:, 2]), "g": np.arange(600) // 3}
+    pd.DataFrame(odd | asides | {"y": y}).to_csv("odd.csv", index=False)
+    page, _ = visit("forecast odd.csv --weight w --group g --sizes 100 --lam 1")
+    notes = page.locator(".notes").inner_text()
+    for words in (
+        'O\'Neil "x", two  spaces',
+        ": 'const, & co'.",
+        "the weights: w",
+        "the groups: g",
+    ):
+        assert words in notes

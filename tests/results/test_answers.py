@@ -46,12 +46,13 @@ def test_a_doubtful_goal_says_so_before_it_asks_for_patience(pilot):
         plan,
         status="cannot_tell",
         goal=plan.floor / 2,
-        low=math.inf,
+        odds=0.2,
         next_look=replace(plan.today, n=600),
     )
     headline, doubt, *_ = plan.sentences()
-    assert headline.endswith("Label about 300 more, then ask again.")
-    assert doubt.startswith("So far it looks doubtful.")
+    assert headline.startswith("It is doubtful that more labels reach")
+    assert headline.endswith("2 chances in 10. To find out, label about 300 more, then ask again.")
+    assert doubt.startswith("Those odds are for up to 30,000 labels.")
 
 
 def test_copies_are_named_and_not_counted(pilot):

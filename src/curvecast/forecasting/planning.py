@@ -136,7 +136,7 @@ class Planner:
         data = self._problem.data
         wanted = self._problem.metric.flipped(goal)
         farthest = farthest_trusted(data)
-        is_likely = self._likely_crossing(goal) < math.inf and self.crossing(goal) <= farthest
+        is_likely = self._likely_crossing(goal) <= farthest
         # Where nothing is learnt, a dip below the baseline is luck.
         if is_likely and (self.projection.shows_learning or wanted >= self._problem.baseline):
             return "reachable"
@@ -187,13 +187,15 @@ class Planner:
                 [each.high - each.low for each in later]
             )
             blur = -ndtri(_UNLIKELY) * (today.high - today.low) * np.sqrt(rows / sizes)
-            deciding = min([*sizes[parting > blur], sizes[-1]])
+            # A goal so near the forecast that no such size decides it is approached by steps.
+            deciding = min(sizes[parting > blur], default=deciding)
         # Where the forecast meets the goal soon, that size decides it as well as any.
         deciding = min(deciding, max(self.crossing(goal), _SHORTEST_STEP * rows))
         # Labels that the goal needs anyway are not wasted, unless it is more likely out of reach.
         is_doubtful = (self._odds(goal) or 1) < 0.5
         total = deciding if is_doubtful else np.clip(earliest, deciding, _LONGEST_STEP * rows)
-        total = max(total, _SMALLEST_USEFUL_PILOT, 2 * fewest_trusted(data))
+        trusted = min(2 * fewest_trusted(data), _LONGEST_STEP * rows)
+        total = max(total, _SMALLEST_USEFUL_PILOT, trusted)
         return self.level(rows + rough(total - rows))
 
     @cached_property

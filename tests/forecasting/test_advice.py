@@ -1,0 +1,198 @@
+"""What a plan advises: when to stop, which model, which threshold, and how last round fared."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm
+from sklearn.base import clone
+from sklearn.dummy import DummyRegressor
+from sklearn.metrics import precision_score, recall_score
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+import curvecast as cc
+
+
+@pytest.fixture
+def wide(population):
+    """More columns than a pilot has rows, so that no floor is proved."""
+    return population(1500, 400, 2, noise=0.8)
+
+
+@pytest.fixture
+def bent(rng):
+    X = pd.DataFrame(rng.uniform(-1, 1, (240, 2)), columns=["a", "b"])
+    return X, X.a + 2 * np.abs(X.b) + 0.1 * rng.standard_normal(240)
+
+
+def test_a_hopeless_goal_is_unlikely_and_buys_nothing(wide, tmp_path):
+    X, y = wide
+    forecaster = cc.Forecaster(X[:300], y[:300])
+    plan = forecaster.plan("1%", cost=2)
+    assert (plan.status, plan.more, plan.next_look, plan.floor_low) == ("unlikely", None, None, 0)
+    headline, *details = plan.sentences()
+    assert "unlikely to reach an error rate of 1%" in headline
+    assert f"With 3,000 labels, expect {plan.ahead.error:.1%}" in " ".join(details)
+    assert "cost" not in str(plan)
+    plan.save(tmp_path / "plan.json")
+    assert str(cc.load(tmp_path / "plan.json")) == str(plan)
+
+    # The odds are those of the band at 100 times the pilot.
+    far = forecaster.curve([30_000])
+    goals = (far.low[0], far.test_error[0], far.high[0])
+    assert [forecaster.plan(goal).odds for goal in goals] == pytest.approx(
+        [0.05, 0.5, 0.95], abs=0.01
+    )
+
+
+def test_the_next_look_is_nearer_where_less_is_needed_to_decide(wide):
+    X, y = wide
+    forecaster = cc.Forecaster(X[:300], y[:300])
+    far = forecaster.curve([30_000])
+    low, middle = far.low[0], far.test_error[0]
+    doubtful, even = (forecaster.plan(low**k * middle ** (1 - k)) for k in (0.7, 0.05))
+    assert doubtful.status == even.status == "cannot_tell"
+    assert 450 <= doubtful.next_look.n < even.next_look.n <= 1200
+    assert "doubtful" in doubtful.sentences()[0]
+    assert "about 1 chance in 10" in doubtful.sentences()[0]
+    assert "about 5 chances in 10" in even.sentences()[1]
+
+
+def test_a_plan_on_a_table_tries_boosting_unless_a_model_is_named(bent, tmp_path):
+    plan = cc.samples_needed(*bent, 0.1, sizes=[200])
+    assert (plan.status, plan.alternative.more) == ("below_floor", 0)
+    assert plan.sentences()[0].startswith("Gradient boosting does clearly better here")
+    assert "already meets the goal" in plan.sentences()[0]
+    plan.save(tmp_path / "plan.json")
+    loaded = cc.load(tmp_path / "plan.json")
+    assert str(loaded) == str(plan)
+    assert "HistGradientBoosting" in repr(loaded.alternative.curve.estimator(240))
+    for options in ({"estimator": "linear"}, {"lam": 1}):
+        assert cc.samples_needed(*bent, 0.1, **options).alternative is None
+
+
+def test_boosting_goes_unsaid_where_it_is_no_better(bent):
+    X, y = bent
+    plan = cc.samples_needed(X, y - 2 * np.abs(X.b) + X.b, 0.001)
+    assert plan.alternative is None
+    assert "oosting" not in str(plan)
+
+
+def test_models_are_compared_where_the_lead_changes_hands(bent):
+    X, y = bent
+    models = {"line": "linear", "neighbours": KNeighborsRegressor(12)}
+    result = cc.compare(X, y + 2 * X.a, [15, 30, 60, 200], models=models, goal=0.08, lam=0.1)
+    assert (result.best[0], result.best[-1]) == ("line", "neighbours")
+    assert [(each.after, each.clear) for each in result.crossings] == [("neighbours", True)]
+    assert result.sentences()[0].startswith("neighbours wins")
+    assert "ridge" not in result.sentences()[0]
+    alone = cc.forecast(X, y + 2 * X.a, result.n, lam=0.1, method="rowwise")
+    np.testing.assert_allclose(result.curves["line"].test_error, alone.test_error, rtol=1e-3)
+
+
+def test_sets_and_models_are_crossed_and_clear_losers_get_fewer_fits(bent):
+    X, y = bent
+    sizes = []
+
+    class Counted(DecisionTreeRegressor):
+        def fit(self, X, y):
+            sizes.append((X.shape[1], len(y)))
+            return super().fit(X, y)
+
+    result = cc.compare({"both": X, "a": X[["a"]]}, y, [200], models=[Counted(), DummyRegressor()])
+    assert list(result.curves)[:2] == ["both, Counted", "both, DummyRegressor"]
+    assert result.best == ("both, Counted",)
+    assert sizes.count((1, 200)) == 8 < sizes.count((2, 200))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"models": ["linear"]}, "at least two"),
+        ({"models": "boosting"}, "must be a list"),
+        ({"models": ["linear", "trees"]}, "trees"),
+        ({"models": ["rbf", "rbf"]}, "two of one kind"),
+        ({"models": ["linear", "rbf"], "estimator": "forest"}, "among the models"),
+        ({"models": ["forest", "rbf"], "lam": 1}, "cannot be combined with lam"),
+    ],
+)
+def test_bad_models_are_refused(bent, options, cause):
+    with pytest.raises(cc.InputError, match=cause):
+        cc.compare(*bent, **options)
+
+
+@pytest.fixture
+def screening(rng):
+    """Classes two deviations apart, of which the ill are a quarter."""
+    y = rng.random(20_000) < 0.25
+    return rng.standard_normal((20_000, 3)) + np.outer(y, [2, 0, 0]), y
+
+
+@pytest.mark.parametrize(
+    "scoring", ["recall@specificity=0.9", "recall@precision=0.8", "precision@recall=0.8"]
+)
+def test_an_operating_point_is_the_closed_form_and_the_estimator_has_it(screening, scoring):
+    X, y = screening
+    cuts = np.linspace(-2, 4, 4000)
+    rates = {"recall": norm.sf(cuts - 2), "specificity": norm.cdf(cuts)}
+    rates["precision"] = rates["recall"] / (rates["recall"] + 3 * norm.sf(cuts))
+    scored, held, level = scoring.replace("=", "@").split("@")
+    exact = rates[scored][np.abs(rates[held] - float(level)).argmin()]
+
+    curve = cc.forecast(X[:6000], y[:6000], [3000], scoring=scoring)
+    assert curve.score[0] == pytest.approx(exact, rel=0.05)
+    guess = clone(curve.estimator(3000)).fit(X[:3000], y[:3000]).predict(X[6000:])
+    real = {
+        "recall": recall_score(y[6000:], guess),
+        "specificity": recall_score(~y[6000:], ~guess),
+        "precision": precision_score(y[6000:], guess),
+    }
+    assert real[held] == pytest.approx(float(level), abs=0.03)
+    assert real[scored] == pytest.approx(curve.score[0], rel=0.08)
+
+
+def test_the_rarer_class_is_the_one_to_find_whatever_its_name(screening, tmp_path):
+    X, y = (each[:400] for each in screening)
+    expected = cc.forecast(X, y, [300], scoring="recall@specificity=0.9")
+    with pytest.warns(cc.CurvecastWarning, match="rarer one"):
+        found = cc.forecast(
+            X, np.where(y, "ill", "well"), [300], scoring="Sensitivity @ specificity = 90%"
+        )
+    assert found.score == pytest.approx(expected.score, rel=0.01)
+    assert "recall at 90% specificity" in found.sentences()[0]
+    found.save(tmp_path / "curve.json")
+    model = cc.load(tmp_path / "curve.json").estimator(300).fit(X, np.where(y, "ill", "well"))
+    assert np.mean(model.predict(X[~y]) == "well") == pytest.approx(0.9, abs=0.02)
+    for scoring in ("recall@specificity=90", "recall@recall=0.5", "recall@"):
+        with pytest.raises(cc.InputError, match="must be one of recall@specificity"):
+            cc.forecast(X, y, scoring=scoring)
+
+
+def test_a_goal_of_recall_alone_is_met_by_a_threshold(screening):
+    X, y = (each[:600] for each in screening)
+    first = cc.samples_needed(X, y, "95%", scoring="recall").sentences()[0]
+    precision = cc.forecast(X, y, [600], scoring="precision@recall=0.95").score[0]
+    assert first.startswith(
+        f"A lower threshold gives 95% recall today, at {precision:.1%} precision"
+    )
+    assert "6,000 labels would make" in first
+
+
+def test_the_last_round_is_reviewed_and_a_miss_comes_first(population, tmp_path, rng):
+    X, y = population(600, 100, noise=0.3)
+    first = cc.Forecaster(X[:200], y[:200])
+    last = first.plan(first.curve([500]).test_error[0])
+    last.save(tmp_path / "plan.json")
+    plan = cc.samples_needed(X[:400], y[:400], previous=tmp_path / "plan.json")
+    assert plan.goal == last.goal
+    came_true, budget = plan.sentences()[1:3]
+    assert came_true.startswith("Last round's forecast held: from 200 labels")
+    assert f"and they give {plan.today.error:.3f}" in came_true
+    assert budget.startswith("The budget for this goal was about 500 labels in all last round")
+
+    careless = np.r_[y[:200], y[200:] + y.std() * rng.standard_normal(400)]
+    curve = cc.Forecaster(X, careless).curve(previous=last)
+    assert curve.sentences()[0].startswith("Last round's forecast was too hopeful")
+    for rows, options, cause in ((600, {"metric": "mae"}, "same metric"), (100, {}, "only 100")):
+        with pytest.raises(cc.InputError, match=cause):
+            cc.samples_needed(X[:rows], y[:rows], previous=last, **options)
