@@ -167,3 +167,12 @@ def test_a_fit_that_fails_is_reported_with_its_cause(regression):
 def test_what_cannot_work_is_refused_by_name(regression, options):
     with pytest.raises(cc.InputError, match=next(iter(options))):
         cc.forecast(*regression, [N], **options)
+
+
+def test_softmax_on_wide_rows_has_one_limit_as_its_penalty_vanishes(rng):
+    y = np.arange(300) % 3
+    X = 0.2 * rng.standard_normal((3, 600))[y] + rng.standard_normal((300, 600))
+    real = cc.measure(X, y.astype(str), [100], lam=1e-3, trials=5).test_error[0]
+    for lam in (1e-2, 1e-3, 1e-10):
+        found = cc.forecast(X, y.astype(str), [100], lam=lam).test_error[0]
+        assert found == pytest.approx(real, abs=0.01)

@@ -14,6 +14,8 @@ from curvecast.errors import InputError
 from curvecast.resources import require_memory
 
 _COMMON_SHARE = 0.02
+_NEGLIGIBLE = 1e-4
+"""Of a usual entry's square. A row that others explain to within this adds no direction."""
 _TALL = 3
 """From this many rows a column, the sample's rank is the population's."""
 
@@ -107,12 +109,14 @@ def _dense_equivalent(name: str, X: Any) -> NDArray[Any]:
     is_common &= is_common.sum() <= 2 * rows
     common = entries[:, is_common].toarray()
     rare = entries[:, ~is_common]
-    return _root_of(name, common @ common.T + (rare @ rare.T).toarray())
+    gram = common @ common.T + (rare @ rare.T).toarray()
+    return _root_of(name, gram, _NEGLIGIBLE * np.median(entries.data**2) if entries.nnz else 0.0)
 
 
-def _root_of(name: str, gram: Floats) -> Floats:
+def _root_of(name: str, gram: Floats, negligible: float) -> Floats:
     """Rows with these inner products, by a pivoted Cholesky factorisation."""
-    factor, pivots, rank, _ = dpstrf(gram, lower=True, overwrite_a=True)
+    round_off = len(gram) * np.finfo(float).eps * gram.max()
+    factor, pivots, rank, _ = dpstrf(gram, tol=max(negligible, round_off), lower=True)
     if not rank:
         raise InputError(f"{name} is zero throughout, so the features carry nothing to learn.")
     return np.tril(factor)[np.argsort(pivots), :rank]

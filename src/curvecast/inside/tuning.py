@@ -15,6 +15,8 @@ _AMPLE_ROWS_A_FEATURE = 15
 _AMPLE_ROWS = 3000
 """Past both, the penalty matters too little to be worth a search."""
 _NEAR_BASELINE = 0.9
+_LEAST_OF_OWN_VARIANCE = 0.003
+"""Of what a row has beyond the axes that half of the training rows could span."""
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,13 @@ class PenaltySearch:
         unit = self.curvature / len(self.pilot)
         # Outside these, the penalty matters to no direction, or has flattened them all.
         low = 0.01 * unit * energies.min()
+        if not self.pilot.problem.learner.loss.takes_real_labels:
+            # Wide rows are separable. A weaker penalty then only scales the scores, and slowly.
+            own_variance = energies[int(n) // 2 :].sum() / len(self.pilot)
+            low = max(low, _LEAST_OF_OWN_VARIANCE * own_variance * self.pilot.problem.mean_weight)
         high = unit * max(30 * n * energies.max(), 1000 * energies.sum())
         guess = self.curvature * self.pilot.best_ridge_penalties(np.array([n]))[0]
-        start = float(np.clip(guess, low, 10 * unit * energies.sum()))
+        start = float(max(min(guess, 10 * unit * energies.sum()), low))
 
         @cache
         def error(step: int) -> float:

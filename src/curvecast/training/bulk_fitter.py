@@ -17,6 +17,8 @@ _CACHED_VALUES = 250_000
 _LEAST_COLUMNS = 40
 """A product with fewer waits for memory."""
 _SPAN_WORTH = 2
+_WEAK = 1e-3
+_FAINT = 1e-6
 _OUT_OF_REACH = -1e4
 
 
@@ -54,9 +56,14 @@ class BulkFitter(LinearFitter):
     def __call__(
         self, splits: list[Split], lam: float, states: list[Floats | None]
     ) -> list[Fitted]:
-        batch = self._batch(splits)
         # Only the penalty's ratio to the weights matters, and float32 has a narrow range.
         relative = lam / self.problem.mean_weight
+        n = len(splits[0].trained)
+        is_weak = self._is_weak(n, relative)
+        if is_weak and not self._is_resolved(n, relative):
+            return [self._rescued(split, lam) for split in splits]
+        has_spans = is_weak or self._has_small_span(n, relative)
+        batch = self._batch(splits, is_shared=self._shares_rows(n) and not has_spans)
         totals = np.vecdot(batch.labels, batch.weight[:, None])
         present = totals > 0
         start = np.zeros((*totals.shape, len(self.penalties)), "float32")
@@ -70,7 +77,7 @@ class BulkFitter(LinearFitter):
         for weights, state in zip(start, states, strict=True):
             if state is not None:
                 weights[:] = np.where(np.isnan(state), weights, state)
-        if self._has_small_span(len(splits[0].trained), relative):
+        if has_spans:
             spans = Spans.of(batch.rows, self.penalties, intercept=self.problem.learner.intercept)
             start = spans.weights_for(batch.scores(start))
             batch = replace(batch, rows=spans.rows)
@@ -94,17 +101,29 @@ class BulkFitter(LinearFitter):
         return classes < _LEAST_COLUMNS and n > 0.6 * total
 
     def _has_small_span(self, n: int, lam: float) -> bool:
-        """Whether it repays an eigendecomposition, whose round-off the penalty must hide."""
+        """Whether it repays an eigendecomposition."""
         axes = len(self.penalties)
         is_cheap = n < 0.7 * axes and n**2 < _SPAN_WORTH * len(self.labels) * axes
-        round_off = RESOLUTION * len(self.rows) / self.penalties[:-1].min()
-        return is_cheap and not self._shares_rows(n) and round_off < 1e-3 * lam
+        return is_cheap and not self._shares_rows(n) and self._is_resolved(n, lam)
 
-    def _batch(self, splits: list[Split]) -> Batch:
+    def _is_weak(self, n: int, lam: float) -> bool:
+        """Whether weights outside the training rows' span would cost too little to be removed."""
+        return bool(n < len(self.penalties) and lam < _WEAK * self._own_variance(n))
+
+    def _is_resolved(self, n: int, lam: float) -> bool:
+        """Whether the penalty shows through the round-off of a span, and of single precision."""
+        round_off = RESOLUTION * len(self.rows) / self.penalties[:-1].min()
+        return bool(round_off < 1e-3 * lam and lam > _FAINT * self._own_variance(n))
+
+    def _own_variance(self, n: int) -> float:
+        """What a row has beyond the axes that half of the training rows could span."""
+        return float(np.sum(1 / self.penalties[n // 2 : -1]))
+
+    def _batch(self, splits: list[Split], *, is_shared: bool) -> Batch:
         trained = np.array([split.trained for split in splits])
         weight = np.array([self.weight_of(split) for split in splits]) / self.problem.mean_weight
         weight = weight.astype("float32")
-        if not self._shares_rows(trained.shape[1]):
+        if not is_shared:
             labels = np.ascontiguousarray(self.labels[:, trained].swapaxes(0, 1))
             return Batch(self.rows[trained], labels, weight)
         total = self.labels.shape[1]
