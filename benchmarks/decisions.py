@@ -17,7 +17,7 @@ _START = 300
 _MOST_ROUNDS = 10
 _RUNS = range(2, 4)
 """The rules were set on runs 0 and 1."""
-_FALLING = 0.9
+_FALLING = 0.8
 """Of the error at 270 rows, at 3,000. On a flatter curve, no count of labels is the right one."""
 _MODELS = ["linear", "boosting"]
 _POINTS = ("recall@specificity=0.9", "recall@precision=0.8", "precision@recall=0.8")
@@ -66,13 +66,11 @@ def rounds(data_set: DataSet, X: Any, y: Any, task: str) -> list[dict[str, Any]]
     for name, goal in goals.items():
         n = _START
         statuses = []
-        trail = []
         while n <= 3000 and len(statuses) < (2 if name == "hard" else _MOST_ROUNDS):
             if n not in forecasters:
                 forecasters[n] = cc.Forecaster(X[:n], y[:n], task=task)
             plan = forecasters[n].plan(goal, sizes=[n])
             statuses.append(plan.status)
-            trail.append((n, plan.odds))
             more = plan.next_look.n - plan.rows if plan.next_look else plan.more
             if not more:
                 break
@@ -83,7 +81,6 @@ def rounds(data_set: DataSet, X: Any, y: Any, task: str) -> list[dict[str, Any]]
                 "goal": name,
                 "stop": n,
                 "statuses": statuses,
-                "trail": trail,
                 "is_falling": is_falling,
             }
         )

@@ -1,6 +1,5 @@
 """Texts and images: the forecast against really training `curve.estimator`, and the time."""
 
-import os
 import subprocess
 import sys
 import warnings
@@ -94,9 +93,11 @@ def _costs(tables: list[Path]) -> Iterator[list[str]]:
 
 
 def _command(path: Path) -> tuple[float, float]:
-    """Its CPU seconds, and its most bytes."""
-    words = [sys.executable, "-m", "curvecast", "forecast", str(path)]
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_utime + usage.ru_stime, 1024 * usage.ru_maxrss
+    """Its CPU seconds, and its most bytes. Linux would count this process's own among those."""
+    report = "print(time.process_time(), open('/proc/self/status').read().split('VmHWM:')[1])"
+    script = f"import atexit, runpy, time; atexit.register(lambda: {report}); "
+    script += "runpy.run_module('curvecast', run_name='__main__')"
+    words = [sys.executable, "-c", script, "forecast", str(path), "--json"]
+    printed = subprocess.run(words, capture_output=True, text=True, check=True).stdout
+    seconds, kilobytes = printed.split("\n")[1].split()[:2]
+    return float(seconds), 1024 * float(kilobytes)
