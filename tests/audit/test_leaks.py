@@ -114,3 +114,10 @@ def test_a_labelling_tools_fields_go_but_a_bookings_lead_time_stays(table, found
     X = X.assign(annotator=rng.integers(3, size=300))
     assert found(X, y) == {"tool_fields": ("lead_time", "annotator")}
     assert found(X, y, keep=["lead_time"]) == {"tool_fields": ("annotator",)}
+
+
+def test_a_leak_in_the_blanks_quotes_no_figure_that_is_not_flattered(table, audit):
+    X, y = table
+    X = X.assign(days=np.where(y > 0, np.arange(300) % 19, np.nan))
+    (leak,) = (each for each in audit(X, y > 0).findings if each.kind == "leak")
+    assert leak.text == "The column 'days' gives the label away, so it was left out"

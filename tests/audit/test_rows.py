@@ -126,3 +126,12 @@ def test_a_check_follows_the_penalty_of_its_size(table):
     forecaster = cc.Forecaster(*table, lam=[1e-3, 1e3])
     for sizes, lam in (([20, 5000], 1e-3), ([5000, 20], 1e3)):
         assert forecaster.curve(sizes, check=True).measured.lam == [lam]
+
+
+def test_a_date_that_only_one_class_has_is_no_order(table, found):
+    X, y = table
+    is_ill = y > y.quantile(0.4)
+    X = X.assign(treated=DAYS.where(is_ill))
+    assert found(X, is_ill) == {}
+    with pytest.raises(cc.InputError, match="later rows of one class"):
+        cc.Forecaster(X, is_ill, time="treated")

@@ -196,3 +196,44 @@ def test_the_last_round_is_reviewed_and_a_miss_comes_first(population, tmp_path,
     for rows, options, cause in ((600, {"metric": "mae"}, "same metric"), (100, {}, "only 100")):
         with pytest.raises(cc.InputError, match=cause):
             cc.samples_needed(X[:rows], y[:rows], previous=last, **options)
+
+
+def test_the_last_rounds_goal_keeps_its_meaning(screening):
+    X, y = screening
+    last = cc.samples_needed(X[:200], y[:200], "86%", scoring="accuracy")
+    same = cc.samples_needed(X[:400], y[:400], previous=last)
+    assert (same.goal, same.curve.scoring) == (0.86, "accuracy")
+    as_errors = cc.Forecaster(X[:400], y[:400]).plan(previous=last)
+    assert (as_errors.goal, as_errors.status) == (0.14, same.status)
+    assert "The budget for this goal" in str(as_errors)
+
+
+def test_another_question_is_not_reviewed_as_the_same(bent):
+    X, y = bent
+    y = y.rename("height")
+    last = cc.samples_needed(X[:120], y[:120], 0.3, estimator="linear")
+    for rows, labels, cause in (
+        (X, y.rename("width"), "for predicting height"),
+        (X.add_prefix("other "), y, "another table"),
+    ):
+        with pytest.raises(cc.InputError, match=cause):
+            cc.samples_needed(rows, labels, previous=last)
+    for rows, model, cause in ((120, "linear", "no labels were added"), (240, "rbf", "an SVM")):
+        said = str(cc.samples_needed(X[:rows], y[:rows], previous=last, estimator=model))
+        assert cause in said.partition("cannot be checked")[2].partition(".")[0]
+
+
+def test_too_strong_a_penalty_loses_a_rare_class_beyond_the_pilot_too(rng):
+    X = rng.standard_normal((40_000, 6))
+    y = X[:, 0] + X[:, 1] + rng.standard_normal(len(X)) > 3
+    curve = cc.forecast(X[:800], y[:800], [2000, 10_000], scoring="recall", lam=120)
+    for n, recall in zip(curve.n, curve.score, strict=True):
+        model = curve.estimator(n).fit(X[:n], y[:n])
+        assert recall == pytest.approx(recall_score(y[10_000:], model.predict(X[10_000:])), abs=0.08)
+
+
+def test_a_forecast_does_not_hang_on_the_other_sizes(rng):
+    y = rng.random(400) < 0.15
+    X = (rng.random((400, 1500)) < 0.01 + 0.12 * np.outer(y, np.arange(1500) < 100)) / 4
+    alone, among = (cc.forecast(X, y, n, scoring="f1") for n in ([350], [50, 100, 200, 350]))
+    assert alone.test_error[-1] == pytest.approx(among.test_error[-1], rel=0.05)

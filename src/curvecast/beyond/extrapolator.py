@@ -22,6 +22,8 @@ from curvecast.inside.heights import Heights
 from curvecast.inside.resampled.heights import Resampled
 from curvecast.records.trend import BAND_DEVIATIONS
 
+_PENALTIES_TRIED = 5
+
 
 class _Course(NamedTuple):
     """A curve whose first size is the anchor's, and its standard deviations in log error."""
@@ -174,7 +176,8 @@ class Extrapolator:
 
     def _at_penalty(self, best: _Course, lam: float, best_ridge: BestRidge) -> list[Estimate]:
         sizes = best.sizes
-        is_rate = self._problem.metric.is_rate
+        metric = self._problem.metric
+        is_rate = metric.is_rate
         anchor = self._heights.estimate(sizes[0], lam)
         penalties = np.full(len(sizes), lam)
         if self._problem.learner.l1:
@@ -194,6 +197,8 @@ class Extrapolator:
             miss = 0
         error = (error + resolution) * np.exp(miss * np.minimum(harm / harm[0], 1)) - resolution
         error = np.clip(error, 0, 1 if is_rate else np.inf)
+        if metric.rough and is_rate and not metric.needs_scores:
+            error = np.fmax(error, self._held_back(best, lam))
         if lasting := self._problem.data.drift:
             error = lasting * anchor.test_error + (1 - lasting) * error
 
@@ -209,6 +214,19 @@ class Extrapolator:
             anchor = self._anchor
         train_share = ridge.train_error / ridge.test_error
         return self._assemble(_Course(sizes, error, below, above), penalties, train_share, anchor)
+
+    def _held_back(self, best: _Course, lam: float) -> Floats:
+        """What too strong a lam leaves of a score such as recall, which the theory does not know.
+
+        It shrinks the model at n as much as a lam that is N/n times as large does in the pilot.
+        """
+        if lam <= self._anchor.lam:
+            return best.error
+        largest = best.sizes[0]
+        tried = np.geomspace(self._anchor.lam, lam, _PENALTIES_TRIED)
+        scores = np.array([1 - self._heights.estimate(largest, each).test_error for each in tried])
+        kept = np.interp(np.log(lam * largest / best.sizes), np.log(tried), scores)
+        return 1 - (1 - best.error) * np.minimum(kept / (scores[0] + TINY), 1)
 
     def _with_l1(self, best: _Course, anchor: Estimate) -> _Course:
         """A fixed l1, like a fixed lam, weighs against a sum over the rows, so its harm fades.

@@ -36,6 +36,9 @@ def forecast(
         arguments = question.arguments()
         arguments["previous"] = previous
         options = model.options()
+        if previous and model.scoring is None and model.metric == "auto":
+            last = cc.load(previous)
+            options |= getattr(last.curve if isinstance(last, cc.Plan) else last, "judged_by", {})
         with waiting("Reading"):
             rows = cc.read(file, test=test, unlabelled=unlabelled, **asdict(reading))
         forecaster = cc.Forecaster(rows, estimator=model_name, feature_map=features, **options)

@@ -67,8 +67,13 @@ def _as_rows(X: Any, y: Any, options: Options) -> Rows:
         raise InputError(
             "The rows come first, and a model is named: forecast(X, y, sizes, estimator=model)."
         )
-    if isinstance(X, Rows) == (y is not None):
-        raise InputError("Pass X and y, or else the rows that `read` gave, without y.")
+    if isinstance(X, Rows) and y is not None:
+        raise InputError(
+            "The rows that `read` gave have their labels, so leave y out, and name what follows, "
+            "as in forecast(rows, sizes=[100])."
+        )
+    if y is None and not isinstance(X, Rows):
+        raise InputError("Pass X and y, or else the rows that `read` gave.")
     rows = X if isinstance(X, Rows) else Rows(X=X, y=y)
     given = {name: value for name in _OF_ROWS if (value := options.get(name)) is not None}
     for name in {"drop", "categorical"} & set(given):

@@ -6,13 +6,16 @@ from numpy.typing import ArrayLike
 
 from curvecast.forecasting.forecaster import TRIALS, Forecaster
 from curvecast.forecasting.options import DEFAULTS, Options
+from curvecast.forecasting.review import curve_in, loaded
 from curvecast.options import with_options
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
 
 
 @with_options(DEFAULTS)
-def forecast(X: Any, y: Any, sizes: ArrayLike | None = None, **options: Unpack[Options]) -> Curve:
+def forecast(
+    X: Any, y: Any = None, sizes: ArrayLike | None = None, **options: Unpack[Options]
+) -> Curve:
     """The test error at each training size, also beyond the rows in hand, with a 90% band.
 
     `sizes` count training rows. By default they are round numbers up to about ten times len(X).
@@ -23,7 +26,7 @@ def forecast(X: Any, y: Any, sizes: ArrayLike | None = None, **options: Unpack[O
 @with_options(DEFAULTS)
 def samples_needed(
     X: Any,
-    y: Any,
+    y: Any = None,
     goal: Any = None,
     *,
     sizes: ArrayLike | None = None,
@@ -34,8 +37,15 @@ def samples_needed(
 
     With `scoring`, the goal is a score, to be met or passed. `sizes` are those of the plan's curve,
     and do not affect the answer. `previous` is last round's plan, or the path of its JSON: the
-    answer then says how its forecast fared, and by default has its goal.
+    answer then says how its forecast fared, and by default has its goal and its scoring.
     """
+    if (
+        previous is not None
+        and options.get("scoring") is None
+        and options.get("metric", "auto") == "auto"
+    ):
+        previous = loaded(previous)
+        options.update(curve_in(previous).judged_by)
     return Forecaster(X, y, **options).plan(goal, sizes=sizes, previous=previous)
 
 

@@ -13,8 +13,8 @@ from curvecast.inside.heights import Heights
 from curvecast.problem import Problem
 
 NO_SIGNAL = (
-    "These rows show no clear sign that the labels can be learnt from these features, so "
-    "even with more of them the model is forecast to stay near the baseline of guessing."
+    "These rows show no clear sign that this model can learn the labels from these features, so "
+    "even with more of them it is forecast to stay near the baseline of guessing."
 )
 _LISTED_CLASSES = 4
 _PEAK_REACH = 1.5

@@ -26,7 +26,7 @@ from curvecast.forecasting.goals import as_price, checked_goal, is_in_percent
 from curvecast.forecasting.options import DEFAULTS, Options, checked
 from curvecast.forecasting.other_ways import better_model, lower_threshold
 from curvecast.forecasting.reporting import page_path, write_page
-from curvecast.forecasting.review import as_previous, review
+from curvecast.forecasting.review import as_previous, goal_of, review
 from curvecast.forecasting.study import Study
 from curvecast.options import with_options
 from curvecast.progress import reporting
@@ -132,7 +132,7 @@ class Forecaster:
         """
         price = as_price(cost)
         study = self.study
-        previous = as_previous(previous, study.problem)
+        previous = as_previous(previous, study)
         with self._working("Forecasting") as advance:
             n = study.default_sizes() if sizes is None else as_whole_sizes(sizes, minimum=2)
             penalties = study.problem.penalties(study.lam, len(n))
@@ -163,8 +163,9 @@ class Forecaster:
         """
         n = None if sizes is None else as_whole_sizes(sizes, minimum=2)
         study = self.study
-        previous = as_previous(previous, study.problem)
-        goal = previous.goal if goal is None and isinstance(previous, Plan) else goal
+        previous = as_previous(previous, study)
+        if goal is None and isinstance(previous, Plan):
+            goal = goal_of(previous, study.problem.metric)
         shown: dict[str, Any] = {"price": as_price(cost), "in_percent": is_in_percent(goal)}
         with self._working("Forecasting") as advance:
             number = checked_goal(study.problem, goal, study.lam)
@@ -185,7 +186,7 @@ class Forecaster:
 
     def answer(self, goal: Any = None, *, previous: Any = None, **arguments: Any) -> Curve | Plan:
         """The `plan` for a goal, or for that of a previous plan, and without either the `curve`."""
-        previous = as_previous(previous, self.study.problem)
+        previous = as_previous(previous, self.study)
         if goal is None and not isinstance(previous, Plan):
             return self.curve(previous=previous, **arguments)
         return self.plan(goal, previous=previous, **arguments)

@@ -168,7 +168,11 @@ class Planner:
 
     def _likely_crossing(self, goal: float) -> float:
         search = self._search_for(goal)
-        upper_quartile = (1 - _LIKELY) * search.error + _LIKELY * search.high
+        # As for the odds, the band is even on a logarithmic scale, unless it starts from zero.
+        plain = (1 - _LIKELY) * search.error + _LIKELY * search.high
+        with np.errstate(all="ignore"):
+            geometric = search.error ** (1 - _LIKELY) * search.high**_LIKELY
+        upper_quartile = np.where(search.error > 0, geometric, plain)
         return _settles(search.n, upper_quartile, self._problem.metric.flipped(goal))
 
     def _next_look(self, goal: float, earliest: float) -> Level:

@@ -122,17 +122,17 @@ def _scorer_named(name: str, task: Task, targets: Floats) -> Any:
     if name not in _OF_ONE_CLASS or not task.has_two_classes or 1 in task.classes:
         return scorer
     function, method = _OF_ONE_CLASS[name]
-    remedy = f"pass make_scorer({function.__name__}, response_method={method!r}, pos_label=...)"
-    positive = _positive_class(name, task, targets, remedy)
+    positive = _positive_class(name, task, targets)
     return metrics.make_scorer(function, response_method=method, pos_label=positive)
 
 
-def _positive_class(name: str, task: Task, targets: Floats, remedy: str) -> Any:
+def _positive_class(name: str, task: Task, targets: Floats) -> Any:
     if 1 in task.classes:
         return task.classes[task.classes.index(1)]
     rarer = task.classes[int(targets.mean() <= 0)]
     warn(
-        f"No class is labelled 1, so {name} is that of the rarer one. To choose, {remedy}.",
+        f"No class is labelled 1, so {name} is that of the rarer one. To choose, label that "
+        "class 1, and the other 0.",
         private=f"The rarer one is {rarer!r}.",
     )
     return rarer
@@ -141,7 +141,7 @@ def _positive_class(name: str, task: Task, targets: Floats, remedy: str) -> Any:
 def _of_operating_point(point: OperatingPoint, task: Task, targets: Floats) -> Metric:
     if not task.has_two_classes:
         raise InputError(f"scoring {point.name!r} needs two classes. Merge all but one of them.")
-    positive = _positive_class(point.scored, task, targets, "label that class 1, and the other 0")
+    positive = _positive_class(point.scored, task, targets)
     return Metric(
         name=f"1 − {point.noun}",
         task=task.name,

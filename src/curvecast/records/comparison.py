@@ -63,8 +63,11 @@ class ComparisonRecord:
     def findings(self) -> tuple[Finding, ...]:
         """Those of all the curves. One that not all of them have names its own."""
         names: dict[Finding, list[str]] = {}
+        strong: dict[tuple[str, ...], Finding] = {}
         for name, curve in self.curves.items():
             for finding in curve.findings:
+                if finding.kind == "strong_column":  # Once is enough, though its figures differ.
+                    finding = strong.setdefault(finding.columns, finding)
                 names.setdefault(finding, []).append(name)
         return tuple(
             each

@@ -94,7 +94,7 @@ def _race(result: ComparisonRecord) -> Answer:
         need = f"you {have} enough labels for {goal}"
     else:
         need = f"about {rough(plan.more or 0):,} more labels than your {plan.rows:,} reach {goal}"
-    details = [*_of_the_others(result, chosen), _best_today(result), *decision(plan).details]
+    details = [*decision(plan).details, *_of_the_others(result, chosen), _best_today(result)]
     if chosen not in ahead:
         headline = f"There is no winner yet: {ahead[0]} is ahead, but less sure to reach the goal."
         return Answer("cannot_tell", f"{headline} Using {chosen}, {need}.", details)
@@ -136,10 +136,13 @@ def _no_winner(result: ComparisonRecord, goal: str) -> Answer:
     plan: PlanRecord = min((plans[name] for name in undecided), key=labels_before_asking_again)
     is_bleak = all(is_doubtful(plans[name]) for name in undecided)
     verdict = "it is doubtful that" if is_bleak else "it is too early to tell whether"
+    standing = f"There is no winner yet: {verdict} {joined(undecided, 'or')} can"
+    if len(undecided) == 1:
+        standing = f"Only {undecided[0]} is left in the race, and {verdict} it can"
     return Answer(
         "cannot_tell",
-        f"There is no winner yet: {verdict} {joined(undecided, 'or')} can reach {goal}. To find "
-        f"out, get {purchase(plan, labels_before_asking_again(plan))}, then ask again.",
+        f"{standing} reach {goal}. To find out, get "
+        f"{purchase(plan, labels_before_asking_again(plan))}, then ask again.",
         [*_of_the_others(result, None), *details],
     )
 

@@ -6,6 +6,10 @@ from curvecast.records.curve import CurveRecord
 from curvecast.report.answer import Answer
 from curvecast.words import inert
 
+CHECK_LABELS = (
+    "Before you pay for more labels, check that each label belongs to its row, and try other "
+    "features or another model. A weak pattern could still show with many more."
+)
 _ESTIMATORS = {
     "RandomForest": "a random forest",
     "HistGradientBoosting": "gradient boosting",
@@ -117,8 +121,7 @@ def no_learning(curve: CurveRecord, subject: str = "these features") -> Answer:
         [
             f"It is not clearly better than {guessing(curve)}, which gives "
             f"{curve.judge.phrase(curve.baseline)}.",
-            "Before you pay for more labels, check that each label belongs to its row, and try "
-            "other features or another model. A weak pattern could still show with many more.",
+            CHECK_LABELS,
         ],
     )
 

@@ -7,6 +7,7 @@ from curvecast.data.tables.names import counted
 from curvecast.records.plan import PlanRecord
 from curvecast.report.answer import Answer
 from curvecast.report.curve_words import (
+    CHECK_LABELS,
     groups_in,
     guessing,
     likely_range,
@@ -18,6 +19,9 @@ from curvecast.words import capitalised, joined, rough
 
 OTHER_WAYS = "Better features, or another model, may get there."
 _DOUBTFUL = 0.45
+_FEW_LABELS = 50
+_LOOSE = 4
+"""A count is loose if 3 chances in 4 take this many times as many labels in all."""
 _FARTHEST = 100
 """Times the labels in hand. No forecast is trusted further."""
 
@@ -29,6 +33,8 @@ def plan_answer(plan: PlanRecord) -> Answer:
         return answer
     # It comes first where it gets to the goal, since the default model's count is then beside it.
     said = _better_model(plan, other)
+    if plan.curve.shows_learning is False:  # Boosting has shown that the labels are sound.
+        answer = replace(answer, details=[each for each in answer.details if each != CHECK_LABELS])
     if other.n is not None:
         return replace(answer, leads=[*answer.leads, said])
     return replace(answer, details=[said, *answer.details])
@@ -40,7 +46,7 @@ def _better_model(plan: PlanRecord, other: PlanRecord) -> str:
         f"{capitalised(model_name(other.curve))} does clearly better here, with "
         f"{judge.phrase(other.today.error)} today against {judge.number(plan.today.error)}"
     )
-    remedy = "to plan for it, add --model boosting (in Python, estimator=)"
+    remedy = 'to plan for it, add --model boosting (in Python, estimator="boosting")'
     return f"{lead}, and {prospect(other)}; {remedy}."
 
 
@@ -67,8 +73,13 @@ def _in_brackets(text: str | None) -> str:
 
 def budget(plan: PlanRecord) -> str:
     if plan.n is not None:
-        return f"about {rounded_total(plan):,} labels in all"
+        return f"{_about(rounded_total(plan))} labels in all"
     return "unknown" if plan.status == "cannot_tell" else "out of reach"
+
+
+def _about(total: int) -> str:
+    """So few rows meet a goal on average, but one such training set often does not."""
+    return f"under {_FEW_LABELS}" if total < _FEW_LABELS else f"about {total:,}"
 
 
 def decision(plan: PlanRecord) -> Answer:
@@ -108,10 +119,12 @@ def _bounds(plan: PlanRecord) -> str:
     """What can be said of a count that is too doubtful to plan on."""
     if _may_be_met(plan):
         return "perhaps met"
+    if is_doubtful(plan):
+        return f"doubtful{_in_brackets(_odds(plan))}"
     if more := labels_to_add(plan, plan.even):
         return f"perhaps {more:,} more"
     least = labels_to_add(plan, plan.low)
-    return f"over {least:,} more" if least else f"doubtful{_in_brackets(_odds(plan))}"
+    return f"over {least:,} more" if least else "too early to tell"
 
 
 def next_step(plan: PlanRecord) -> str:
@@ -123,7 +136,7 @@ def next_step(plan: PlanRecord) -> str:
     if state not in ("reachable", "cannot_tell"):
         return ""
     more = rough(plan.more) if plan.more else labels_before_asking_again(plan)
-    step = f"label {more:,}{_in_brackets(price and price.of(more))}"
+    step = f"label {more:,}{_in_brackets(price and f'costing {price.of(more)}')}"
     return step if state == "reachable" else f"{step}, and ask again"
 
 
@@ -153,7 +166,12 @@ def rounded_total(plan: PlanRecord) -> int:
 def _needs_no_model(plan: PlanRecord) -> Answer:
     curve = plan.curve
     advice = "Choose a harder goal."
-    if curve.metric == "error" and plan.goal > 0.5:
+    if curve.metric == "error" and curve.rare_share:
+        advice = (
+            f"With a rare class, the {curve.judge.noun} says little. Plan for a score that counts "
+            'its rows, as with --scoring f1 (in Python, scoring="f1").'
+        )
+    if curve.metric == "error" and plan.goal > 0.5 and not curve.scoring:
         advice = (
             f"If you meant {curve.judge.goal_number(plan.goal)} accuracy, add --scoring accuracy "
             '(in Python, scoring="accuracy").'
@@ -168,7 +186,7 @@ def _needs_no_model(plan: PlanRecord) -> Answer:
 
 def _unreachable(plan: PlanRecord) -> Answer:
     judge = plan.curve.judge
-    limit = f"No number of labels takes this model past {judge.number(plan.floor_low)}."
+    limit = f"No number of labels takes this model past {judge.phrase(plan.floor_low)}."
     return Answer(
         "unreachable",
         f"More labels will not reach {goal_with_model(plan)}.",
@@ -192,7 +210,7 @@ def _met(plan: PlanRecord) -> Answer:
     goal = goal_with_model(plan)
     if is_surely_met(plan):
         headline = f"You already have enough labels for {goal}."
-        chances = f"About {rough(plan.n or 0):,} would have done."
+        chances = f"{capitalised(_about(rough(plan.n or 0)))} would have done."
     else:
         headline = f"You probably have enough labels already for {goal}."
         chances = _better_chances(plan)
@@ -201,10 +219,15 @@ def _met(plan: PlanRecord) -> Answer:
 
 def _reachable(plan: PlanRecord) -> Answer:
     more = rough(plan.more or 0)
-    verb = "reaches" if more == 1 else "reach"
+    outcome = f"{'reaches' if more == 1 else 'reach'} {goal_with_model(plan)}."
+    if (plan.likely or 0) > _LOOSE * rounded_total(plan):
+        outcome = (
+            f"may reach {goal_with_model(plan)}, but it could take many times that, so buy them "
+            "in steps, and ask again."
+        )
     return Answer(
         "reachable",
-        f"You have {plan.rows:,} labels. About {more:,} more {verb} {goal_with_model(plan)}.",
+        f"You have {plan.rows:,} labels. About {more:,} more {outcome}",
         [
             f"That makes {rounded_total(plan):,} in all, with an even chance of being enough.",
             *_effort(plan, more),
@@ -243,7 +266,7 @@ def _better_chances(plan: PlanRecord) -> str:
             offers.append(f"about {more:,} more{cost} for {chance}")
     said = [f"To be surer, label {joined(offers, 'or')}."] if offers else []
     if not labels_to_add(plan, plan.high):
-        said.append("It could also take far more, or prove out of reach.")
+        said.append("The goal could also take far more labels, or prove out of reach.")
     return " ".join(said)
 
 

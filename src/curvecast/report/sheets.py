@@ -100,6 +100,8 @@ def forecast_sheet(curve: CurveRecord) -> Sheet:
             cells += [trained(judge, point), _gap(judge, point)]
         rows.append(cells)
     caption = f"{_beyond(curve)} The likely range holds the true figure about 9 times in 10."
+    if has_lam:
+        caption += "\nlam is the penalty that keeps the model simple: scikit-learn's alpha, or 1/C."
     return Sheet(headers, rows, caption.strip())
 
 

@@ -24,6 +24,8 @@ _SCREEN_DEVIATIONS = 1.5
 _SCREENED_ROWS = 1000
 _SCREENED_COLUMNS = 100
 _MOST_TRIED = 3
+_MOST_UNDATED = 0.1
+"""A date that many rows lack is that of some event, and the rows that have it are of a kind."""
 _A_TIME = re.compile(r"(?i:(?<![a-z])(date|datetime|timestamp)(?![a-z]))|[a-z]Date(?![a-z])")
 _A_BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
 
@@ -37,6 +39,8 @@ def check_drift(audit: Audit) -> Audit:
     if len(audit.tested) or len(audit.trained) < FEWEST_SCORED / _LATER_SHARE:
         return audit
     for name, times in _dates(audit):
+        if np.isnan(times).mean() > _MOST_UNDATED:
+            continue
         ordered = _split(audit, times)
         can_screen = audit.policy.is_linear and not audit.items
         if ordered is None or (can_screen and not _may_drift(ordered)):
@@ -68,7 +72,8 @@ def _by_given_time(audit: Audit, time: Any) -> Audit:
     ordered = _split(audit, times)
     if ordered is None:
         raise InputError(
-            "time leaves too few later rows to score on, or no earlier row of some class."
+            "time leaves too few later rows to score on, or later rows of one class only, or no "
+            "earlier row of some class."
         )
     later, at_random = _trials(audit, ordered)
     drift = 1 - at_random.error / later.error if later and at_random and later.error > 0 else 0
@@ -115,8 +120,10 @@ def _split(audit: Audit, times: Floats) -> Audit | None:
     if earlier < len(own) / 3 or is_later.sum() < min(FEWEST_SCORED, len(own) / 10) or earlier < 3:
         return None
     if audit.task.is_classification and not audit.task.has_several_labels:
-        classes = audit.task.codes_of(audit.targets[audit.trained[~is_later]])
-        if len(np.unique(classes)) < len(audit.task.classes):
+        classes = audit.task.codes_of(audit.targets[audit.trained])
+        if len(np.unique(classes[~is_later])) < len(audit.task.classes):
+            return None
+        if not np.ptp(classes[is_later]):
             return None
     later = audit.trained[is_later]
     if audit.groups is not None:

@@ -20,10 +20,13 @@ def check_items(audit: Audit) -> Audit:
     for kind in dict.fromkeys(audit.columns.kinds[name] for name in audit.items):
         names = [name for name in audit.items if audit.columns.kinds[name] is kind]
         features, other_way = _WORDS[type(audit.policy.item_map(kind)).__name__]
+        remedy = f"{other_way} (in Python, feature_map=)"
+        if audit.number_names or audit.levels or len(names) < len(audit.items):
+            remedy += f", or else {option('drop', names)}"
         finding = Finding(
             kind="items",
             text=f"The {kind.value} in {the_columns(names)} became {features}",
-            remedy=f"{other_way} (in Python, feature_map=), or else {option('drop', names)}",
+            remedy=remedy,
             rank="note",
             columns=tuple(map(str, names)),
         )

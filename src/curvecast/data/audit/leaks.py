@@ -18,6 +18,9 @@ def check_leaks(audit: Audit) -> Audit:
         flattered = audit.tried()
         if not (audit.is_table and (clean.number_names or clean.levels or clean.items)):
             return _with_alarm(audit, suspects, flattered, clean.tried())
+        honest = flattered and clean.tried()
+        if flattered and honest and flattered.error > honest.error - honest.deviation:
+            flattered = None  # It may lie in which cells are blank, which this model does not see.
         audit = clean.found(_leak_finding(suspects, flattered))
         suspects = suspects_in(audit)  # One leak may have hidden another.
     return _with_strong_columns(audit, suspects.strong) if suspects.strong else audit

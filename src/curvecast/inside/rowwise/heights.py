@@ -1,6 +1,7 @@
 """The row-wise estimate at one size and penalty: the plan, the solver and the scoring, joined."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ _PEAK_FACTOR = 8
 _WEAK_PENALTY = 0.01
 """Next to the best."""
 _SEPARABLE_ROWS_A_FEATURE = 12
+_FEW_MISTAKES = 0.05
 _MOST_DECADES = 3
 _LONE_LEVERAGE = 30
 """Such a row's held-out score is a small difference of large numbers, which a tail gets wrong."""
@@ -210,7 +212,12 @@ class Rowwise(Heights):
             tolerance /= _PEAK_FACTOR  # The scores' scale creeps there, in steps that look settled.
         settings = Settings(head=head, tolerance=tolerance)
         try:
-            return self._advance(point, chances, even, settings)
+            found = self._advance(point, chances, even, settings)
+            if tolerance >= _TOLERANCE and self._needs_more_digits(point, found):
+                closer = Settings(head=head, tolerance=tolerance / _PEAK_FACTOR)
+                with suppress(NotConvergedError):
+                    return self._advance(point, chances, even, closer)
+            return found
         except NotConvergedError:
             if self._loss.quadratic:
                 raise
@@ -221,6 +228,18 @@ class Rowwise(Heights):
             eased = point._replace(lam=lam)
             found = self._advance(eased, chances, self._even_fit(eased, head), settings)
         return found
+
+    def _needs_more_digits(self, point: _Point, found: _Found) -> bool:
+        """A few mistakes lie in the tails of their rows' laws, where a small change tells."""
+        if self._loss.takes_real_labels or point.n > _SEPARABLE_ROWS_A_FEATURE * self.pilot.rank:
+            return False
+        if point.quick and not self.problem.tunes_threshold:
+            return False
+        is_second = self._targets[point.pool.numbers, 0] > 0
+        ranked = is_second[np.argsort(found.cavity.mean[:, 0])]
+        # At the threshold that predicts each class as often as it occurs.
+        mistakes = 2 * ranked[: np.count_nonzero(~is_second)].sum()
+        return bool(mistakes < _FEW_MISTAKES * len(ranked))
 
     def _advance(self, point: _Point, chances: Floats, even: EvenFit, settings: Settings) -> _Found:
         pool = point.pool
