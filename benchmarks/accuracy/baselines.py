@@ -9,18 +9,8 @@ from sklearn.model_selection import RepeatedKFold
 
 from benchmarks.accuracy.truth import MEMORY
 
-NAMES = ("last value", "pow3", "mmf4")
 PENALTIES = tuple(np.geomspace(30, 0.003, 9))
 _POWERS = np.linspace(0.05, 2, 40)
-
-
-def baseline_forecasts(
-    X: np.ndarray, y: np.ndarray, kind: str, lam: float | str, n: int
-) -> tuple[float, ...]:
-    sizes, errors = cross_validated(X, y, kind, PENALTIES if lam == "best" else (lam,))
-    grid = np.r_[sizes, n] / sizes[-1]
-    mmf4 = (1 / (1 + (grid / mid) ** c) for c in _POWERS for mid in np.geomspace(0.003, 30, 25))
-    return errors[-1], extend_pow3(sizes, errors, n), _extend(mmf4, sizes, errors)
 
 
 def extend_pow3(sizes: np.ndarray, errors: np.ndarray, n: int) -> float:

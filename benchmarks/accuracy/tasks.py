@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-_MOST_ROWS, _UNLABELLED = 20_000, 4000
+_MOST_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,3 @@ TASKS = [
     Task("diamonds, 6 price bands, random features", _MANY, "diamonds", _sixths, **_LIFTED),
     Task("bike_sharing, 6 bands", _MANY, "bike_sharing", _sixths, **_TABLE),
 ]
-
-
-def pilot_rows(total: int, labelled: int, index: int) -> tuple[np.ndarray, np.ndarray]:
-    """The labelled and the unlabelled rows of one pilot."""
-    order = np.random.default_rng([labelled, index]).permutation(total)
-    return order[:labelled], order[labelled : labelled + _UNLABELLED]

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn import ensemble, svm
 
 import curvecast as cc
 from benchmarks.accuracy.truth import MEMORY
@@ -13,25 +12,13 @@ from benchmarks.corpus.sets import DataSet, Rows, in_whole_groups
 from curvecast.beyond.extrapolator import hypotheses_of
 from curvecast.inside.estimate import Estimate
 from curvecast.inside.heights import Heights
+from curvecast.learners.named import MODELS
 
-_ESTIMATORS: dict[str, tuple[Any, Any, dict[str, Any]]] = {
-    "svm": (svm.SVC, svm.SVR, {}),
-    "forest": (
-        ensemble.RandomForestClassifier,
-        ensemble.RandomForestRegressor,
-        {"n_estimators": 30, "max_features": "sqrt"},
-    ),
-    "boosting": (
-        ensemble.HistGradientBoostingClassifier,
-        ensemble.HistGradientBoostingRegressor,
-        {"max_iter": 30, "learning_rate": 0.2, "max_bins": 32},
-    ),
-}
 _TRUTH_TEST_ROWS = 4000
 
 
 class Job(NamedTuple):
-    """A learner on a data set. It is "default", "softmax", "groups" or an estimator's name."""
+    """A learner on a data set. It is "default", "least squares", "groups" or a named model."""
 
     data_set: DataSet
     learner: str
@@ -40,36 +27,26 @@ class Job(NamedTuple):
         if self.learner == "groups":
             return in_whole_groups(self.data_set)
         X, y, _ = self.data_set.load()
-        needs_scaling = self.learner in _ESTIMATORS and self.data_set.task == "regression"
-        return Rows(X, y / y.std() if needs_scaling else y)
+        return Rows(X, y)
 
     def options(self) -> dict[str, Any]:
         is_regression = self.data_set.task == "regression"
         options: dict[str, Any] = {"task": "regression" if is_regression else "classification"}
-        if self.learner in _ESTIMATORS:
-            *kinds, settings = _ESTIMATORS[self.learner]
-            options["estimator"] = kinds[is_regression](**settings)
-        elif self.data_set.task == "many":
-            options["loss"] = "logistic" if self.learner == "softmax" else "square"
+        if self.learner in MODELS:
+            options["estimator"] = self.learner
+        if self.learner == "least squares":
+            options["loss"] = "square"
         return options
 
     def truth(self, n: int, lam: float | str = "best") -> float | None:
         """The test error of real training on n rows, if the set is large enough."""
-        is_logistic = self.learner == "softmax" or self.data_set.task == "two"
-        published = self.data_set.trained.get("logistic" if is_logistic else "square")
-        if published and lam == "best" and self.learner in ("default", "softmax"):
+        is_square = self.learner == "least squares" or self.data_set.task == "regression"
+        published = self.data_set.trained.get("square" if is_square else "logistic")
+        if published and lam == "best" and self.learner in ("default", "least squares"):
             return published.get(str(n))
         if len(self.rows().y) < 1.2 * n:
             return None
-        if self.data_set.kind == "more" and lam == "best":  # A search by training takes too long.
-            lam = _forecast_lam(self.data_set.name, self.learner, n, job=self)
         return _trained(self.data_set.name, self.learner, n, lam, job=self)
-
-
-@MEMORY.cache(ignore=["job"])
-def _forecast_lam(name: str, learner: str, n: int, job: Job) -> float:
-    X, y, _ = job.rows()
-    return float(cc.forecast(X[: int(1.3 * n)], y[: int(1.3 * n)], [n], **job.options()).lam[0])
 
 
 @MEMORY.cache(ignore=["job"])
@@ -77,13 +54,14 @@ def _trained(name: str, learner: str, n: int, lam: float | str, job: Job) -> flo
     X, y, groups = job.rows()
     options = job.options() | {"groups": groups}
     trials = int(np.clip(12_000 // n, 2, 24))
-    if learner in _ESTIMATORS:
+    if learner in MODELS:
         rows = slice(n + _TRUTH_TEST_ROWS)
-        curve = cc.measure(X[rows], y[rows], [n], trials=max(trials // 2, 2), **options)
-        return float(curve.test_error[0])
-    if lam == "best":
-        lam = cc.measure(X, y, [n], trials=max(trials // 4, 1), seed=1, **options).lam[0]
-    return float(cc.measure(X, y, [n], lam=lam, trials=2 * trials, **options).test_error[0])
+        return float(cc.measure(X[rows], y[rows], [n], trials=2, **options).test_error[0])
+    if lam == "best":  # A search by training takes too long.
+        rows = slice(int(1.3 * n))
+        own = options | {"groups": None if groups is None else groups[rows]}
+        lam = cc.forecast(X[rows], y[rows], [n], **own).lam[0]
+    return float(cc.measure(X, y, [n], lam=lam, trials=trials, **options).test_error[0])
 
 
 class Case:
@@ -112,6 +90,7 @@ class Case:
         self.hypotheses = hypotheses_of(self._heights)
         self.name = self._heights.name
         self.largest_size = self._heights.largest_size
+        self.last_step = self._heights.last_step
         self.curvature = self._heights.curvature
         self.estimate: Callable[[float, float | None], Estimate] = cache(
             lambda n, lam: _height(self.key, float(n), lam, self._heights)

@@ -1,145 +1,143 @@
 """The constants that fit real training best, from all data sets or with one source left out.
 
-The forecasts are made linear in the constants, so that a fit takes no further forecast. A fit that
-moves a constant far is to be pasted into `Calibration`, and repeated.
+It is Gauss and Newton's method, in the constants' logarithms. Each step makes the forecasts with
+the package's own code, and their slopes by finite differences.
 """
 
+import json
 from collections.abc import Callable
-from dataclasses import replace
-from functools import reduce
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
 
+import msgspec
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
-from benchmarks.corpus.cases import Case
-from benchmarks.corpus.outcomes import forecasts
-from benchmarks.corpus.trials import Trial
-from curvecast.beyond.calibration import CALIBRATION, Calibration
-from curvecast.beyond.shape import blend_name
+from benchmarks.corpus.outcomes import Outcome
+from curvecast.beyond.calibration import Calibration
 
-# Each constant that is fitted, with a round guess that it is drawn weakly towards.
-_OF_CLASSES = {"theory_power": 1.0, "own_share": 0.4, "exact_own_share": 0.1}
-_OF_REAL_LABELS = {"theory_power": 0.6, "own_share": 0.4}
-_BLENDS = {
-    "ridge": {"theory_power": 1.0},
-    "other_regression": _OF_REAL_LABELS,
-    "two_classes": _OF_CLASSES,
-    "many_classes": _OF_CLASSES,
-    "softmax": _OF_CLASSES,
-    "classifier": _OF_CLASSES,
-    "regressor": _OF_REAL_LABELS,
-}
-_CENTRE = {
-    "exponent_mean": -0.25,
-    "regression_tail_power": 3.0,
-    "masking_rows": 20.0,
-    "model_level_share": 0.5,
-    "grouped_own_share": 0.3,
-    "train_fall_steps": 2.0,
-} | {f"{blend}.{name}": guess for blend, own in _BLENDS.items() for name, guess in own.items()}
-_BAND = {
-    "gap_misfit_share": 0.1,
-    "small_pilot_rows": 5.0,
-    "noise_kept": 0.9,
-    "quiet_quantile": 0.2,
-    "few_groups": 0.3,
-    "penalty_misfit_share": 0.3,
-} | {
-    f"{blend}.{name}": guess
-    for blend in _BLENDS
-    for name, guess in (("hoped_own_share", 1.0), ("misfit_share", 0.3))
-}
-_GAIN = {"gain_noise_share": 0.3, "inside_fall_share": 0.15, "gain_shape_share": 1.0}
-_GUESSES = _CENTRE | _BAND | _GAIN
-NAMES = list(_GUESSES)
+Constants = dict[str, float]
 
-_STEP = 0.2
-_BOUNDS = (-0.6, 1.0)
-"""Of a constant's relative change, within which the forecasts are nearly linear in it."""
-_PULL = 0.01
+GUESSES: Constants = (
+    pd.json_normalize(json.loads(Path(__file__).with_name("guesses.json").read_text()))
+    .iloc[0]
+    .to_dict()
+)
+"""Round numbers. The fit starts from them, and is drawn weakly towards them."""
+_OF_THE_BAND = ("hoped", "misfit", "small_pilot", "wander")
+_STEPS = 4
+_DIFFERENCE = 0.1
+_LONGEST_STEP = 0.4
+_PULL = 0.02
 """What a doubling from its guess costs a constant, in units of one data set's loss."""
 _TAIL = 0.05
 _SMOOTHING = 0.01
 _LEAST_SHARE = 0.02
 """Of the truth: a band's lower edge counts as no lower."""
-_GAUSSIAN_WEIGHT = {"centre": 0.2, "band": 1.0, "gain": 0.1}
-_FURTHER_WEIGHT = 0.3
-"""Half of the further wide sets are random features of narrow tables, which few people ship."""
+_WEIGHTS = {"Gaussian": 0.5, "more": 0.6}
+"""The first kind is made up, and the second has several tasks on the same rows."""
 
 
-def value_of(name: str, tuned: Calibration = CALIBRATION) -> float:
-    return reduce(getattr, name.split("."), tuned)
+@dataclass(frozen=True)
+class Fit:
+    constants: Constants
+    points: pd.DataFrame
+    linear: np.ndarray
+    """(points, 6, 1 + constants): the forecasts as the loss sees them, and their slopes."""
+
+    @classmethod
+    def of(cls, outcomes: list[Outcome]) -> Self:
+        points = pd.DataFrame([point for each in outcomes for point in each.points])
+        constants = GUESSES
+        for step in range(_STEPS + 1):
+            moved = {name: calibration(_moved(constants, {name: _DIFFERENCE})) for name in GUESSES}
+            tuned = calibration(constants)
+            fit = cls(
+                constants,
+                points,
+                np.concatenate([_linear(each, tuned, moved) for each in outcomes]),
+            )
+            if step < _STEPS:
+                constants = {name: float(f"{value:.3g}") for name, value in fit.without("").items()}
+        return fit
+
+    def without(self, source: str) -> Constants:
+        """One more step, on the other sources. The centre moves first, and each band around it."""
+        points = self.points
+        is_usable = np.isfinite(self.linear[:, :3]).all(axis=(1, 2)) & (points.source != source)
+        is_ahead = (points.n > points.labelled) & points.lam.isna()
+        gain = (points.true_gain / points.truth).to_numpy()
+        stages = {
+            "centre": (is_usable & is_ahead, {0: 0.5}, np.zeros(len(points))),
+            "band": (is_usable, {1: _TAIL, 2: 1 - _TAIL}, np.zeros(len(points))),
+            "gain": (is_usable & np.isfinite(gain), {4: _TAIL, 5: 1 - _TAIL}, gain),
+        }
+        moves = np.zeros(len(GUESSES))
+        strays = np.log([self.constants[name] / guess for name, guess in GUESSES.items()])
+        for stage, (chosen, quantiles, truth) in stages.items():
+            free = [place for place, name in enumerate(GUESSES) if _stage_of(name) == stage]
+            part = self.linear[chosen][:, list(quantiles)]
+            misses = part[..., 0] + part[..., 1:] @ moves - truth[chosen, None]
+            slopes = part[..., 1:][..., free]
+            loss = _quantile_loss(misses, slopes, [*quantiles.values()], _weights(points[chosen]))
+            moves[free] = _least(loss, strays[free])
+        return _moved(self.constants, dict(zip(GUESSES, moves, strict=True)))
 
 
-def changed(changes: dict[str, float]) -> Calibration:
-    """`changes` are relative."""
-    tuned: Any = CALIBRATION
-    for name, change in changes.items():
-        value = value_of(name) * (1 + change)
+def calibration(constants: Constants) -> Calibration:
+    return msgspec.json.decode(as_json(constants), type=Calibration)
+
+
+def as_json(constants: Constants) -> str:
+    nested: dict[str, Any] = {}
+    for name, value in constants.items():
         owner, _, field = name.rpartition(".")
-        if owner:
-            field, value = owner, replace(getattr(tuned, owner), **{field: value})
-        tuned = replace(tuned, **{field: value})
-    return tuned
+        (nested.setdefault(owner, {}) if owner else nested)[field] = float(value)
+    return json.dumps(nested, indent=2) + "\n"
 
 
-def linearised(trial: Trial, case: Case, truths: dict[int, float]) -> np.ndarray:
-    """(sizes, 6, 1 + constants): the forecasts as the loss sees them, and their slopes."""
-    truth = np.array([*truths.values()])[:, None]
+def _moved(constants: Constants, moves: dict[str, float]) -> Constants:
+    return {name: value * np.exp(moves.get(name, 0)) for name, value in constants.items()}
 
-    def scaled(tuned: Calibration) -> np.ndarray:
-        shares = forecasts(case, list(truths), trial.lam, tuned) / truth
+
+def _stage_of(name: str) -> str:
+    if name.startswith("gain"):
+        return "gain"
+    return "band" if any(word in name for word in _OF_THE_BAND) else "centre"
+
+
+def _linear(outcome: Outcome, tuned: Calibration, moved: dict[str, Calibration]) -> np.ndarray:
+    truth = np.array([[point.truth] for point in outcome.points])
+
+    def scaled(own: Calibration) -> np.ndarray:
+        shares = outcome.forecasts(own) / truth
         return np.c_[np.log(np.maximum(shares[:, :3], _LEAST_SHARE)), shares[:, 3:]]
 
-    found = np.zeros((len(truths), 6, 1 + len(NAMES)))
-    found[..., 0] = scaled(CALIBRATION)
-    for index, name in enumerate(NAMES, 1):
-        if _matters(name, trial, case):
-            found[..., index] = (scaled(changed({name: _STEP})) - found[..., 0]) / _STEP
+    found = np.zeros((len(truth), 6, 1 + len(GUESSES)))
+    found[..., 0] = scaled(tuned)
+    for index, name in enumerate(GUESSES, 1):
+        if _matters(name, outcome):
+            found[..., index] = (scaled(moved[name]) - found[..., 0]) / _DIFFERENCE
     return found
 
 
-def fitted(points: pd.DataFrame, linear: np.ndarray) -> dict[str, float]:
-    """The relative changes. The centre is fitted first, and each band around it."""
-    is_usable = np.isfinite(linear[:, :3]).all(axis=(1, 2))
-    gain = (points.true_gain / points.truth).to_numpy()
-    has_gain = is_usable & np.isfinite(gain)
-    is_beyond = (points.n > points.labelled).to_numpy()
-    at_best_lam = points.lam.isna().to_numpy()
-    stages = (
-        ("centre", _CENTRE, is_usable & is_beyond & at_best_lam, {0: 0.5}, 0 * gain),
-        ("band", _BAND, is_usable, {1: _TAIL, 2: 1 - _TAIL}, 0 * gain),
-        ("gain", _GAIN, has_gain, {4: _TAIL, 5: 1 - _TAIL}, gain),
-    )
-    changes = np.zeros(len(NAMES))
-    for stage, guesses, chosen, quantiles, truth in stages:
-        free = [NAMES.index(name) for name in guesses]
-        part = linear[chosen][:, list(quantiles)]
-        misses = part[..., 0] + part[..., 1:] @ changes - np.nan_to_num(truth[chosen, None])
-        weight = _weights(points[chosen], _GAUSSIAN_WEIGHT[stage])
-        loss = _quantile_loss(misses, part[..., 1:][..., free], [*quantiles.values()], weight)
-        changes[free] = _least(loss, guesses)
-    return dict(zip(NAMES, changes.tolist(), strict=True))
-
-
-def _matters(name: str, trial: Trial, case: Case) -> bool:
-    if trial.lam is not None:  # Each such forecast solves the paper's equations, which is slow.
+def _matters(name: str, outcome: Outcome) -> bool:
+    if np.isfinite(outcome.points[0].lam):  # Each such forecast solves the paper's equations.
         return name == "penalty_misfit_share"
-    if "." in name:
-        return name.startswith(f"{blend_name(case.problem)}.")
-    if "group" in name:
-        return case.rows.groups is not None
+    if "." in name or outcome.part == "scores":
+        return name.startswith(f"{outcome.part}.")
+    if name.startswith("gain"):
+        return np.isfinite(outcome.points[-1].true_gain)
     return name != "penalty_misfit_share"
 
 
-def _weights(points: pd.DataFrame, of_gaussian: float) -> np.ndarray:
+def _weights(points: pd.DataFrame) -> np.ndarray:
     """Each learner on each data set counts once, and k sets from one source as √k."""
     count = points.groupby(["data_set", "learner"]).n.transform("size")
     siblings = points.groupby("source").data_set.transform("nunique")
-    of_kind = points.kind.map({"Gaussian": of_gaussian, "more": _FURTHER_WEIGHT}).fillna(1)
-    return (of_kind / count / siblings**0.5).to_numpy()
+    return (points.kind.map(_WEIGHTS).fillna(1) / count / siblings**0.5).to_numpy()
 
 
 def _quantile_loss(
@@ -160,14 +158,14 @@ def _quantile_loss(
 
 
 def _least(
-    loss: Callable[[np.ndarray], tuple[float, np.ndarray]], guesses: dict[str, float]
+    loss: Callable[[np.ndarray], tuple[float, np.ndarray]], strays: np.ndarray
 ) -> np.ndarray:
-    ratios = np.array([value_of(name) / guess for name, guess in guesses.items()])
+    """`strays` are the logarithms of the constants over their guesses."""
 
-    def with_prior(changes: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = loss(changes)
-        doublings = np.log2(ratios * (1 + changes))
-        pull = 2 * _PULL * doublings / (np.log(2) * (1 + changes))
-        return value + _PULL * doublings @ doublings, gradient + pull
+    def with_prior(moves: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = loss(moves)
+        doublings = (strays + moves) / np.log(2)
+        return value + _PULL * doublings @ doublings, gradient + 2 * _PULL * doublings / np.log(2)
 
-    return minimize(with_prior, np.zeros(len(ratios)), jac=True, bounds=[_BOUNDS] * len(ratios)).x
+    bounds = [(-_LONGEST_STEP, _LONGEST_STEP)] * len(strays)
+    return minimize(with_prior, np.zeros(len(strays)), jac=True, bounds=bounds).x

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from benchmarks.corpus.given_scores import LEARNER
 from benchmarks.corpus.trials import PILOT
 from benchmarks.timing import print_table
 
-FORECASTS = ["error", "low", "high", "gain", "gain_low", "gain_high"]
 _KINDS = {"more": "further wide sets"}
 
 
 def print_accuracy(points: pd.DataFrame) -> None:
-    """`points` has the fields of a `Point`, the `FORECASTS`, and pow3's forecast or NaN."""
+    """`points` has the fields of a `Point`, and the `FORECASTS`."""
     header = ["", "sets", "miss", "median", "pow3's", "median", "band covers", "band width"]
     rows = [[name, *_accuracy(chosen)] for name, chosen in _cuts(points) if len(chosen)]
     print_table("Forecasts, with each source left out of the fit in turn", header, rows)
@@ -29,6 +29,18 @@ def print_gains(points: pd.DataFrame) -> None:
     print_table("The gain from 270 rows to 1,000, 3,000 and 10,000", header, rows)
 
 
+def print_floors(points: pd.DataFrame) -> None:
+    known = points[points.floor.notna()]
+    largest = known[known.n == known.groupby(["data_set", "labelled"]).n.transform("max")]
+    rows = [
+        [f"{labelled:,}", len(own), int((own.floor > own.truth).sum())]
+        for labelled, own in largest.groupby("labelled")
+    ]
+    print_table(
+        "Proved floors", ["labels", "pilots", "above the error that training reached"], rows
+    )
+
+
 def _cuts(points: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     best = points[points.lam.isna() & (points.n > points.labelled)]
     default = best[best.learner == "default"]
@@ -36,6 +48,19 @@ def _cuts(points: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         yield f"{labelled:,} to {n:,}, {_KINDS.get(kind, kind)}", chosen
     for (lam, kind), chosen in points[points.lam.notna()].groupby(["lam", "kind"]):
         yield f"300 to 3,000 at lam={lam}, {kind}", chosen
+    for (kind, labelled, n), chosen in best[best.learner == LEARNER].groupby(
+        ["kind", "labelled", "n"]
+    ):
+        yield f"{labelled:,} to {n:,}, {LEARNER} at {kind}", chosen
+    yield (
+        "300 to 3,000, softmax on the corpus",
+        default[
+            (default.part == "many_classes")
+            & (default.labelled == PILOT)
+            & (default.n == 10 * PILOT)
+            & default.kind.isin(["narrow", "wide"])
+        ],
+    )
     others = best[(best.learner != "default") & (best.labelled == PILOT)]
     for learner, chosen in others.groupby("learner"):
         if learner == "groups":

@@ -21,12 +21,12 @@ def pow3(case: Case, n: int) -> float:
 @MEMORY.cache(ignore=["case"])
 def _inside(key: tuple[object, ...], case: Case) -> tuple[np.ndarray, np.ndarray]:
     X, y, _ = case.rows
-    if case.job.learner == "default":
+    if case.problem.has_estimator:
+        return _learning_curve(case.problem.learner.estimator, case, X)
+    if not case.problem.is_softmax:
         scale = np.mean(np.sum((X - X.mean(axis=0)) ** 2, axis=1))
         kind = _KINDS[case.job.data_set.task]
         return cross_validated.func(X / np.sqrt(scale), y, kind, PENALTIES)
-    if case.job.learner != "softmax":
-        return _learning_curve(case.job.options()["estimator"], case, X)
     centred = X - X.mean(axis=0)
     left, singular, _ = np.linalg.svd(centred, full_matrices=False)
     rotated = left * singular / np.sqrt(np.sum(singular**2) / len(X))

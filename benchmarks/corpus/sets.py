@@ -16,6 +16,12 @@ _GAUSSIAN_ROWS = 16_000
 _MOST_FURTHER_ROWS = 8000
 _CAPPED_GROUPS = {"parkinsons_voice": 20, "watch_exercises": 60}
 """These have few, large groups. A pilot of whole ones needs them cut down."""
+_STEEP_TASKS = [
+    Task("banking77 embeddings", "many classes", "banking77_minilm"),
+    Task("banking77 embeddings, a tenth", "two classes", "banking77_minilm", lambda X, y: y < 8),
+    Task("MNIST, zeros", "two classes", "mnist", lambda X, y: y == 0),
+]
+"""Many classes, or few mistakes."""
 
 
 class Rows(NamedTuple):
@@ -59,8 +65,8 @@ def further_wide_sets(folder: Path) -> list[DataSet]:
     tasks = {"regression": "regression", "two classes": "two", "many classes": "many"}
     return [
         DataSet(task.name, tasks[task.kind], "more", partial(_load, task, folder), {}, task.file)
-        for task in TASKS
-        if task.random_features or task.file.startswith(("mnist", "cifar", "movie", "banking"))
+        for task in TASKS + _STEEP_TASKS
+        if task.file.startswith(("mnist", "cifar", "movie", "banking"))
     ]
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.corpus.cases import Case, Job
-from benchmarks.corpus.sets import GAUSSIAN, GROUPED_GAUSSIAN, corpus, further_wide_sets
+from benchmarks.corpus.sets import GAUSSIAN, GROUPED_GAUSSIAN, DataSet, corpus, further_wide_sets
 
 PILOT = 300
 SMALL_LAM = 0.01
-ESTIMATORS = ("svm", "forest", "boosting")
+_MOST_COLUMNS_FOR_TREES = 256
 
 
 class Trial(NamedTuple):
@@ -32,26 +32,33 @@ class Trial(NamedTuple):
 
 def trials(folder: Path) -> Iterator[Trial]:
     real = corpus(folder)
-    ahead = (270, 1000, 3000, 10_000)
     for data_set in real:
-        yield Trial(Job(data_set, "default"), PILOT, 8, ahead)
+        yield Trial(Job(data_set, "default"), PILOT, 6, (270, 1000, 3000, 10_000))
     for data_set in GAUSSIAN:
-        yield Trial(Job(data_set, "default"), PILOT, 6, ahead)
+        yield Trial(Job(data_set, "default"), PILOT, 5, (1000, 3000))
+    for data_set in further_wide_sets(folder):
+        yield Trial(Job(data_set, "default"), PILOT, 3, (3000,))
     for data_set in real:
+        yield Trial(Job(data_set, "rbf"), PILOT, 3, (3000,))
+        yield Trial(Job(data_set, "default"), 100, 2, (1000, 3000))
+        yield Trial(Job(data_set, "default"), 1000, 1, (10_000,))
         if data_set.task == "many":
-            yield Trial(Job(data_set, "softmax"), PILOT, 6, ahead)
+            yield Trial(Job(data_set, "least squares"), PILOT, 4, (1000, 3000))
+        else:
+            yield Trial(Job(data_set, "default"), PILOT, 2, (3000,), SMALL_LAM)
     for data_set in real + GROUPED_GAUSSIAN:
         if data_set.has_groups:
-            yield Trial(Job(data_set, "groups"), PILOT, 8, (650, 3000))
-    for data_set in further_wide_sets(folder):
-        yield Trial(Job(data_set, "default"), PILOT, 4, (3000,))
-    for learner in ESTIMATORS:
-        for data_set in real:
-            if (learner, data_set.kind, data_set.task) == ("boosting", "wide", "many"):
-                continue  # A tree for each class at each step takes minutes a pilot.
-            yield Trial(Job(data_set, learner), PILOT, 3 if learner == "svm" else 2, (3000,))
+            yield Trial(Job(data_set, "groups"), PILOT, 5, (650, 3000))
     for data_set in real:
-        yield Trial(Job(data_set, "default"), PILOT, 4, (3000,), SMALL_LAM)
-    for data_set in real:
-        yield Trial(Job(data_set, "default"), 100, 4, (1000, 3000))
-        yield Trial(Job(data_set, "default"), 1000, 2, (10_000,))
+        yield from _of_trees(data_set)
+
+
+def _of_trees(data_set: DataSet) -> Iterator[Trial]:
+    """On wide rows they take minutes a pilot, unless a forest draws a few columns for a split."""
+    if data_set.kind == "narrow":
+        yield Trial(Job(data_set, "forest"), PILOT, 2, (3000,))
+        yield Trial(Job(data_set, "boosting"), PILOT, 2, (3000,))
+    elif data_set.task != "regression" and data_set.load().X.shape[1] <= _MOST_COLUMNS_FOR_TREES:
+        yield Trial(Job(data_set, "forest"), PILOT, 1, (3000,))
+        if data_set.task == "two":
+            yield Trial(Job(data_set, "boosting"), PILOT, 1, (3000,))

@@ -11,6 +11,7 @@ from .errors import InputError as InputError
 from .features.laziness import kernel_drift as kernel_drift
 from .features.laziness import laziness as laziness
 from .features.laziness import tangent_kernel as tangent_kernel
+from .forecasting.calls import extrapolate as extrapolate
 from .forecasting.calls import forecast as forecast
 from .forecasting.calls import measure as measure
 from .forecasting.calls import samples_needed as samples_needed
@@ -45,6 +46,6 @@ from .theory.sweep import sweep as sweep
 from .training.models import LinearClassifier as LinearClassifier
 from .training.models import LinearRegressor as LinearRegressor
 from .training.simulate import simulate as simulate
+from .training.thresholded import AtOperatingPoint as AtOperatingPoint
 
 __version__: str
-from .training.thresholded import AtOperatingPoint as AtOperatingPoint

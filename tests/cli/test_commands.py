@@ -233,3 +233,27 @@ def test_a_sparse_matrix_that_the_equations_cannot_hold_is_refused(run):
     np.save("y.npy", np.arange(200_000) / 3)
     result = run("forecast vast.npz --labels y.npy --method rowwise")
     assert (result.exit_code, "GB of memory" in result.stderr) == (2, True)
+
+
+def test_the_next_round_has_the_last_ones_goal_and_scoring(run, regression, tmp_path):
+    X, y = regression
+    for rows in (200, 300):
+        np.savez(f"{rows}.npz", X=X[:rows], y=y[:rows] > 10)
+    last = run("forecast 200.npz --scoring accuracy --goal 80% --json").stdout
+    (tmp_path / "plan.json").write_text(last)
+    said = run("forecast 300.npz --previous plan.json").stdout
+    assert "80% accuracy" in said
+    assert "Last round's forecast" in said
+
+
+def test_a_file_of_scores_is_carried_on_and_forecast_points_there(run, tmp_path):
+    n = 100 * 2 ** np.arange(7)
+    values = (0.95 - 2.5 / np.sqrt(n)).round(4)
+    pd.DataFrame({"n": n, "accuracy": values}).to_csv("scores.csv", index=False, sep=";")
+    expected = cc.Forecaster.from_scores(n, values, "accuracy").plan(0.93)
+    said = run("extrapolate scores.csv --goal 0.93 --plot o.png --report o.html --csv o.csv").stdout
+    assert "\n".join(expected.sentences()) in said
+    assert expected.sentences()[0] in (tmp_path / "o.html").read_text(encoding="utf-8")
+    assert "nan" not in said.lower()
+    assert "curvecast extrapolate" in run("forecast scores.csv --goal 0.93").stderr
+    assert "overwrite" in run("extrapolate scores.csv --csv scores.csv").stderr

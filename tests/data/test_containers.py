@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy import sparse
 
 import curvecast as cc
@@ -72,8 +72,8 @@ def test_each_container_gives_the_same_forecast(rows, wrap):
     outputs = np.c_[y, y[::-1]]
     assert_allclose(error(wrap(X), wrap(y)), error(X, y), rtol=1e-6)
     assert_allclose(error(X, wrap(outputs)), error(X, outputs), rtol=1e-6)
-    beyond = (cc.forecast(X, y, [300], unlabelled=each).test_error for each in (wrap(X), X))
-    assert_array_equal(*beyond)
+    with pytest.warns(cc.CurvecastWarning, match="another population"):
+        cc.Forecaster(X, y, unlabelled=wrap(X + 5))
 
 
 def test_a_gram_matrix_may_be_a_tensor_with_a_gradient(rows):
@@ -90,17 +90,10 @@ def test_only_the_unlabelled_chunks_in_use_are_computed(rows, monkeypatch):
         computed.append(len(chunk))
         return chunk
 
-    monkeypatch.setattr("curvecast.data.unlabelled._MOST_VALUES", 300 * 2)
+    monkeypatch.setattr("curvecast.data.unlabelled._MOST_ROWS", 2)
     extra = da.from_array(X, chunks=(10, 4)).map_blocks(noting, meta=X[:0])
-    beyond = (cc.forecast(X, y, [300], unlabelled=each).test_error for each in (extra, X[[0, -1]]))
-    assert_array_equal(*beyond)
+    cc.Forecaster(X, y, unlabelled=extra)
     assert computed == [10, 10]
-
-
-def test_pooling_asks_for_its_memory_first(monkeypatch):
-    monkeypatch.setattr("curvecast.resources.free_memory", lambda: 1e8)
-    with pytest.raises(cc.InputError, match=r"Pooling the unlabelled rows .* of memory"):
-        cc.Forecaster(np.eye(300), np.arange(300) / 7, unlabelled=da.ones((10**6, 300)))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="It needs a GPU.")

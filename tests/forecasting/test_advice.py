@@ -229,7 +229,9 @@ def test_too_strong_a_penalty_loses_a_rare_class_beyond_the_pilot_too(rng):
     curve = cc.forecast(X[:800], y[:800], [2000, 10_000], scoring="recall", lam=120)
     for n, recall in zip(curve.n, curve.score, strict=True):
         model = curve.estimator(n).fit(X[:n], y[:n])
-        assert recall == pytest.approx(recall_score(y[10_000:], model.predict(X[10_000:])), abs=0.08)
+        assert recall == pytest.approx(
+            recall_score(y[10_000:], model.predict(X[10_000:])), abs=0.08
+        )
 
 
 def test_a_forecast_does_not_hang_on_the_other_sizes(rng):

@@ -16,18 +16,11 @@ def task(classes):
     return {"task": "classification" if classes else "regression", "loss": loss}
 
 
-@pytest.mark.parametrize("with_unlabelled", [False, True])
 @pytest.mark.parametrize("classes", [0, 2, 5])
-def test_it_beats_the_last_value_and_its_band_holds(classes, with_unlabelled, population):
+def test_it_beats_the_last_value_and_its_band_holds(classes, population):
     X, y = population(6000, 250, classes)
     curves = [
-        cc.forecast(
-            X[rows],
-            y[rows],
-            [PILOT, 3000],
-            unlabelled=X[-1500:] if with_unlabelled else None,
-            **task(classes),
-        )
+        cc.forecast(X[rows], y[rows], [PILOT, 3000], **task(classes))
         for rows in np.arange(6 * PILOT).reshape(6, -1)
     ]
     truth = cc.measure(X, y, [3000], lam=curves[0].lam[1], trials=3, **task(classes)).test_error[0]
@@ -95,12 +88,13 @@ def test_one_lam_for_each_size(population):
 
 
 @pytest.mark.filterwarnings("ignore:.*no clear sign")
-def test_sparse_unlabelled_rows_equal_dense_ones(rng):
+def test_sparse_unlabelled_rows_are_checked_and_change_no_figure(rng):
     rows = sparse.random_array((250, 2000), density=0.05, rng=rng, format="csr")
     X, y = rows[:100], rows[:100] @ rng.standard_normal(2000)
     found = cc.forecast(X, y, [500], unlabelled=rows[100:])
-    dense = cc.forecast(X.toarray(), y, [500], unlabelled=rows[100:].toarray())
-    assert found.test_error == pytest.approx(dense.test_error, rel=1e-3)
+    assert found.test_error == cc.forecast(X, y, [500]).test_error
+    with pytest.warns(cc.CurvecastWarning, match="another population"):
+        cc.Forecaster(X, y, unlabelled=3 * rows[100:])
 
 
 def test_a_tiny_pilot_says_that_it_cannot_tell(population):
@@ -127,15 +121,6 @@ def test_a_strong_penalty_keeps_to_the_majority(population):
     np.testing.assert_array_less(found.low, real.test_error)
     np.testing.assert_array_less(real.test_error, found.high)
     assert found.test_error[0] == pytest.approx(found.baseline, rel=0.02)
-
-
-def test_unlabelled_rows_show_that_a_pilot_is_unusual(rng):
-    X = rng.standard_normal((4000, 10))
-    y = 3 * X[:, 0] + X[:, 0] * rng.standard_normal(4000)
-    # Rows with extreme scores are the noisy ones, and this pilot has too many of them.
-    rows = np.flatnonzero(rng.random(4000) < 0.06 + 0.012 * X[:, 0] ** 2)
-    alone, helped = (cc.forecast(X[rows], y[rows], [5000], unlabelled=U) for U in (None, X))
-    assert abs(helped.test_error[0] - 1) < 0.5 * abs(alone.test_error[0] - 1)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from curvecast.arrays import TINY, Floats, Indices
 from curvecast.beyond.best_ridge import BestRidge
 from curvecast.beyond.calibration import Calibration
 from curvecast.beyond.hypotheses import Hypotheses
-from curvecast.beyond.luck import luck, pilot_noise
 from curvecast.beyond.penalty import PenaltyModel
 from curvecast.beyond.posterior import Posterior
 from curvecast.beyond.shape import Shape
@@ -22,6 +21,18 @@ from curvecast.inside.heights import Heights
 from curvecast.inside.resampled.heights import Resampled
 from curvecast.records.trend import BAND_DEVIATIONS
 
+ENOUGH_EVIDENCE = 2.5
+"""The log Bayes factor against pure noise at which the odds are taken as even."""
+_LEAD_DISCOUNT = 3.0
+"""What is taken off the log likelihood of a lead over the baseline, for having tuned lam."""
+_LAM_LEEWAY = 5.0
+"""The most by which the best lam is a multiple of the model's, or the model's of it."""
+_LEAST_HARM = 0.05
+"""The harm, in log error, below which a fixed penalty's misfit fades as 1/n."""
+_WEAK_RANKING_DOUBT = 0.3
+"""How far a score such as AUC may yet fall from the baseline, as a deviation in log error."""
+_RAW_SCORES_DOUBT = 0.35
+"""The deviation of a ranking by many classes' raw scores, which a weaker penalty can spoil."""
 _PENALTIES_TRIED = 5
 
 
@@ -70,12 +81,9 @@ class Extrapolator:
                 f"The metric is {self._anchor.test_error:.3g} on the pilot, but only one that is "
                 "never negative can be carried beyond it. Use 1 − accuracy, say, not −accuracy."
             )
-        self._noise = pilot_noise(self._anchor, calibration)
-        self._posteriors = [Posterior.of(each, calibration) for each in hypotheses]
-        self._shape = Shape(self._problem, self._posteriors, heights, calibration)
-        self._luck = (
-            0.0 if heights.pilot is None else luck(heights.pilot, self._anchor, calibration)
-        )
+        self._noise = self._anchor.noise
+        self._posteriors = [Posterior.of(each) for each in hypotheses]
+        self._shape = Shape(heights, self._posteriors, calibration)
 
     def estimates(self, n: Floats, lam: Floats | None) -> list[Estimate]:
         """For sizes past the largest that has a height."""
@@ -102,29 +110,27 @@ class Extrapolator:
     @property
     def belief(self) -> float:
         """How far the pilot has shown that there is anything to learn, from 0 to 1."""
-        tuned = self._calibration
         # An anchor well below the baseline is evidence too, and needs no Gaussian model.
         lead = max(self._problem.baseline - self._anchor.test_error, 0) / (self._noise + 1e-100)
-        evidence = max([lead**2 / 2 - tuned.lead_discount, *(p.evidence for p in self._posteriors)])
-        return float(expit(tuned.evidence_sharpness * (evidence - tuned.enough_evidence)))
+        evidence = max([lead**2 / 2 - _LEAD_DISCOUNT, *(p.evidence for p in self._posteriors)])
+        return float(expit(2 * (evidence - ENOUGH_EVIDENCE)))
 
     @cached_property
     def _penalties(self) -> PenaltyModel:
-        return PenaltyModel(self._problem, self._posteriors[0], self._calibration)
+        return PenaltyModel(self._problem, self._posteriors[0])
 
     def _best_penalties(self, sizes: Floats, of_ridge: Floats) -> Floats:
         """The pilot's own choice is noisy, so it gives way gradually to the model's."""
-        tuned = self._calibration
         modelled = self._heights.curvature * of_ridge
         own = np.log(max(self._anchor.lam, TINY))
-        leeway = np.log(tuned.lam_leeway)
-        kept = np.clip((1 - tuned.model_lam_share) * (own - np.log(modelled)), -leeway, leeway)
+        leeway = np.log(_LAM_LEEWAY)
+        kept = np.clip((own - np.log(modelled)) / 2, -leeway, leeway)
         nearness = (sizes[0] / sizes) ** 2
         lam = np.exp(nearness * own + (1 - nearness) * (np.log(modelled) + kept))
         if not self._problem.data.drift:
             return lam
         # What guards against drift must keep its weight against a sum over more rows.
-        guard = self._anchor.lam - tuned.lam_leeway * modelled[0]
+        guard = self._anchor.lam - _LAM_LEEWAY * modelled[0]
         return np.maximum(lam, guard * sizes / sizes[0])
 
     def _best_course(self, sizes: Floats) -> _Course:
@@ -133,10 +139,6 @@ class Extrapolator:
         fall, variance, hoped = self._shape.falls(sizes)
         decades = np.log10(sizes / sizes[0])
         variance = variance + (tuned.small_pilot_rows / len(self._problem.data)) ** 2 * decades
-
-        # The level is corrected gradually, and never so far that the curve would rise.
-        level = self._luck + self._model_level(sizes)
-        fall = fall - np.minimum(_distance(sizes) * level, tuned.largest_level_share * fall)
 
         # Labels that may well be noise are forecast to stay at the baseline.
         if_noise = height + _distance(sizes) * min(self._problem.baseline - height, 2 * self._noise)
@@ -157,22 +159,9 @@ class Extrapolator:
         metric = problem.metric
         if not (metric.rough and problem.task.is_classification):
             return 0.0, 0.0
-        tuned = self._calibration
         weakness = min(self._anchor.test_error / (problem.baseline + TINY), 1) ** 2
         is_raw = problem.is_softmax and metric.ranks_rows and not metric.needs_log_odds
-        return tuned.weak_ranking_doubt * weakness, tuned.raw_scores_doubt * is_raw
-
-    def _model_level(self, sizes: Floats) -> float:
-        """Rows of high leverage make ridge's held-out error noisy, and matter less as n grows."""
-        if not (self._problem.is_ridge and self._anchor.test_error > 0):
-            return 0.0
-        (posterior,) = self._posteriors
-        log_risk = float(np.sum(posterior.weights * np.log(posterior.least_risks(sizes)[..., 0])))
-        mismatch = log_risk + np.log(
-            self._problem.metric.of_unit_residual / self._anchor.test_error
-        )
-        tuned = self._calibration
-        return tuned.model_level_share * max(mismatch, -tuned.largest_level_drop)
+        return _WEAK_RANKING_DOUBT * weakness, _RAW_SCORES_DOUBT * is_raw
 
     def _at_penalty(self, best: _Course, lam: float, best_ridge: BestRidge) -> list[Estimate]:
         sizes = best.sizes
@@ -190,7 +179,7 @@ class Extrapolator:
 
         # The model's miss at the pilot's size fades as the penalty's own harm does.
         harm = np.clip(np.log(ridge.test_error / best_ridge.test_error), 0, 10)
-        harm += self._calibration.least_harm * sizes[0] / sizes
+        harm += _LEAST_HARM * sizes[0] / sizes
         resolution = 1 / len(self._problem.data) if is_rate else TINY
         miss = np.log((anchor.test_error + resolution) / (error[0] + resolution))
         if np.isinf([anchor.test_error, error[0]]).any():
@@ -254,9 +243,8 @@ class Extrapolator:
         """The estimates after the anchor. `train_share` is the model's train over test error."""
         finite = np.where(np.isfinite(course.error), course.error, 0)
         train_error = finite * (1 - _generalisation_gap(train_share, anchor))
-        noise_share = 1 - (1 - self._calibration.noise_kept) * _distance(course.sizes)
-        height = max(anchor.test_error, pilot_noise(anchor, self._calibration), 1e-100)
-        noise_scale = noise_share * finite / height
+        height = max(anchor.test_error, anchor.noise, 1e-100)
+        noise_scale = finite / height
         return [
             Estimate(
                 lam[k],

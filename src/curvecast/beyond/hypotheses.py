@@ -13,7 +13,7 @@ from curvecast.arrays import Floats
 from curvecast.beyond.best_ridge import best_ridge
 from curvecast.beyond.population import Population, estimate_population
 from curvecast.inside.pilot import Pilot
-from curvecast.numerics.principal import Principal, principal_axes
+from curvecast.numerics.principal import Principal
 
 EXPONENTS = np.linspace(-1, 1, 9)
 NOISES = np.geomspace(1e-5, 100, 43)
@@ -40,20 +40,13 @@ class Hypotheses:
         centred = pilot.problem.learner.intercept
         free = len(pilot) - centred
         axes = pilot.principal
-        if data.pooled is not None:
-            axes = principal_axes(data.pooled, np.zeros((len(data.pooled), 1)), centre=centred)
-            coordinates = axes.coordinates(slice(len(pilot)))
         population = estimate_population(axes, data.dimension, centred=centred)
         levels, counts, _ = population
         variances = (levels / levels.max()) ** EXPONENTS[:, None]
         variances /= (variances @ (levels * counts))[:, None]
         fits = []
         for variance in map(population.along_axes, variances):
-            if data.pooled is None:
-                weighted = Principal(axes.energies * variance, axes.projections, axes.source)
-            else:
-                scaled = coordinates * np.sqrt(variance)
-                weighted = principal_axes(scaled, pilot.targets, centre=centred)
+            weighted = Principal(axes.energies * variance, axes.projections, axes.source)
             fits.append(_likelihood(weighted, pilot.targets, free))
         likelihood, scales = np.stack(fits, axis=1)
         as_noise = -free / 2 * np.log(np.mean(pilot.targets**2) * len(pilot) / free)

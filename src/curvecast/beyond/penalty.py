@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from curvecast.arrays import TINY, Floats
-from curvecast.beyond.calibration import Calibration
 from curvecast.beyond.posterior import Posterior
 from curvecast.errors import ConvergenceWarning
 from curvecast.numerics.quadrature import normal_density
@@ -16,6 +15,9 @@ from curvecast.results.curve import Curve
 from curvecast.theory.solve import solve
 
 _MOST_ROWS_A_FEATURE = 3000
+_BALANCED_SHARE = 0.45
+_MOST_PREDICTABLE = 0.98
+"""The largest share of a sign teacher's field that is taken to be linear in the features."""
 _NEAR_BEST = np.geomspace(0.01, 30, 8)
 """Multiples of a guess at the best lam. The error is flat around its least, so a few will do."""
 
@@ -23,9 +25,8 @@ _NEAR_BEST = np.geomspace(0.01, 30, 8)
 class PenaltyModel:
     """The paper's equations on the posterior's mean model, for the problem's own loss."""
 
-    def __init__(self, problem: Problem, posterior: Posterior, calibration: Calibration) -> None:
+    def __init__(self, problem: Problem, posterior: Posterior) -> None:
         self._problem = problem
-        self._calibration = calibration
         self._model, self._noise = posterior.mean_model()
 
     def ridge(self, n: Floats, lam: Floats) -> Curve:
@@ -69,7 +70,7 @@ class PenaltyModel:
         if len(data.task.classes) != 2 or self._problem.metric.rough:
             return 0.5
         share = data.class_counts.min() / len(data)
-        return 0.5 if share > self._calibration.balanced_share else share
+        return 0.5 if share > _BALANCED_SHARE else share
 
     def _sign_teacher(self) -> dict[str, Any]:
         """One whose labels are as unbalanced as the pilot's, and as predictable by a line."""
@@ -78,7 +79,7 @@ class PenaltyModel:
         cut = -ndtri(rare)
         explained = rho / (rho + self._noise)
         noiseless_explained = float(normal_density(cut)) ** 2 / (rare * (1 - rare))
-        variance = rho / min(explained / noiseless_explained, self._calibration.most_predictable)
+        variance = rho / min(explained / noiseless_explained, _MOST_PREDICTABLE)
         return {
             "teacher": "sign",
             "noise": variance - rho,

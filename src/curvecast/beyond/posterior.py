@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import huber, logsumexp, softmax
+from scipy.special import logsumexp, softmax
 
 from curvecast.arrays import Floats
 from curvecast.beyond.best_ridge import BestRidge, best_ridge
-from curvecast.beyond.calibration import Calibration
-from curvecast.beyond.hypotheses import EXPONENTS, NOISES, Hypotheses
+from curvecast.beyond.hypotheses import NOISES, Hypotheses
 from curvecast.gaussian.spectrum import Spectrum
+
+_USUAL_NOISE_SHARE = 0.75
+"""Real labels are never linear, so a noise below this share of the pilot's error is doubted."""
+_DOUBT_OF_QUIET = 5
+"""The prior falls as this power of the noise, below that share."""
 
 
 @dataclass(frozen=True)
@@ -19,33 +23,25 @@ class Posterior:
     weights: Floats
     """(exponents, noises)."""
     open_weights: Floats
-    """The weights without the prior against low noise. They set how low a band reaches."""
+    """The weights with next to no doubt of quiet labels."""
     evidence: float
     """The log Bayes factor against labels that are pure noise."""
 
     @classmethod
-    def of(cls, hypotheses: Hypotheses, calibration: Calibration) -> Self:
+    def of(cls, hypotheses: Hypotheses) -> Self:
         pilot = hypotheses.pilot
         task = pilot.problem.task
         free = len(pilot) - pilot.problem.learner.intercept
         risks = hypotheses.unit_risks(np.array([free + 1.0]))[..., 0]
-        shortfall = np.maximum(np.log(calibration.usual_noise_share / (NOISES / risks)), 0)
-        standard = (EXPONENTS[:, None] - calibration.exponent_mean) / calibration.exponent_spread
-        exponent_prior = -0.5 * standard**2
-        tail_power = calibration.regression_tail_power
-        if task.is_classification:
-            tail_power = calibration.classification_tail_power
-        spread = calibration.noise_share_spread
-        prior = exponent_prior - huber(tail_power * spread, shortfall / spread)
-
+        shortfall = np.maximum(np.log(_USUAL_NOISE_SHARE / (NOISES / risks)), 0)
+        prior = -_DOUBT_OF_QUIET * shortfall
         # The columns for many classes add evidence of a signal. They share the model's errors,
-        # though, so for the shape they count as far fewer.
+        # though, so for the shape they count as one.
         columns = task.outputs - 1 if task.has_many_classes else task.outputs
-        likelihood = hypotheses.log_ratios * columns**calibration.shared_outputs_power
         return cls(
             hypotheses,
-            weights=softmax(likelihood + prior),
-            open_weights=softmax(likelihood + exponent_prior - shortfall),
+            weights=softmax(hypotheses.log_ratios + prior),
+            open_weights=softmax(hypotheses.log_ratios - shortfall),
             evidence=float(logsumexp(columns * hypotheses.log_ratios + prior) - logsumexp(prior)),
         )
 

@@ -1,21 +1,29 @@
 """How far the logarithm of the error falls beyond the pilot, at the best penalty.
 
-Two witnesses are heard. The theory knows how ridge's squared error falls on Gaussian rows with the
-pilot's spectrum. The learner's own last step knows its loss, its metric and its rows' quirks.
+The theory knows how ridge's squared error falls on Gaussian rows with the pilot's spectrum. The
+learner's own errors know its loss, its metric and its rows' quirks. A `Blend` weighs the two.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
 from curvecast.beyond.calibration import Blend, Calibration
+from curvecast.beyond.own_course import OwnCourse
 from curvecast.beyond.posterior import Posterior
 from curvecast.inside.heights import Heights
 from curvecast.problem import Problem
 
-_LAST_STEP = 2.0
-"""The learner's own fall is measured from the largest size over this."""
+_USUAL_POWER = 0.3
+"""With which the gap between the test and the training error is taken to close."""
+_BEND = 2.5
+"""Ridge's late gains on classes only bring scores nearer to ±1, and change few signs."""
+_EXACT_FIT = 0.1
+"""A training error below about this share of the test error counts as none."""
+_LEAST_LEAD = 0.05
+"""In log error. Leads over the baseline that are smaller have no ratio to speak of."""
+_UNAIDED_OWN_SHARE = 0.8
 
 
 class Falls(NamedTuple):
@@ -24,96 +32,75 @@ class Falls(NamedTuple):
     expected: Floats
     variance: Floats
     hoped: Floats
-    """If the labels are quiet, or the learner keeps its pace."""
-
-
-class OwnCourse(NamedTuple):
-    """The power law through the last step that levels off at the training error."""
-
-    floor_share: float
-    """Of the last height."""
-    power: float
-
-    @classmethod
-    def of(cls, problem: Problem, heights: Heights, tuned: Calibration) -> Self:
-        last = heights.estimate(heights.largest_size, None)
-        before = heights.estimate(max(heights.largest_size / _LAST_STEP, 2), None)
-        # A count of mistakes near zero says little of their rate.
-        resolution = tuned.rate_resolution / len(problem.data) if problem.metric.is_rate else TINY
-
-        def fall(first: float, second: float) -> float:
-            ratio = (max(first, 0) + resolution) / (max(second, 0) + resolution)
-            return float(np.log(ratio)) if 1 < ratio < np.inf else 0.0
-
-        # The part of the error that comes from drift is no gap that more rows would close.
-        lasting = problem.data.drift * last.test_error
-        last_fall = fall(before.test_error - lasting, last.test_error - lasting)
-        floor_share = np.nan_to_num(last.train_error / (last.test_error - lasting + TINY))
-        if blend_name(problem) == "many_classes":
-            # A class's scores grow with its count, so by chance some mask others. That fades.
-            floor_share *= np.exp(-tuned.masking_rows * problem.task.outputs / heights.largest_size)
-        # A model that its penalty holds back has a training error that still falls.
-        train_fall = min(fall(before.train_error, last.train_error), last_fall)
-        floor_share = np.clip(floor_share * np.exp(-tuned.train_fall_steps * train_fall), 0, 0.999)
-        power = last_fall / np.log(_LAST_STEP) / (1 - floor_share)
-        return cls(float(floor_share), float(min(power, tuned.steepest_power)))
-
-    def fall(self, multiples: Floats) -> Floats:
-        return -np.log(self.floor_share + (1 - self.floor_share) * multiples**-self.power)
+    """If the learner keeps its pace."""
 
 
 class Shape:
-    def __init__(
-        self, problem: Problem, posteriors: list[Posterior], heights: Heights, tuned: Calibration
-    ) -> None:
-        self._problem = problem
+    def __init__(self, heights: Heights, posteriors: list[Posterior], tuned: Calibration) -> None:
+        """There are no posteriors where the rows cannot be turned into numbers."""
+        self._heights = heights
+        self._problem = heights.problem
         self._tuned = tuned
-        self._blend: Blend = getattr(tuned, blend_name(problem))
+        self._blend: Blend = getattr(tuned, blend_name(self._problem))
         self._posteriors = posteriors
-        self._own = OwnCourse.of(problem, heights, tuned)
+        self._own = OwnCourse.of(heights, tuned)
 
     def falls(self, sizes: Floats) -> Falls:
         """From the first size."""
         blend = self._blend
-        tuned = self._tuned
-        own = self._own.fall(sizes / sizes[0])
-        # Training rows that are all fitted exactly leave no sign of noise.
-        exactness = np.exp(-self._own.floor_share / tuned.exact_fit_share)
-        own_share = blend.own_share + blend.exact_own_share * exactness
-        if self._problem.data.groups is not None:
-            own_share += tuned.grouped_own_share
+        multiples = sizes / sizes[0]
+        own = self._own.fall(multiples)
+        closing = self._own._replace(power=_USUAL_POWER).fall(multiples)
+        own_share = blend.own_share * self._own.trust + blend.quiet_share * self._quietness()
+        modelled, variance = np.zeros((2, len(sizes)))
         if self._posteriors:
-            each_modelled = [self._modelled(each, sizes) for each in self._posteriors]
-            modelled = Falls(*np.mean(each_modelled, axis=0))
+            each_modelled = [self._modelled(each, sizes, own) for each in self._posteriors]
+            modelled, variance = np.mean(each_modelled, axis=0)
         else:
-            modelled = Falls(*np.zeros((3, len(sizes))))
-            own_share = tuned.unaided_own_share
-        expected = modelled.expected + own_share * own
+            own_share = max(own_share, _UNAIDED_OWN_SHARE)
+        expected = modelled + own_share * own + blend.gap_share * closing
         # Where there is much room to fall, a small forecast fall may be wrong too.
-        distance = 1 - np.sqrt(sizes[0] / sizes)
-        room = tuned.gap_misfit_share * (1 - self._own.floor_share) * distance
-        return Falls(
-            expected,
-            variance=modelled.variance + (blend.misfit_share * expected) ** 2 + room**2,
-            hoped=np.maximum(modelled.hoped + own_share * own, blend.hoped_own_share * own),
-        )
+        room = self._tuned.gap_misfit_share * (1 - self._own.floor_share) * (1 - multiples**-0.5)
+        variance += (blend.misfit_share * expected) ** 2 + room**2
+        return Falls(expected, variance, blend.hoped_own_share * own)
 
-    def _modelled(self, posterior: Posterior, sizes: Floats) -> Falls:
-        blend = self._blend
-        falls = posterior.risk_falls(sizes)
-        if blend.bend:
-            falls = np.log1p(blend.bend * np.maximum(falls, 0)) / blend.bend
-        falls = blend.theory_power * self._problem.metric.relative_fall * falls
+    def _quietness(self) -> float:
+        """Rows that are all fitted exactly show quiet labels, if they outnumber the columns."""
+        if not self._blend.quiet_share:
+            return 0.0
+        rows = self._heights.largest_size
+        exactness = np.exp(-self._own.floor_share / _EXACT_FIT)
+        return float(exactness * (rows / (rows + self._problem.data.dimension)) ** 2)
+
+    def _modelled(self, posterior: Posterior, sizes: Floats, own: Floats) -> tuple[Floats, Floats]:
+        """The mean and the variance of the theory's part."""
+        problem = self._problem
+        falls = np.maximum(posterior.risk_falls(sizes), 0)
         weights = posterior.weights.ravel()
+        if problem.task.is_classification:
+            falls = self._steepness(posterior, sizes) * np.log1p(_BEND * falls) / _BEND
+        else:
+            # Quiet labels are believed as far as the learner's own pace bears them out.
+            weights = posterior.open_weights.ravel()
+            falls = np.minimum(problem.metric.relative_fall * falls, self._tuned.pace_leeway * own)
+        falls *= self._blend.theory_share
         expected = weights @ falls
-        quiet = -np.quantile(
-            -falls,
-            self._tuned.quiet_quantile,
-            axis=0,
-            weights=posterior.open_weights.ravel(),
-            method="inverted_cdf",
-        )
-        return Falls(expected, weights @ (falls - expected) ** 2, quiet)
+        return expected, weights @ (falls - expected) ** 2
+
+    def _steepness(self, posterior: Posterior, sizes: Floats) -> float:
+        """How far the log error falls for each step of ridge's.
+
+        With many classes it is as it has been so far, from the baseline down to the pilot.
+        """
+        problem = self._problem
+        if not problem.task.has_many_classes or problem.has_estimator or problem.baseline <= 0:
+            return problem.metric.relative_fall
+        risk = np.sum(posterior.weights * posterior.least_risks(sizes)[..., 0])
+        unexplained = risk / np.mean(posterior.hypotheses.pilot.targets**2)
+        error = self._heights.estimate(self._heights.largest_size, None).test_error
+        left = max(error, 0.5 / len(problem.data)) / (problem.baseline + TINY)
+        own_lead, ridge_lead = _LEAST_LEAD - np.log(np.minimum([left, unexplained], 1))
+        return float(own_lead / ridge_lead)
 
 
 def blend_name(problem: Problem) -> str:
@@ -121,8 +108,6 @@ def blend_name(problem: Problem) -> str:
     task = problem.task
     if problem.has_estimator:
         return "classifier" if task.is_classification else "regressor"
-    if problem.is_softmax:
-        return "softmax"
     if task.is_classification:
         return "many_classes" if task.has_many_classes else "two_classes"
     return "ridge" if problem.is_ridge else "other_regression"

@@ -10,6 +10,7 @@ import typer
 import curvecast as cc
 from curvecast.cli.compare import compare
 from curvecast.cli.demo import demo
+from curvecast.cli.extrapolate import extrapolate
 from curvecast.cli.forecast import forecast
 from curvecast.cli.solve import solve
 from curvecast.cli.terminal import allow_any_encoding, say, silence
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (forecast, compare, solve, demo):
+for command in (forecast, compare, extrapolate, solve, demo):
     app.command()(command)
 
 

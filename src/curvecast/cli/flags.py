@@ -27,17 +27,20 @@ MetricName = Annotated[
 ]
 Lasso = Annotated[float, Option("--l1", help="The lasso's strength.")]
 Names = list[str] | None
+Sizes = Annotated[str | None, Option(help=SIZES_HELP)]
+Goal = Annotated[
+    str | None, Option(help="Say how many labels this error, or this --scoring, takes.")
+]
+Cost = Annotated[str | None, Option(help="The price of one label, as in 0.40 or €2.")]
 
 
 @dataclass(frozen=True)
 class Question:
     """The arguments of a forecaster's methods."""
 
-    sizes: Annotated[str | None, Option(help=SIZES_HELP)] = None
-    goal: Annotated[
-        str | None, Option(help="Say how many labels this error, or this --scoring, takes.")
-    ] = None
-    cost: Annotated[str | None, Option(help="The price of one label, as in 0.40 or €2.")] = None
+    sizes: Sizes = None
+    goal: Goal = None
+    cost: Cost = None
     check: Annotated[bool, Option("--check", help="Also train, below the file's size.")] = False
 
     def arguments(self) -> dict[str, Any]:
@@ -86,7 +89,24 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Layout:
+    """The arguments of `read` that overrule what it detects."""
+
+    format: Annotated[str | None, Option(help="If the suffix misleads, as in parquet.")] = None
+    sheet: Annotated[str | None, Option(help="The name of a workbook's sheet.")] = None
+    encoding: Annotated[str | None, Option(help="If misread, as in cp1252.")] = None
+    separator: Annotated[str | None, Option(help="If misread: a character, or tab.")] = None
+    quote: Annotated[str | None, Option(help="If misread: the mark around text, or none.")] = None
+    escape: Annotated[str | None, Option(help="If misread: a character, or backslash.")] = None
+    skip: Annotated[int, Option(min=0, help="If misread: how many lines to pass over first.")] = 0
+    decimal: Annotated[str | None, Option(help="If misread: a point or a comma.")] = None
+    header: Annotated[
+        bool | None, Option(help="If misread: whether the first row holds names.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Reading(Layout):
     """The arguments of `read`."""
 
     target: Annotated[
@@ -104,17 +124,6 @@ class Reading:
     ] = None
     missing: Annotated[
         Names, Option(help="A value that means missing, as in -999 or age=0. Repeatable.")
-    ] = None
-    format: Annotated[str | None, Option(help="If the suffix misleads, as in parquet.")] = None
-    sheet: Annotated[str | None, Option(help="The name of a workbook's sheet.")] = None
-    encoding: Annotated[str | None, Option(help="If misread, as in cp1252.")] = None
-    separator: Annotated[str | None, Option(help="If misread: a character, or tab.")] = None
-    quote: Annotated[str | None, Option(help="If misread: the mark around text, or none.")] = None
-    escape: Annotated[str | None, Option(help="If misread: a character, or backslash.")] = None
-    skip: Annotated[int, Option(min=0, help="If misread: how many lines to pass over first.")] = 0
-    decimal: Annotated[str | None, Option(help="If misread: a point or a comma.")] = None
-    header: Annotated[
-        bool | None, Option(help="If misread: whether the first row holds names.")
     ] = None
 
 

@@ -31,8 +31,6 @@ class Dataset:
     """Its name and its γ."""
     dimension: float = np.inf
     """The number of distinct features that vary. A kernel's is infinite."""
-    pooled: NDArray[Any] | None = None
-    """The rows of X, and then unlabelled ones, if any add to what X says of the features."""
 
     test: "Dataset | None" = None
     """Rows that are only scored on."""

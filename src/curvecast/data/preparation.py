@@ -11,12 +11,10 @@ from scipy.linalg import lstsq
 from curvecast.data.dataset import Dataset
 from curvecast.data.dense import as_features, as_sparse, can_stream, count_dimensions, gram_features
 from curvecast.data.kernels import Kernel
-from curvecast.data.shift import if_alike
-from curvecast.data.unlabelled import pool
 from curvecast.errors import InputError
 
 
-def with_features(data: Dataset, X: Any, *, kernel: str | None, unlabelled: Any = None) -> Dataset:
+def with_features(data: Dataset, X: Any, *, kernel: str | None) -> Dataset:
     """Any test rows get theirs too. A tall X that is not in memory is left unread."""
     scaled = None
     if kernel == "precomputed":
@@ -28,9 +26,7 @@ def with_features(data: Dataset, X: Any, *, kernel: str | None, unlabelled: Any 
     else:
         features = X if can_stream(X) else as_features(X)
         given = sparse.csr_array(X) if sparse.issparse(X) else features
-        pooled = if_alike(pool(given, unlabelled), len(data))
-        dimension = count_dimensions(given)
-        data = replace(data, given=given, features=features, dimension=dimension, pooled=pooled)
+        data = replace(data, given=given, features=features, dimension=count_dimensions(given))
     if kernel:
         data = replace(data, kernel=(kernel, scaled and scaled.gamma))
     if data.test is None:

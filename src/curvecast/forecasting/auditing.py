@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from curvecast.beyond.calibration import CALIBRATION
-from curvecast.beyond.luck import pilot_noise
+from curvecast.data.audit.finding import option
 from curvecast.data.audit.run import audited
 from curvecast.data.audit.state import Audit, Policy, Trial
 from curvecast.data.audit.streamed import audited_by_sample
 from curvecast.data.containers import find_columns, is_frame, is_lazy_frame, normalised
 from curvecast.data.rows import Rows
+from curvecast.data.scores import size_column_of_curve
 from curvecast.errors import InputError, holding_warnings
-from curvecast.forecasting.options import Options
+from curvecast.forecasting.options import Options, is_given
 from curvecast.forecasting.preparing import problem_of
 from curvecast.inside.choice import heights_of
 from curvecast.learners.estimators import is_estimator, takes_gram_matrix, task_of
@@ -28,6 +28,7 @@ def audit_of(X: Any, y: Any, options: Options) -> Audit:
     is_users_model = is_estimator(estimator)
     takes_any_rows = is_users_model or hasattr(options["feature_map"], "fit_transform")
     rows = normalised(given, needs_numbers=not takes_any_rows)
+    _refuse_a_curve(rows, options)
     time = options["time"]
     if np.ndim(time) == 0 and time not in (None, "auto"):
         if not is_frame(rows.X):
@@ -54,6 +55,18 @@ def audit_of(X: Any, y: Any, options: Options) -> Audit:
         if task_name == options["task"] or not str(error).startswith("y "):
             raise
         raise InputError(f"The estimator is one for {task_name}. {error}") from None
+
+
+def _refuse_a_curve(rows: Rows, options: Options) -> None:
+    if not is_frame(rows.X) or is_lazy_frame(rows.X) or is_given(options, "keep"):
+        return
+    target = rows.origin.target if rows.origin else rows.label_name
+    if (name := size_column_of_curve(list(rows.X.columns), target)) is not None:
+        raise InputError(
+            f"The columns '{name}' and '{target}' look like a learning curve, not like labelled "
+            "rows. To carry it on, use curvecast extrapolate (in Python, Forecaster.from_scores). "
+            f"If they are labelled rows, add {option('keep', [name])}."
+        )
 
 
 def one_penalty(options: Options) -> float | None:
@@ -104,5 +117,5 @@ def _trial(options: Options, audit: Audit, n: int) -> Trial | None:
         return None
     # Round-off is all that is left of the error of an exact leak.
     shown = error if abs(error) > 1e-9 * abs(problem.baseline) else 0.0
-    deviation = pilot_noise(estimate, CALIBRATION)
+    deviation = estimate.noise
     return Trial(error, deviation, problem.metric.phrase(shown), problem.metric.number(shown))

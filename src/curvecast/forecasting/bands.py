@@ -4,26 +4,32 @@ import numpy as np
 
 from curvecast.arrays import TINY, Floats
 from curvecast.beyond.calibration import Calibration
-from curvecast.beyond.luck import pilot_noise
-from curvecast.inside.estimate import Estimate
+from curvecast.inside.estimate import SHARED_ROWS, Estimate
 from curvecast.problem import Problem
 from curvecast.records.trend import BAND_DEVIATIONS, Trend
 
+TREND_MULTIPLES = np.array([1, 1.2, 1.5, 2, 3, 5, 7, 10, 20, 50, 100])
 _CLEAR_DEVIATIONS = 1.96
+_LEAST_LEAD = 0.005
+"""A relative lead below this is never clear."""
+_FEW_ROWS = 1.5
+"""The method's relative error inside the pilot is this over n."""
+_LARGEST_STRETCH = 0.5
+_ONE_SIDED_NOISE = 1.2
+"""Precision and recall may be better by this much more of the noise: a pilot with a weak signal
+gets a model that hardly predicts."""
+_INSIDE_FALL_SHARE = 0.11
+"""The deviation of a fall inside the pilot, as a share of it."""
 
 
-def band(
-    estimate: Estimate, n: float, problem: Problem, calibration: Calibration
-) -> tuple[float, float]:
+def band(estimate: Estimate, n: float, problem: Problem) -> tuple[float, float]:
     data = problem.data
     metric = problem.metric
-    if data.groups is not None:
-        estimate = estimate.widened(calibration.few_groups / np.sqrt(data.units))
     if problem.task.is_classification and not (metric.steers_penalty or metric.needs_scores):
-        noise = pilot_noise(estimate, calibration) / (abs(estimate.test_error) + TINY)
-        below = np.hypot(estimate.log_sd_below, calibration.one_sided_noise * noise)
+        noise = estimate.noise / (abs(estimate.test_error) + TINY)
+        below = np.hypot(estimate.log_sd_below, _ONE_SIDED_NOISE * noise)
         estimate = estimate._replace(log_sd_below=below)
-    low, high = _limits(estimate, min(n, len(data)), calibration, skewed=not metric.is_rate)
+    low, high = _limits(estimate, min(n, len(data)), skewed=not metric.is_rate)
     if not metric.is_rate:
         return low, high
     # A pilot without a mistake still allows three in as many rows.
@@ -36,13 +42,13 @@ def trend_of(n: Floats, estimates: list[Estimate], largest: float, tuned: Calibr
     """`n` rises, and `largest` is the last size that has a height."""
     error = np.array([each.test_error for each in estimates])
     nearest = estimates[int(np.abs(np.log(n / largest)).argmin())]
-    noise = float(np.nan_to_num(pilot_noise(nearest, tuned) / (abs(nearest.test_error) + TINY)))
+    noise = float(np.nan_to_num(nearest.noise / (abs(nearest.test_error) + TINY)))
     noise = min(noise, 1.0)
     with np.errstate(all="ignore"):
         falls = np.nan_to_num(np.abs(np.diff(np.log(np.abs(error)))), posinf=0)
     # Inside the pilot a fall is measured, but on these rows. Beyond, the shape's doubt is added.
     doubts = tuned.gain_noise_share * noise * np.abs(np.diff(np.sqrt(largest / n)))
-    doubts += tuned.inside_fall_share * falls * (n[1:] <= largest)
+    doubts += _INSIDE_FALL_SHARE * falls * (n[1:] <= largest)
     measured = np.r_[0, np.cumsum(doubts)]
     measured -= np.interp(largest, n, measured)
     is_beyond = n > largest
@@ -61,37 +67,33 @@ def trend_of(n: Floats, estimates: list[Estimate], largest: float, tuned: Calibr
     )
 
 
-def differ(first: Estimate, second: Estimate, n: float, calibration: Calibration) -> bool:
+def differ(first: Estimate, second: Estimate, n: float) -> bool:
     """Beyond the noise. Both were scored on the same rows, so what they share cancels."""
     gap = abs(first.test_error - second.test_error)
     if not np.isfinite(gap):
         return bool(gap > 0)
-    noise = calibration.shared_rows * np.linalg.norm(first.deviations - second.deviations)
+    noise = SHARED_ROWS * np.linalg.norm(first.deviations - second.deviations)
     # Half of the models' variance is taken to be shared as well.
     model_errors = [
-        each.test_error * np.hypot(each.log_sd_above, calibration.few_rows / n) / np.sqrt(2)
+        each.test_error * np.hypot(each.log_sd_above, _FEW_ROWS / n) / np.sqrt(2)
         for each in (first, second)
     ]
     margin = _CLEAR_DEVIATIONS * np.linalg.norm([noise, *model_errors])
-    return bool(gap > margin + calibration.least_lead * abs(first.test_error))
+    return bool(gap > margin + _LEAST_LEAD * abs(first.test_error))
 
 
-def _limits(
-    estimate: Estimate, n: float, calibration: Calibration, *, skewed: bool
-) -> tuple[float, float]:
+def _limits(estimate: Estimate, n: float, *, skewed: bool) -> tuple[float, float]:
     """`skewed` costs have a heavy tail, of which a pilot sees too little."""
     error = estimate.test_error
-    noise = pilot_noise(estimate, calibration)
+    noise = estimate.noise
     if not np.isfinite(error):
         return error, error
     if error <= noise:
         reach = BAND_DEVIATIONS * noise
         low = error - reach if error < 0 else 0.0
         return low, error + (2 * reach if skewed else reach)
-    gap = np.clip(1 - estimate.train_error / error, 0, 1)
-    method_error = calibration.few_rows / n + calibration.gap_share * gap
-    log_sd = float(np.hypot(noise / error, method_error))
-    stretch = 1 + min(calibration.skew * log_sd, calibration.largest_skew) if skewed else 1
+    log_sd = float(np.hypot(noise / error, _FEW_ROWS / n))
+    stretch = 1 + min(2 * log_sd, _LARGEST_STRETCH) if skewed else 1
     above = np.hypot(stretch * log_sd, estimate.log_sd_above)
     below = np.hypot(log_sd, estimate.log_sd_below)
     return error * np.exp(-BAND_DEVIATIONS * below), error * np.exp(BAND_DEVIATIONS * above)

@@ -60,6 +60,16 @@ def measure(
     return Forecaster(X, y, **options).measure(sizes, trials=trials)
 
 
+def extrapolate(
+    sizes: Any, values: Any, at: ArrayLike | None = None, scoring: str | None = None
+) -> Curve:
+    """The curve at the sizes `at`, from values that were measured elsewhere.
+
+    The other arguments are those of `Forecaster.from_scores`.
+    """
+    return Forecaster.from_scores(sizes, values, scoring).curve(at)
+
+
 # So that help(forecast) gives every option.
 for _call in (forecast, samples_needed, measure):
     _call.__doc__ = f"{_call.__doc__}\n    Args:{str(Forecaster.__doc__).partition('Args:')[2]}"

@@ -4,18 +4,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats
-from curvecast.beyond.calibration import CALIBRATION
 from curvecast.data.dataset import Dataset
 from curvecast.errors import warn
-from curvecast.forecasting.sizes import fewest_trusted, peaks_of
+from curvecast.forecasting.sizes import ROWS_A_CLASS, fewest_trusted, peaks_of
 from curvecast.inside.estimate import Estimate
 from curvecast.inside.heights import Heights
+from curvecast.metrics.metric import Metric
 from curvecast.problem import Problem
 
 NO_SIGNAL = (
     "These rows show no clear sign that this model can learn the labels from these features, so "
     "even with more of them it is forecast to stay near the baseline of guessing."
 )
+FARTHEST_REACH = 100
+"""A pilot cannot tell what happens past this many times its size."""
+_SMALLEST_PILOT = 30
 _LISTED_CLASSES = 4
 _PEAK_REACH = 1.5
 _PEAK_HEIGHT = 3
@@ -24,11 +27,11 @@ _PEAK_HEIGHT = 3
 
 def farthest_trusted(data: Dataset) -> int:
     """A tiny pilot, or one that is nearly all of one class, says nothing about larger sizes."""
-    if len(data) < CALIBRATION.smallest_pilot:
+    if len(data) < _SMALLEST_PILOT:
         return data.in_hand
-    if data.task.is_classification and np.sort(data.class_counts)[-2] < CALIBRATION.rows_a_class:
+    if data.task.is_classification and np.sort(data.class_counts)[-2] < ROWS_A_CLASS:
         return data.in_hand
-    return CALIBRATION.farthest_reach * data.in_hand
+    return FARTHEST_REACH * data.in_hand
 
 
 def warn_of_scarce_classes(problem: Problem, n: NDArray[np.int64]) -> None:
@@ -42,17 +45,17 @@ def warn_of_scarce_classes(problem: Problem, n: NDArray[np.int64]) -> None:
         counts += ", …"
     where = "At any size" if fewest > len(data) else f"Below n = {np.ceil(fewest):,.0f}"
     warn(
-        f"{where}, the forecast rests on fewer than {CALIBRATION.rows_a_class} rows of some class, "
+        f"{where}, the forecast rests on fewer than {ROWS_A_CLASS} rows of some class, "
         f"and is rough. The majority baseline is {problem.metric.phrase(problem.baseline)}.",
         private=f"Rows by class: {counts}.",
     )
 
 
-def warn_of_long_reach(data: Dataset, n: NDArray[np.int64]) -> None:
-    if n.max() > farthest_trusted(data):
+def warn_of_long_reach(rows: int, farthest: int, n: NDArray[np.int64]) -> None:
+    if n.max() > farthest:
         warn(
-            f"From {data.in_hand:,} rows, a forecast cannot tell what happens beyond n = "
-            f"{farthest_trusted(data):,}. Read the range there, from low to high, not the figure."
+            f"From {rows:,} rows, a forecast cannot tell what happens beyond n = {farthest:,}. "
+            "Read the range there, from low to high, not the figure."
         )
 
 
@@ -79,10 +82,9 @@ def warn_of_peak(heights: Heights, n: NDArray[np.int64], test_error: Floats) -> 
             )
 
 
-def warn_of_easy_goal(problem: Problem, goal: float) -> None:
+def warn_of_easy_goal(metric: Metric, baseline: float, goal: float) -> None:
     """`goal` is an error."""
-    metric = problem.metric
-    if metric.is_rate and metric.scoring is None and goal > max(problem.baseline, 0.5):
+    if metric.is_rate and metric.scoring is None and goal > max(baseline, 0.5):
         warn(
             f"The goal is {metric.goal_phrase(goal)}, which guessing already meets. "
             f'For an accuracy of {goal:g}, add scoring="accuracy" (--scoring accuracy).'

@@ -9,7 +9,6 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from curvecast.beyond.calibration import CALIBRATION
 from curvecast.checks import as_whole_sizes
 from curvecast.forecasting.auditing import one_penalty
 from curvecast.forecasting.bands import differ
@@ -139,9 +138,7 @@ def _standing(estimates: dict[str, Estimate], n: int) -> Standing:
         return Standing(int(n), None, ())
     leader, *others = sorted(known, key=lambda name: estimates[name].test_error)
     others += [name for name in estimates if name not in known]
-    rivals = (
-        name for name in others if not differ(estimates[leader], estimates[name], n, CALIBRATION)
-    )
+    rivals = (name for name in others if not differ(estimates[leader], estimates[name], n))
     return Standing(int(n), leader, tuple(rivals))
 
 
@@ -155,7 +152,7 @@ def _crossings(
             continue
         points = list(zip(estimates[before], estimates[after], n, strict=True))
         lead = np.array([second.test_error - first.test_error for first, second, _ in points])
-        is_clear = np.array([differ(*point, CALIBRATION) for point in points])
+        is_clear = np.array([differ(*point) for point in points])
         wins_early = np.any(is_clear & (lead > 0) & (n <= n[left]))
         loses_late = np.any(is_clear & (lead < 0) & (n >= n[right]))
         span = lead[left] - lead[right]

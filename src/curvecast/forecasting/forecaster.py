@@ -22,6 +22,7 @@ from curvecast.errors import (
 )
 from curvecast.forecasting import notes
 from curvecast.forecasting.auditing import audit_of
+from curvecast.forecasting.from_scores import ScoreForecaster
 from curvecast.forecasting.goals import as_price, checked_goal, is_in_percent
 from curvecast.forecasting.options import DEFAULTS, Options, checked
 from curvecast.forecasting.other_ways import better_model, lower_threshold
@@ -67,7 +68,7 @@ class Forecaster:
         time: A column's name, or a time for each row: the model is scored on the later rows.
             "auto" does so where dates show drift, and None never does.
         test: (X, y) of other rows to score on.
-        unlabelled: More rows like those of X.
+        unlabelled: Rows that the model will meet. It warns if they are plainly unlike those of X.
         keep: Columns that the audit must leave as they are.
         drop: Columns to leave out.
         categorical: Columns whose numbers are categories.
@@ -96,6 +97,19 @@ class Forecaster:
             for finding in self.study.audit.findings:
                 if finding.is_warning:
                     warn(str(finding), FindingWarning)
+
+    @staticmethod
+    def from_scores(sizes: Any, values: Any = None, scoring: str | None = None) -> ScoreForecaster:
+        """For a model that you trained yourself, at three sizes or more. It needs no rows.
+
+        Args:
+            sizes: The counts of training rows, which may repeat. It may also be a table with a
+                column n, and `values` is then its column's name, if that is not plain.
+            values: The test error or score at each size, or a row of repeats for each.
+            scoring: The score that the values are, such as "accuracy", or just "score". By default
+                a column's name decides, and else they are errors, which are lower for better.
+        """
+        return ScoreForecaster(sizes, values, scoring)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -168,7 +182,7 @@ class Forecaster:
             goal = goal_of(previous, study.problem.metric)
         shown: dict[str, Any] = {"price": as_price(cost), "in_percent": is_in_percent(goal)}
         with self._working("Forecasting") as advance:
-            number = checked_goal(study.problem, goal, study.lam)
+            number = checked_goal(study.problem.metric, study.problem.baseline, goal, study.lam)
 
             def plan_of(own: Study) -> Plan:
                 curve = notes.described(own, own.planner.curve(number, n, advance))

@@ -10,13 +10,12 @@ import numpy as np
 from curvecast.checks import as_number
 from curvecast.errors import InputError
 from curvecast.forecasting.cautions import warn_of_easy_goal
-from curvecast.problem import Problem
+from curvecast.metrics.metric import Metric
 from curvecast.words import Price
 
 
-def checked_goal(problem: Problem, goal: Any, lam: Any) -> float:
+def checked_goal(metric: Metric, baseline: float, goal: Any, lam: Any) -> float:
     """In the direction of the metric, or of the score."""
-    metric = problem.metric
     number = _parsed(goal) if isinstance(goal, str) else goal
     number = as_number("goal", number, minimum=-math.inf if metric.scoring else 0.0)
     if metric.scoring and not metric.perfect:
@@ -36,7 +35,7 @@ def checked_goal(problem: Problem, goal: Any, lam: Any) -> float:
         raise InputError(
             'With a goal, lam must be one number or "best", since any size may be next.'
         )
-    warn_of_easy_goal(problem, number)
+    warn_of_easy_goal(metric, baseline, number)
     return number
 
 

@@ -86,7 +86,7 @@ _EXCLUSIVE = (
     ("estimator", "intercept", "it has its own"),
     ("estimator", "l1", "it has its own penalty"),
     ("estimator", "kernel", "it gets X as it is given"),
-    ("estimator", "unlabelled", "only a linear model's forecast learns from such rows"),
+    ("estimator", "unlabelled", "they are checked in a linear model's features"),
     ("kernel", "l1", "a kernel has no columns to select"),
     ("kernel", "unlabelled", "the kernel is that of the rows of X"),
 )

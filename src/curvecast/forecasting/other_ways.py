@@ -32,7 +32,7 @@ def better_model(study: Study) -> Study | None:
                     return None
     except InputError:
         return None
-    return boosted if differ(own, other, n, study.projection.calibration) else None
+    return boosted if differ(own, other, n) else None
 
 
 def _may_try_boosting(study: Study) -> bool:

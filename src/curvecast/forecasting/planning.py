@@ -3,25 +3,25 @@
 import math
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, ndtri
 
 from curvecast.arrays import TINY, Floats, Progress
-from curvecast.forecasting.cautions import farthest_trusted, warn_of_no_signal
-from curvecast.forecasting.floor import proven_floor
+from curvecast.forecasting.cautions import warn_of_no_signal
 from curvecast.forecasting.projection import Projection
-from curvecast.forecasting.sizes import default_sizes, fewest_trusted, peak_sizes
+from curvecast.forecasting.score_projection import ScoreProjection
 from curvecast.inside.estimate import Estimate
-from curvecast.inside.heights import Heights
 from curvecast.records.curve import Level
 from curvecast.records.plan import Status
 from curvecast.records.trend import BAND_DEVIATIONS, Trend
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
 from curvecast.words import rough
+
+AnyProjection: TypeAlias = Projection | ScoreProjection
 
 _UNLIMITED = 1e7
 """This many times the pilot's size stands for unlimited labels."""
@@ -48,24 +48,24 @@ class _Search(NamedTuple):
 class Planner:
     """It answers any number of goals from one search."""
 
-    def __init__(self, projection: Projection, lam: ArrayLike | str, duplicates: int) -> None:
+    def __init__(self, projection: AnyProjection, lam: ArrayLike | str, duplicates: int) -> None:
         self.projection = projection
-        self._problem = projection.problem
         self._lam = lam
         self._duplicates = duplicates
         self._searches: dict[float, _Search] = {}
         self.level = cache(self._level)
-        self._sizes = _search_sizes(projection.heights, lam)
+        self._sizes = _search_sizes(projection, lam)
 
-    def curve(self, goal: float, sizes: NDArray[np.int64] | None, progress: Progress) -> Curve:
+    def curve(
+        self, goal: float, sizes: NDArray[np.int64] | None, progress: Progress | None
+    ) -> Curve:
         """The curve of a plan. By default it reaches past the size that the goal needs."""
         projection = self.projection
         search = self._search_for(goal, progress)
-        rows = self._problem.data.in_hand
+        rows = self.projection.rows
         n = self.crossing(goal) if self._status(goal) == "reachable" else rows
         if sizes is None:
-            peaks = peak_sizes(projection.heights, self._lam)
-            sizes = default_sizes(self._problem, peaks, reach=max(1.2 * n / rows, _FARTHEST_GAIN))
+            sizes = projection.default_sizes(self._lam, reach=max(1.2 * n / rows, _FARTHEST_GAIN))
         penalties = self._penalties(sizes)
         estimates = projection.estimates(sizes * 1.0, penalties)
         curve = projection.curve(sizes, penalties, estimates)
@@ -89,8 +89,7 @@ class Planner:
     def plan(self, goal: float, curve: Curve) -> Plan:
         """The verdict on a goal. `curve` is the one that the plan shows, and plays no part."""
         search = self._search_for(goal)
-        wanted = self._problem.metric.flipped(goal)
-        data = self._problem.data
+        wanted = self.projection.metric.flipped(goal)
         status = self._status(goal)
         if curve.alarms and status == "reachable":
             status = "cannot_tell"  # Flattered figures can show a goal out of reach, but not met.
@@ -98,10 +97,10 @@ class Planner:
         if status == "cannot_tell":
             # A band that never meets the goal proves no more than that it is out of reach today.
             earliest = min(
-                earliest, farthest_trusted(data) if earliest < math.inf else data.in_hand
+                earliest, self.projection.farthest if earliest < math.inf else self.projection.rows
             )
         is_reachable = status == "reachable"
-        even = int(n) if (n := self.crossing(goal)) <= farthest_trusted(data) else None
+        even = int(n) if (n := self.crossing(goal)) <= self.projection.farthest else None
         return Plan(
             status=status,
             goal=goal,
@@ -113,8 +112,8 @@ class Planner:
             floor_high=float(search.high[-1]),
             curve=replace(curve, shows_learning=self.projection.shows_learning),
             likely=int(self._likely_crossing(goal)) if is_reachable else None,
-            today=self.level(data.in_hand),
-            ahead=self.level(_FARTHEST_GAIN * data.in_hand),
+            today=self.level(self.projection.rows),
+            ahead=self.level(_FARTHEST_GAIN * self.projection.rows),
             odds=self._odds(goal),
             even=even,
             next_look=self._next_look(goal, earliest) if status == "cannot_tell" else None,
@@ -124,7 +123,7 @@ class Planner:
     def crossing(self, goal: float) -> float:
         """The size from which the forecast itself meets the goal, however doubtful it is."""
         search = self._search_for(goal)
-        return _settles(search.n, search.error, self._problem.metric.flipped(goal))
+        return _settles(search.n, search.error, self.projection.metric.flipped(goal))
 
     def _level(self, n: int) -> Level:
         size = np.array([n * 1.0])
@@ -133,30 +132,28 @@ class Planner:
         return Level(n, float(estimates[0].test_error), float(low), float(high))
 
     def _status(self, goal: float) -> Status:
-        data = self._problem.data
-        wanted = self._problem.metric.flipped(goal)
-        farthest = farthest_trusted(data)
+        wanted = self.projection.metric.flipped(goal)
+        farthest = self.projection.farthest
         is_likely = self._likely_crossing(goal) <= farthest
         # Where nothing is learnt, a dip below the baseline is luck.
-        if is_likely and (self.projection.shows_learning or wanted >= self._problem.baseline):
+        if is_likely and (self.projection.shows_learning or wanted >= self.projection.baseline):
             return "reachable"
-        if self._floor_low > wanted and farthest > data.in_hand:
+        if self._floor_low > wanted and farthest > self.projection.rows:
             return "below_floor"
         odds = self._odds(goal)
         return "unlikely" if odds is not None and odds < _UNLIKELY else "cannot_tell"
 
     def _odds(self, goal: float) -> float | None:
         """A pilot that is tiny, or that shows no learning yet, cannot give them."""
-        data = self._problem.data
-        if farthest_trusted(data) == data.in_hand or not self.projection.shows_learning:
+        if self.projection.farthest == self.projection.rows or not self.projection.shows_learning:
             return None
         deviations = self._deviations_to(goal)
         return None if math.isnan(deviations) else float(ndtr(deviations))
 
     def _deviations_to(self, goal: float) -> float:
         """By how many the goal lies above the forecast, at the largest size that is trusted."""
-        far = self.level(farthest_trusted(self._problem.data))
-        wanted = self._problem.metric.flipped(goal)
+        far = self.level(self.projection.farthest)
+        wanted = self.projection.metric.flipped(goal)
         edge = far.high if wanted > far.error else far.low
         with np.errstate(all="ignore"):
             # A band that reaches zero is even on a plain scale, and any other on a logarithmic one.
@@ -173,7 +170,7 @@ class Planner:
         with np.errstate(all="ignore"):
             geometric = search.error ** (1 - _LIKELY) * search.high**_LIKELY
         upper_quartile = np.where(search.error > 0, geometric, plain)
-        return _settles(search.n, upper_quartile, self._problem.metric.flipped(goal))
+        return _settles(search.n, upper_quartile, self.projection.metric.flipped(goal))
 
     def _next_look(self, goal: float, earliest: float) -> Level:
         """The size that should decide the matter.
@@ -181,8 +178,7 @@ class Planner:
         Two courses lie ahead: the forecast, and one that just meets the goal. It is decided where
         they have parted by more than a pilot of that size would blur.
         """
-        data = self._problem.data
-        rows = data.in_hand
+        rows = self.projection.rows
         deciding = 2.0 * rows
         if self._odds(goal) is not None:
             sizes = rows * np.geomspace(_SHORTEST_STEP, _LONGEST_STEP, 7)
@@ -198,19 +194,19 @@ class Planner:
         # Labels that the goal needs anyway are not wasted, unless it is more likely out of reach.
         is_doubtful = (self._odds(goal) or 1) < 0.5
         total = deciding if is_doubtful else np.clip(earliest, deciding, _LONGEST_STEP * rows)
-        trusted = min(2 * fewest_trusted(data), _LONGEST_STEP * rows)
+        trusted = min(2 * self.projection.fewest, _LONGEST_STEP * rows)
         total = max(total, _SMALLEST_USEFUL_PILOT, trusted)
         return self.level(rows + rough(total - rows))
 
     @cached_property
     def _floor_low(self) -> float:
         lowest = self._search(self._sizes).low[-1]
-        return float(np.minimum(lowest, proven_floor(self.projection.heights.pilot)))
+        return float(np.minimum(lowest, self.projection.floor))
 
     def _search_for(self, goal: float, progress: Progress | None = None) -> _Search:
         search = self._search(self._sizes, progress)
         # Small sizes are rough and slow, so they are tried only for a goal that is that easy.
-        while search.n[0] > 2 and np.all(search.low <= self._problem.metric.flipped(goal)):
+        while search.n[0] > 2 and np.all(search.low <= self.projection.metric.flipped(goal)):
             search = self._search(np.r_[max(search.n[0] // 2, 2), search.n], progress)
         return search
 
@@ -223,13 +219,13 @@ class Planner:
         return self._searches[n[0]]
 
     def _penalties(self, sizes: NDArray[Any]) -> Floats | None:
-        return self._problem.penalties(self._lam, len(sizes))
+        return self.projection.penalties(self._lam, len(sizes))
 
 
-def _search_sizes(heights: Heights, lam: ArrayLike | str) -> Floats:
-    inside = default_sizes(heights.problem, reach=0.6)
-    beyond = heights.problem.data.in_hand * np.r_[np.geomspace(1, 1000, 55), 1e4, _UNLIMITED]
-    past_peaks = np.outer(peak_sizes(heights, lam), [1, 1.1, 1.3, 1.6, 2.2]).ravel()
+def _search_sizes(projection: AnyProjection, lam: ArrayLike | str) -> Floats:
+    inside = projection.default_sizes(reach=0.6)
+    beyond = projection.rows * np.r_[np.geomspace(1, 1000, 55), 1e4, _UNLIMITED]
+    past_peaks = np.outer(projection.peaks(lam), [1, 1.1, 1.3, 1.6, 2.2]).ravel()
     return np.unique(np.maximum(np.round(np.r_[inside, beyond, past_peaks]), 2))
 
 

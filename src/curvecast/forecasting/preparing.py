@@ -11,6 +11,7 @@ from curvecast.data.audit.state import Audit
 from curvecast.data.dataset import Dataset
 from curvecast.data.preparation import with_features, with_sparse_features
 from curvecast.data.rows import rows_of
+from curvecast.data.unlabelled import check_population
 from curvecast.errors import InputError
 from curvecast.forecasting.options import Options
 from curvecast.forecasting.steps import Inputs, transformed
@@ -41,8 +42,9 @@ def problem_of(audit: Audit, options: Options) -> Problem:
         if _stays_sparse(inputs.X, learner, options):
             data = with_sparse_features(data)
         else:
-            kernel = options["kernel"]
-            data = with_features(data, inputs.X, kernel=kernel, unlabelled=inputs.unlabelled)
+            data = with_features(data, inputs.X, kernel=options["kernel"])
+    if inputs.unlabelled is not None:
+        check_population(data.given, inputs.unlabelled)
     has_threshold = is_linear and len(data.task.classes) == 2 and metric.of_counts is not None
     return Problem(
         data,

@@ -4,23 +4,26 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from curvecast.arrays import Floats, Progress
 from curvecast.beyond.calibration import CALIBRATION, Calibration
-from curvecast.beyond.extrapolator import Extrapolator, hypotheses_of
+from curvecast.beyond.extrapolator import ENOUGH_EVIDENCE, Extrapolator, hypotheses_of
 from curvecast.beyond.hypotheses import Hypotheses
 from curvecast.beyond.posterior import Posterior
 from curvecast.errors import InputError
 from curvecast.forecasting import cautions
-from curvecast.forecasting.bands import band, trend_of
+from curvecast.forecasting.bands import TREND_MULTIPLES, band, trend_of
+from curvecast.forecasting.floor import proven_floor
+from curvecast.forecasting.sizes import default_sizes, fewest_trusted, peaks_of
 from curvecast.inside.estimate import Estimate
 from curvecast.inside.heights import Heights
 from curvecast.records.trend import Trend
 from curvecast.results.curve import Curve, warn_of_failures
 from curvecast.results.forecasts import curve_of
 
-_TREND_MULTIPLES = np.array([1, 1.2, 1.5, 2, 3, 5, 7, 10, 20, 50, 100])
+_RATE_PEAK_SHARE = 0.3
+"""An error rate levels off at chance, so it feels this share of a peak's noise."""
 
 
 class Projection:
@@ -28,6 +31,22 @@ class Projection:
         self.heights = heights
         self.problem = heights.problem
         self.calibration = calibration
+        self.metric = self.problem.metric
+        self.baseline = self.problem.baseline
+        self.rows = self.problem.data.in_hand
+        self.fewest = fewest_trusted(self.problem.data)
+        self.farthest = cautions.farthest_trusted(self.problem.data)
+        self.penalties = self.problem.penalties
+
+    def default_sizes(self, lam: ArrayLike | str = "best", reach: float = 10) -> NDArray[np.int64]:
+        return default_sizes(self.problem, self.peaks(lam), reach)
+
+    def peaks(self, lam: ArrayLike | str) -> list[int]:
+        return [] if isinstance(lam, str) or np.size(lam) > 1 else peaks_of(self.heights)
+
+    @cached_property
+    def floor(self) -> float:
+        return proven_floor(self.heights.pilot)
 
     def hurried(self) -> "Projection":
         heights = self.heights.hurried()
@@ -63,7 +82,7 @@ class Projection:
 
     def bands(self, n: Floats, estimates: list[Estimate]) -> tuple[Floats, Floats]:
         pairs = zip(estimates, n, strict=True)
-        low, high = np.array([band(*pair, self.problem, self.calibration) for pair in pairs]).T
+        low, high = np.array([band(*pair, self.problem) for pair in pairs]).T
         return low, high
 
     @cached_property
@@ -71,9 +90,8 @@ class Projection:
         """Whether the pilot has more likely than not shown that there is anything to learn."""
         with np.errstate(all="ignore"):
             # The theory's evidence is often enough, and needs no further height.
-            tuned = self.calibration
-            evidence = (Posterior.of(each, tuned).evidence for each in self.hypotheses)
-            is_evident = any(each >= tuned.enough_evidence for each in evidence)
+            evidence = (Posterior.of(each).evidence for each in self.hypotheses)
+            is_evident = any(each >= ENOUGH_EVIDENCE for each in evidence)
             return is_evident or self._extrapolator.belief >= 0.5
 
     def curve(self, n: NDArray[np.int64], lam: Floats | None, estimates: list[Estimate]) -> Curve:
@@ -84,7 +102,7 @@ class Projection:
         if problem.has_estimator and np.isnan(test_error).all():
             raise InputError(f"{problem.learner.name} could not be fitted. {'; '.join(causes)}.")
         cautions.warn_of_scarce_classes(problem, n)
-        cautions.warn_of_long_reach(problem.data, n)
+        cautions.warn_of_long_reach(self.rows, self.farthest, n)
         cautions.warn_of_lost_fits(estimates)
         if lam is not None:
             cautions.warn_of_peak(self.heights, n, test_error)
@@ -119,7 +137,7 @@ class Projection:
         rows = self.problem.data.in_hand
         largest = self.heights.largest_size
         if n.max() > rows and (lam is None or not np.ptp(lam)):
-            more = np.r_[largest, rows * _TREND_MULTIPLES]
+            more = np.r_[largest, rows * TREND_MULTIPLES]
             # Under a fixed penalty each is a solution of the theory's equations.
             more = np.setdiff1d(more if lam is None else more[more <= max(n.max(), 10 * rows)], n)
             estimates = estimates + self.estimates(more, None if lam is None else lam[0] + 0 * more)
@@ -148,7 +166,7 @@ class Projection:
         lam = lam / self.problem.mean_weight
         noise = pilot.ridge.peak_noise(np.minimum(n, rows), lam) * np.minimum(rows / n, 1)
         if self.problem.metric.is_rate:
-            noise *= self.calibration.rate_peak_share
+            noise *= _RATE_PEAK_SHARE
         return np.nan_to_num(noise)
 
     @cached_property

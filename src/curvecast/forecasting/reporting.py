@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from curvecast.arrays import Floats, Progress
-from curvecast.errors import FindingWarning, InputError, holding_warnings
+from curvecast.errors import CurvecastWarning, FindingWarning, InputError, holding_warnings
 from curvecast.forecasting.cautions import NO_SIGNAL
 from curvecast.forecasting.planning import Planner
 from curvecast.forecasting.projection import Projection
@@ -60,12 +60,30 @@ def write_page(
             parts[name] = (result.curve, result) if isinstance(result, Plan) else (result, None)
     # Whatever these further forecasts warn of has been said of the first.
     with holding_warnings():
-        goals = _goals(*next(iter(parts.values())), studies)
+        planners = list(filter(None, map(_planner, studies.values())))
+        goals = _goals(*next(iter(parts.values())), planners)
         sections = [_section(name, *parts[name], studies[name], goals, progress) for name in parts]
     answer = result.answer
     assert answer
     warnings = _warnings(studies, is_noise=answer.state == "noise")
     write_text(path, page(answer, sections, comparison, warnings, command))
+
+
+def write_page_of_scores(
+    path: Path,
+    result: Curve | Plan,
+    planner: Planner,
+    warnings: Sequence[CurvecastWarning],
+    command: Sequence[str],
+) -> None:
+    from curvecast.report.page import page
+
+    curve, plan = (result.curve, result) if isinstance(result, Plan) else (result, None)
+    goals = [planner.plan(goal, curve) for goal in _goals(curve, plan, [planner])]
+    section = Section(name="Forecast", curve=curve, plan=plan, goals=goals)
+    assert result.answer
+    said = list(dict.fromkeys(each.shareable for each in warnings))
+    write_text(path, page(result.answer, [section], None, said, command))
 
 
 def _warnings(studies: Mapping[str, Study], *, is_noise: bool) -> list[str]:
@@ -117,9 +135,8 @@ def _script(curve: Curve, n: int, study: Study) -> str:
     return training_script(curve, n, origin, study.audit.missing_labels)
 
 
-def _goals(curve: Curve, plan: Plan | None, studies: Mapping[str, Study]) -> list[float]:
+def _goals(curve: Curve, plan: Plan | None, planners: list[Planner]) -> list[float]:
     """Round ones and the plan's own, the easiest first."""
-    planners = list(filter(None, map(_planner, studies.values())))
     if curve.baseline <= 0 or curve.alarms:
         return []
     learning = [each for each in planners if each.projection.shows_learning]
@@ -162,8 +179,8 @@ def _variances(projection: Projection) -> Floats | None:
 
 def _round_goals(planners: list[Planner], judge: Metric) -> list[float]:
     """From one that is met today to the best that the forecast reaches, the easiest first."""
-    problem = planners[0].projection.problem
-    rows = problem.data.in_hand
+    projection = planners[0].projection
+    rows = projection.rows
     today = min(each.level(rows).error for each in planners)
     later = min(each.level(_FAR_AHEAD * rows).error for each in planners)
     span = today - later
@@ -172,5 +189,5 @@ def _round_goals(planners: list[Planner], judge: Metric) -> list[float]:
     decade = 10 ** math.floor(math.log10(span / _GOALS_AHEAD))
     step = decade * _ROUND_STEPS[decade * _ROUND_STEPS >= span / _GOALS_AHEAD][0]
     errors = step * (math.ceil(today / step) - np.arange(_GOALS_AHEAD + 1))
-    errors = errors[(errors > later) & (errors < problem.baseline)]
+    errors = errors[(errors > later) & (errors < projection.baseline)]
     return [float(f"{judge.flipped(error):.12g}") for error in errors]

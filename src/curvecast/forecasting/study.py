@@ -19,7 +19,6 @@ from curvecast.forecasting.planning import Planner
 from curvecast.forecasting.preparing import problem_of
 from curvecast.forecasting.projection import Projection
 from curvecast.forecasting.rare_class import rare_class_finding, rare_share
-from curvecast.forecasting.sizes import default_sizes, peak_sizes
 from curvecast.inside.choice import heights_of
 from curvecast.inside.estimate import Estimate
 from curvecast.records.curve import Level
@@ -84,7 +83,7 @@ class Study:
         return self.planner.level(self.problem.data.in_hand)
 
     def default_sizes(self) -> NDArray[np.int64]:
-        return default_sizes(self.problem, peak_sizes(self.projection.heights, self.lam))
+        return self.projection.default_sizes(self.lam)
 
     def estimates(self, sizes: ArrayLike) -> list[Estimate]:
         n = np.asarray(sizes, float)

@@ -6,6 +6,8 @@ import numpy as np
 
 from curvecast.arrays import Floats
 
+SHARED_ROWS = 1.2
+"""The rows are the training sets' source too, which widens their noise as a test set."""
 _MOST_HELD_OUT = 200_000
 
 
@@ -41,6 +43,11 @@ class Estimate(NamedTuple):
     @classmethod
     def failed(cls, lam: float, reason: str) -> "Estimate":
         return cls(lam, np.nan, np.nan, np.full(1, np.nan), failure=reason)
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation of the test error between pilots."""
+        return SHARED_ROWS * float(np.linalg.norm(self.deviations))
 
     def widened(self, log_sd: float) -> "Estimate":
         below, above = np.hypot([self.log_sd_below, self.log_sd_above], log_sd)

@@ -25,6 +25,8 @@ class Heights(ABC):
     largest_size: float
     curvature = 1.0
     """A typical second derivative of the loss: λ acts as λ/curvature does on ridge."""
+    last_step = 2.0
+    """The learner's own slope is measured from the largest size over this."""
     is_costly = False
     """Whether a curve is solved at a few sizes, and interpolated."""
     patience = 1

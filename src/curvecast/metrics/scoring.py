@@ -17,7 +17,7 @@ from curvecast.metrics.metric import Metric
 from curvecast.metrics.operating_point import OperatingPoint
 from curvecast.metrics.predictions import Predictions
 from curvecast.metrics.quick_scorers import is_one_sided, quick_costs, score_of_counts
-from curvecast.metrics.table import METRICS, NO_PROBABILITIES, as_metric
+from curvecast.metrics.table import METRICS, NO_PROBABILITIES, as_metric, metric_named
 
 _SHORT_NAMES = {
     "auc": "roc_auc",
@@ -95,6 +95,22 @@ def as_scored_metric(scoring: Any, task: Task, loss: Loss, targets: Floats) -> M
         raise InputError(f"scoring {name!r} does not apply to {task.name}.")
     metric = as_metric(own, task, loss, float(targets.var(axis=0).mean()))
     return metric.as_score(name, 0.0 if name.startswith("neg_") else 1.0)
+
+
+def named_score(scoring: Any) -> Metric:
+    """Only its direction and its words, for values that were measured elsewhere."""
+    if "@" in str(scoring):
+        name = OperatingPoint.named(scoring).name
+    else:
+        name = "score" if str(scoring).lower() == "score" else _known_name(scoring)
+    if "likelihood_ratio" in name:
+        raise InputError(f"scoring {name!r} has no best value, so its curve cannot be forecast.")
+    metric = metric_named(_OWN_METRICS.get(name, name)).as_score(name, 1.0 * (name[:4] != "neg_"))
+    return (
+        metric
+        if name in _OWN_METRICS or not metric.rises
+        else replace(metric, name=f"1 − {metric.noun}")
+    )
 
 
 def _name_of(scorer: Any) -> str:

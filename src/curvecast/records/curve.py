@@ -42,7 +42,7 @@ class CurveRecord(Tabular):
     baseline: float
     """The metric of the best prediction that ignores the features."""
     method: str
-    """"theory", "bayes", "spectral", "rowwise", "resampled" or "training"."""
+    """"theory", "bayes", "spectral", "rowwise", "resampled", "scores" or "training"."""
     scoring: str | None = None
     """scikit-learn's name for the score, if one was asked for."""
     perfect: float = 0.0

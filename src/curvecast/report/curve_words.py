@@ -56,10 +56,8 @@ def heading(curve: CurveRecord) -> list[str]:
         model = curve.loss
     else:
         model = f"{model_name(curve)} ({curve.loss} loss)"
-    lines = [
-        f"Curve ({curve.method}): {curve.task}, {model}, {curve.metric} "
-        f"(baseline {curve.baseline:.4g})"
-    ]
+    about = f"{curve.task}, {model}, {curve.metric} (baseline {curve.baseline:.4g})"
+    lines = [f"Curve ({curve.method}): {curve.metric if curve.method == 'scores' else about}"]
     lines += map(str, curve.findings)
     if curve.shows_learning is False:
         lines.append(no_learning(curve).headline)
@@ -80,6 +78,11 @@ def notes(curve: CurveRecord) -> list[str]:
     if curve.method == "resampled":
         said.append(
             "This forecast was resampled: it rests on real fits to parts of the labelled rows."
+        )
+    if curve.method == "scores":
+        said.append(
+            "This forecast rests on your values alone. It holds for the same test set, and for "
+            "the same way of training."
         )
     if curve.groups is not None and curve.rows:
         groups = round(groups_in(curve, curve.rows))
@@ -107,6 +110,8 @@ def guessing(curve: CurveRecord) -> str:
 
 
 def for_scale(curve: CurveRecord) -> str:
+    if not np.isfinite(curve.baseline):
+        return ""
     return f"For scale, {guessing(curve)} gives {curve.judge.phrase(curve.baseline)}."
 
 

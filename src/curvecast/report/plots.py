@@ -51,7 +51,7 @@ def plot_curves(
         return ax
     judge = plan.curve.judge
     goal = judge.flipped(plan.goal)
-    if len(curves) == 1 and plan.n is not None and goal < plan.curve.baseline:
+    if len(curves) == 1 and plan.n is not None and not goal >= plan.curve.baseline:
         style: dict[str, Any] = {"color": "C3", "ms": 5, "zorder": 4, "gid": "needed"}
         ax.plot(plan.n, judge.shown(goal), "D", label="Labels needed", **style)
     _mark_level(ax, judge.shown(goal), f"Goal: {judge.goal_number(plan.goal)}", "goal")

@@ -26,6 +26,6 @@ class Section:
     plan: PlanRecord | None
     goals: Sequence[PlanRecord]
     """For other goals and the plan's own, the easiest first."""
-    penalties: PenaltyGrid | None
-    variances: Floats | None
-    code: str
+    penalties: PenaltyGrid | None = None
+    variances: Floats | None = None
+    code: str = ""

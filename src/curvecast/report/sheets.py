@@ -201,6 +201,8 @@ def direction(judge: Metric) -> str:
 def trained(judge: Metric, point: dict[str, Any]) -> str:
     if point.get("measured") is None:
         return ""
+    if math.isnan(point["standard_error"]):
+        return judge.number(point["measured"])
     doubt = judge.difference(point["standard_error"]).removesuffix(" points")
     return f"{judge.number(point['measured'])} ± {doubt}"
 

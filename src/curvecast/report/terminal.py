@@ -11,7 +11,7 @@ from curvecast.words import inert
 def curve_tables(curve: CurveRecord, plan: PlanRecord | None, width: int) -> str:
     if curve.low is None:
         return sheets.solved_sheet(curve).text(width)
-    parts = [f"{sheets.forecast_sheet(curve).text(width)}\n{for_scale(curve)}"]
+    parts = [f"{sheets.forecast_sheet(curve).text(width)}\n{for_scale(curve)}".rstrip("\n")]
     if gains := sheets.gains_sheet(curve):
         parts.append(gains.text(width))
     if n := training_size(curve, plan):

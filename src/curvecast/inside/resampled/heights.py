@@ -13,6 +13,7 @@ from curvecast.errors import InputError
 from curvecast.inside.estimate import Estimate, HeldOut
 from curvecast.inside.heights import Heights
 from curvecast.inside.pilot import Pilot
+from curvecast.inside.resampled.effort import DEAR, HURRIED, Effort
 from curvecast.inside.resampled.tally import Tally
 from curvecast.learners.losses import LOSSES
 from curvecast.metrics.metric import Metric
@@ -23,30 +24,24 @@ from curvecast.training.estimator_fitter import EstimatorFitter
 from curvecast.training.fitters import Fitted, Fitter, LinearFitter
 from curvecast.training.splits import ROUND, Split, largest_size, ring_split
 
-_STEADY = 0.018
-"""The relative standard error at which drawing stops."""
 _LEAST_DRAWS = 4
 _AMPLE_TESTS = 2500
 """With this many tested rows, a round need not be finished."""
-_CHECKED_DRAWS = 8
 _SOFTMAX_CURVATURE = 0.05
 _MARGIN_CURVATURE = 0.2
 
 
 class Resampled(Heights):
     name = "resampled"
+    last_step = 4.0  # Real fits are noisy, so their slope needs a longer lever.
     patience = 2
     least_gain = 6e-3
     is_costly = True
 
-    def __init__(
-        self, fitter: Fitter, pilot: Pilot | None, *, most_draws: int, most_rows: float
-    ) -> None:
-        """At one size, it makes at most `most_draws` fits, on about `most_rows` rows in all."""
+    def __init__(self, fitter: Fitter, pilot: Pilot | None, effort: Effort) -> None:
         super().__init__(fitter.problem, pilot)
         self._fitter = fitter
-        self._most_draws = most_draws
-        self._most_rows = most_rows
+        self._effort = effort
         self._states: dict[int, tuple[int, Floats]] = {}
         self._kept: dict[tuple[int, int], Fitted] = {}
         """An estimator's fits, by size and draw."""
@@ -57,7 +52,7 @@ class Resampled(Heights):
 
     @classmethod
     def of_estimator(cls, problem: Problem) -> Self:
-        return cls(EstimatorFitter(problem), None, most_draws=48, most_rows=8000)
+        return cls(EstimatorFitter(problem), None, Effort.of_estimator(problem))
 
     @classmethod
     def of_linear_model(cls, pilot: Pilot) -> Self:
@@ -73,26 +68,25 @@ class Resampled(Heights):
             if pilot.test_rows is not None:
                 coordinates = np.vstack([coordinates, principal.along_axes(pilot.test_rows)])
             fitter = BulkFitter.of(problem, coordinates, principal.energies)
-        # With many classes a fit is dear, and its error rests on many weights, so it is steadier.
-        most_rows = 16_000 * min(np.sqrt(10 / problem.task.outputs), 1)
-        return cls(fitter, pilot, most_draws=96, most_rows=most_rows)
+        return cls(fitter, pilot, Effort.of_linear_model(pilot))
 
     @classmethod
     def of_sparse_rows(cls, problem: Problem) -> Self:
         """Too many to decompose. A sample of them guides the penalty, and gives the shape."""
         fitter = LinearFitter(problem, is_rough=True)
-        return cls(fitter, Pilot.of_sample(problem), most_draws=48, most_rows=8000)
+        return cls(fitter, Pilot.of_sample(problem), DEAR)
 
     def hurried(self) -> Heights:
         if self.pilot:
             return self
-        heights = type(self)(self._fitter, None, most_draws=ROUND, most_rows=self._most_rows / 4)
+        heights = type(self)(self._fitter, None, HURRIED)
         heights._kept = self._kept
         return heights
 
     def solve(self, n: float, lam: float, metric: Metric, *, quick: bool = False) -> Estimate:
         """A quick one makes the same few draws at every penalty."""
         size = max(round(n), 1)
+        effort = self._effort if quick else self._effort_at(n, lam)
         problem = self.problem.judged_by(metric)
         fitter = replace(self._fitter, problem=problem)
         tally = Tally.of(problem)
@@ -114,13 +108,13 @@ class Resampled(Heights):
                 tally.add(split.tested, tested)
                 if quick:
                     held_out.append(HeldOut(problem.data.all_targets[split.tested], tested))
-                elif len(train_errors) < _CHECKED_DRAWS:
+                elif len(train_errors) < ROUND or effort.most_draws > self._effort.most_draws:
                     train_errors.append(float(metric(problem.data.targets[split.checked], checked)))
             done = wanted
             if failures.total() > done / 2:
                 return self._failed(size, lam, failures.most_common(1)[0][0])
             if not quick:
-                wanted = self._draws_needed(size, done, tally)
+                wanted = effort.draws_needed(size, done, tally)
         error = tally.error()
         if np.isnan(error):
             return Estimate.failed(lam, "no test set could be scored")
@@ -134,7 +128,14 @@ class Resampled(Heights):
             float(np.mean(known)) if known else np.nan,
             tally.deviations(),
             failure=next(iter(failures), ""),
-        ).widened(noise if np.isfinite(noise) else _STEADY)
+        ).widened(noise if np.isfinite(noise) else effort.steady)
+
+    def _effort_at(self, n: float, lam: float) -> Effort:
+        """All that lies beyond the pilot hangs on two sizes, at their best lam."""
+        shares = {round(self.largest_size): 1.0, round(self.largest_size / self.last_step): 0.25}
+        if round(n) not in shares or (self.pilot and lam != self._search.best(n)):
+            return self._effort
+        return self._effort.with_spare(shares[round(n)], round(n))
 
     def _first_draws(self, n: int, quick: bool) -> int:
         data = self.problem.data
@@ -143,24 +144,14 @@ class Resampled(Heights):
             tested = tested * data.units // len(data)
         if quick:
             ample = _AMPLE_TESTS / 3 if self.problem.task.outputs > ROUND else _AMPLE_TESTS
-            return int(np.clip(2 ** np.ceil(np.log2(ample / max(tested, 1))), 2, ROUND))
-        if tested >= _AMPLE_TESTS and n >= self._most_rows / _LEAST_DRAWS:
+            return int(
+                np.clip(
+                    2 ** np.ceil(np.log2(ample / max(tested, 1))), 2, self._effort.most_quick(n)
+                )
+            )
+        if tested >= _AMPLE_TESTS and n >= self._effort.most_rows / _LEAST_DRAWS:
             return 2
         return _LEAST_DRAWS if _LEAST_DRAWS * tested >= min(_AMPLE_TESTS, 2 * len(data)) else ROUND
-
-    def _draws_needed(self, n: int, done: int, tally: Tally) -> int:
-        most = min(self._most_draws, self._most_rows / n)
-        error = abs(tally.error())
-        if not error > 0:
-            return done
-        # A few draws can agree by luck.
-        excess = (tally.standard_error() / (_STEADY * error)) ** 2 * (1 + 4 / done)
-        if excess <= 1:
-            return done
-        if done < ROUND <= most:  # A whole round is steadier than its first draws suggest.
-            return ROUND
-        wanted = min(done * min(excess, 4 if np.isfinite(excess) else 2), most)
-        return max(ROUND * int(np.ceil(wanted / ROUND - 0.3)), done)
 
     def _fits(
         self, fitter: Fitter, n: int, lam: float, draws: range
