@@ -30,17 +30,34 @@ def run(options: Namespace) -> None:
     print_rounds(over(sets, rounds, _RUNS))
     tables = [each for each in sets if each.load().X.shape[1] < WIDE]
     picks = over(tables, pick, _RUNS[:1])
-    row = [len(picks), f"{picks.is_best.mean():.0%}", f"{picks.regret.mean():.1%}"]
-    header = ["Tables", "Picked the better", "Mean excess over the better", "Linear's"]
+    row = [
+        len(picks),
+        f"{picks.is_best.mean():.0%}",
+        f"{picks.regret.mean():.1%}",
+        f"{picks.regret.max():.0%}",
+    ]
+    header = [
+        "Tables",
+        "Picked the better",
+        "Mean excess over the better",
+        "Largest",
+        "Linear's mean",
+    ]
     print_table(
         "A model for 3,000 labels, from 500", header, [[*row, f"{picks.linear.mean():.1%}"]]
     )
     points = over([each for each in sets if each.task == "two"], operating_points, _RUNS[:1])
     rows = [
-        [name, len(own), f"{own.miss.abs().mean():.1%}", f"{own.held.mean():.1%}"]
+        [
+            name,
+            len(own),
+            f"{own.miss.abs().mean():.1%}",
+            f"{own.miss.abs().median():.1%}",
+            f"{own.held.mean():.1%}",
+        ]
         for name, own in points.groupby("scoring")
     ]
-    header = ["Score", "Sets", "Mean miss", "What was held, on new rows"]
+    header = ["Score", "Sets", "Mean miss", "Median", "What was held, on new rows"]
     print_table("Operating points at 1,000 of 3,000 rows", header, rows)
 
 

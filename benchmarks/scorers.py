@@ -19,14 +19,14 @@ SIZES = (200, 10 * PILOT)
 _FITS = (12, 3)
 _TEST_ROWS = 1500
 _MOST_COLUMNS = 300
-_SLOW = ("rand_score", "mutual_info", "mallows", "ovo")
-"""These are called for each draw, so they get one pilot a data set."""
+_TURNS = 3
+"""Softmax is slow, so each set of many classes gets every third scorer."""
 
 
 def run(options: Namespace) -> None:
     if options.data is None:
         return
-    table = outcomes(corpus(options.data), pilots=range(2, 4))  # The bands were set on 0 and 1.
+    table = outcomes(corpus(options.data), pilot=2)  # The bands were set on 0 and 1.
     covered = table.pivot_table("is_covered", "scoring", "n")
     counts = table[table.n == SIZES[0]].groupby("scoring").size()
     rows = [[name, counts[name], *map("{:.0%}".format, row)] for name, row in covered.iterrows()]
@@ -35,14 +35,21 @@ def run(options: Namespace) -> None:
     print_table(f"From {PILOT} labels", header, rows)
 
 
-def outcomes(data_sets: list[DataSet], pilots: range, names: Any = None) -> pd.DataFrame:
+def outcomes(data_sets: list[DataSet], pilot: int) -> pd.DataFrame:
     chosen = [each for each in data_sets if each.load().X.shape[1] <= _MOST_COLUMNS]
-    tasks = (delayed(_of_set)(each, pilots, names or get_scorer_names()) for each in chosen)
+    chosen.sort(key=lambda each: each.task != "many")
+    names = get_scorer_names()
+    tasks = (
+        delayed(_of_set)(
+            each, pilot, names[place % _TURNS :: _TURNS] if each.task == "many" else names
+        )
+        for place, each in enumerate(chosen)
+    )
     table = pd.DataFrame([row for rows in Parallel(2)(tasks) for row in rows])
     return table.assign(is_covered=table.real.between(table.low - 1e-9, table.high + 1e-9))
 
 
-def _of_set(data_set: DataSet, pilots: range, names: list[str]) -> list[dict[str, Any]]:
+def _of_set(data_set: DataSet, pilot: int, names: list[str]) -> list[dict[str, Any]]:
     X, y, _ = data_set.load()
     is_regression = data_set.task == "regression"
     y = y.astype(float) if is_regression else np.unique(y, return_inverse=True)[1]
@@ -51,11 +58,9 @@ def _of_set(data_set: DataSet, pilots: range, names: list[str]) -> list[dict[str
     fitted: dict[tuple[str, int], list[Any]] = {}
     rows = []
     with warnings.catch_warnings(action="ignore"):
-        for pilot in pilots:
-            for name in names:
-                if pilot == pilots[0] or not any(word in name for word in _SLOW):
-                    found = _of_scorer(X.astype(float), y, is_regression, pilot, name, fitted)
-                    rows += [{"set": data_set.name, "pilot": pilot, **each} for each in found]
+        for name in names:
+            found = _of_scorer(X.astype(float), y, is_regression, pilot, name, fitted)
+            rows += [{"set": data_set.name, **each} for each in found]
     return rows
 
 

@@ -22,7 +22,9 @@ class Task:
 
     @property
     def options(self) -> dict[str, str]:
-        return {"task": "regression" if self.kind == "regression" else "classification"}
+        """Many classes get least squares, whose curve comes from the equations."""
+        task = "regression" if self.kind == "regression" else "classification"
+        return {"task": task, "loss": "logistic" if self.kind == "two classes" else "square"}
 
     def load(self, folder: Path) -> tuple[np.ndarray, np.ndarray]:
         archive, rng = np.load(folder / f"{self.file}.npz"), np.random.default_rng(0)

@@ -7,6 +7,8 @@ the package's own code, and their slopes by finite differences.
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,11 +28,11 @@ GUESSES: Constants = (
     .to_dict()
 )
 """Round numbers. The fit starts from them, and is drawn weakly towards them."""
-_OF_THE_BAND = ("hoped", "misfit", "small_pilot", "wander")
-_STEPS = 4
+_OF_THE_BAND = ("misfit", "small_pilot", "wander")
+_STEPS = 3
 _DIFFERENCE = 0.1
-_LONGEST_STEP = 0.4
-_PULL = 0.02
+_LONGEST_STEP = 0.3
+_PULL = 0.05
 """What a doubling from its guess costs a constant, in units of one data set's loss."""
 _TAIL = 0.05
 _SMOOTHING = 0.01
@@ -38,6 +40,8 @@ _LEAST_SHARE = 0.02
 """Of the truth: a band's lower edge counts as no lower."""
 _WEIGHTS = {"Gaussian": 0.5, "more": 0.6}
 """The first kind is made up, and the second has several tasks on the same rows."""
+
+_WORK: list[Callable[[], np.ndarray]] = []
 
 
 @dataclass(frozen=True)
@@ -52,13 +56,7 @@ class Fit:
         points = pd.DataFrame([point for each in outcomes for point in each.points])
         constants = GUESSES
         for step in range(_STEPS + 1):
-            moved = {name: calibration(_moved(constants, {name: _DIFFERENCE})) for name in GUESSES}
-            tuned = calibration(constants)
-            fit = cls(
-                constants,
-                points,
-                np.concatenate([_linear(each, tuned, moved) for each in outcomes]),
-            )
+            fit = cls(constants, points, _linearised(outcomes, constants))
             if step < _STEPS:
                 constants = {name: float(f"{value:.3g}") for name, value in fit.without("").items()}
         return fit
@@ -106,6 +104,18 @@ def _stage_of(name: str) -> str:
     if name.startswith("gain"):
         return "gain"
     return "band" if any(word in name for word in _OF_THE_BAND) else "centre"
+
+
+def _linearised(outcomes: list[Outcome], constants: Constants) -> np.ndarray:
+    """In two forked processes, which see the outcomes without a copy."""
+    moved = {name: calibration(_moved(constants, {name: _DIFFERENCE})) for name in GUESSES}
+    _WORK[:] = [partial(_linear, each, calibration(constants), moved) for each in outcomes]
+    with get_context("fork").Pool(2) as pool:
+        return np.concatenate(pool.map(_work_at, range(len(outcomes)), chunksize=20))
+
+
+def _work_at(place: int) -> np.ndarray:
+    return _WORK[place]()
 
 
 def _linear(outcome: Outcome, tuned: Calibration, moved: dict[str, Calibration]) -> np.ndarray:

@@ -61,6 +61,10 @@ def _cuts(points: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
             & default.kind.isin(["narrow", "wide"])
         ],
     )
+    narrow = default[
+        (default.kind == "narrow") & (default.labelled == PILOT) & (default.n == 10 * PILOT)
+    ]
+    yield "300 to 3,000, narrow, without softmax", narrow[narrow.part != "many_classes"]
     others = best[(best.learner != "default") & (best.labelled == PILOT)]
     for learner, chosen in others.groupby("learner"):
         if learner == "groups":

@@ -23,6 +23,7 @@ from .gaussian.mixture import Mixture as Mixture
 from .gaussian.random_features import RandomFeatureModel as RandomFeatureModel
 from .gaussian.spectrum import Spectrum as Spectrum
 from .io.read import read as read
+from .io.score_file import read_scores as read_scores
 from .io.spectrum_file import read_spectrum as read_spectrum
 from .learners.class_weighted import ClassWeighted as ClassWeighted
 from .learners.custom_loss import CustomLoss as CustomLoss

@@ -33,7 +33,8 @@ def test_a_leak_is_left_out_and_said_first(case, table, audit, error):
     leak, y = LEAKS[case](y)
     curve = audit(X.assign(leak=leak), y, lam=1).curve([200])
     assert curve.test_error[0] == pytest.approx(error(X, y, lam=1))
-    assert curve.sentences()[0].startswith("The column 'leak' gives the label away, and would show")
+    assert curve.sentences()[0].startswith("The column 'leak' gives the label away")
+    assert "would show" in curve.sentences()[0]
     assert "--keep leak" in curve.sentences()[0]
 
 
@@ -116,8 +117,10 @@ def test_a_labelling_tools_fields_go_but_a_bookings_lead_time_stays(table, found
     assert found(X, y, keep=["lead_time"]) == {"tool_fields": ("annotator",)}
 
 
-def test_a_leak_in_the_blanks_quotes_no_figure_that_is_not_flattered(table, audit):
+def test_a_leak_in_the_blanks_does_not_pass_its_figure_off_as_flattered(table, audit):
     X, y = table
     X = X.assign(days=np.where(y > 0, np.arange(300) % 19, np.nan))
     (leak,) = (each for each in audit(X, y > 0).findings if each.kind == "leak")
-    assert leak.text == "The column 'days' gives the label away, so it was left out"
+    assert leak.text.startswith(
+        "The column 'days' gives the label away to a model that can read it"
+    )

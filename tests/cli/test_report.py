@@ -175,7 +175,7 @@ def test_other_goals_agree_with_a_rerun_and_the_tables_with_each_other(visit, ru
         assert f"{labels.capitalize()} reach" in rerun
         assert (
             "{} more labels cost {}, at €2 each".format(
-                *re.fullmatch(r"label (.*) \((.*)\)", step).groups()
+                *re.fullmatch(r"label (.*) \(costing (.*)\)", step).groups()
             )
             in rerun
         )

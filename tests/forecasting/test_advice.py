@@ -234,6 +234,7 @@ def test_too_strong_a_penalty_loses_a_rare_class_beyond_the_pilot_too(rng):
         )
 
 
+@pytest.mark.filterwarnings("ignore:Below n = ")
 def test_a_forecast_does_not_hang_on_the_other_sizes(rng):
     y = rng.random(400) < 0.15
     X = (rng.random((400, 1500)) < 0.01 + 0.12 * np.outer(y, np.arange(1500) < 100)) / 4

@@ -79,13 +79,13 @@ def test_points_that_wobble_or_are_few_get_a_wider_band():
         (np.arange(1, 2000), np.ones(1999), None, "but there are 1,999"),
         ([100, 200, 400], [0.7, 0.8, 0.9], None, "get worse with more labels.*name the score"),
         ([100, 200, 400], [0.3, 0.2, 0.1], "accuracy", "get worse with more labels"),
-        ([0.25, 0.5, 1], [0.3, 0.2, 0.1], None, "not shares"),
+        ([0.25, 0.5, 1], [0.3, 0.2, 0.1], None, "whole counts"),
         ([100, 200, 400], [0.3, 0.2], None, "one number for each"),
         ([100, 200, 400], [np.inf, 0.2, 0.1], None, "finite"),
         ([100, 200, 400], ["a", "b", "c"], None, "must be numbers"),
         ([100, 200, 400], [-0.3, -0.2, -0.1], None, "negative"),
         ([100, 200, 400], [70, 80, 300], "accuracy", "at most 1"),
-        ([100, 200, 400], [1, 1, 1], "accuracy", "perfect at every size"),
+        ([100, 200, 400], [0.8, 0.9, 1], "accuracy", "largest size is perfect"),
         ([100, 200, 400], [0.7, 0.8, 0.9], "acuracy", "nearest are: accuracy"),
     ],
 )
@@ -104,7 +104,7 @@ def test_a_curve_is_not_carried_downwards():
     [
         {"n": SIZES, "accuracy": accuracy(SIZES)},
         {"Val Acc": 100 * accuracy(SIZES), "TrainSize": SIZES, "train_acc": 99, "seed": 0},
-        {"labels": SIZES, "acc_1": accuracy(SIZES) + 1e-9, "acc_2": accuracy(SIZES) - 1e-9},
+        {"labels": SIZES, "acc_run1": accuracy(SIZES) + 1e-9, "acc_run2": accuracy(SIZES) - 1e-9},
     ],
 )
 def test_a_tables_names_say_what_it_holds(columns):
@@ -119,8 +119,55 @@ def test_an_ambiguous_table_is_refused():
     with pytest.raises(cc.InputError, match="'accuracy' or 'loss'"):
         cc.Forecaster.from_scores(table)
     assert cc.Forecaster.from_scores(table, "loss").curve().scoring is None
-    with pytest.raises(cc.InputError, match="several curves"):
-        cc.Forecaster.from_scores(table.assign(model=list("abababa")), "loss")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("n,recall@1,recall@10|100,.5,.8|200,.6,.9|400,.7,.95", "Which column"),
+        ("n,split,acc|100,val,.5|100,test,.6|200,val,.6|400,val,.7", "'split' differs"),
+        ("n,epoch,acc|100,1,.5|100,2,.6|200,2,.7|400,2,.8", "'epoch' differs"),
+        ("n,acc,train_loss|100,78 ± 1,.3|200,82 ± 1,.2|400,86 ± 2,.1", "'acc' must hold plain"),
+        ("n,loss|100,.9|200,.7|400,diverged|800,.5", "'loss' must hold plain"),
+        ("epoch,val_loss|1,.9|2,.7|3,.6", "counts of training rows"),
+        ("n,acc|100,.78|200,83|400,86", "at most 1"),
+    ],
+)
+def test_a_file_that_is_not_one_curve_is_refused(tmp_path, text, cause):
+    (tmp_path / "scores.csv").write_text(text.replace("|", "\n"), encoding="utf-8")
+    with pytest.raises(cc.InputError, match=cause):
+        cc.Forecaster.from_scores(cc.read_scores(tmp_path / "scores.csv"))
+
+
+@pytest.mark.parametrize(
+    ("text", "goal"),
+    [
+        ("n,error|500,22%|1000,17%|2000,14%|4000,12%", "10%"),
+        ("n,error (%)|500,22|1k,17|2k,14|4k,12", "10%"),
+        ("n,error|500,22|1000,17|2000,14|4000,12", 10),
+        (",n,acc,seed|0,500,.78,0|1,1000,.83,0|2,2000,.86,0|3,4000,.88,0", 0.9),
+        ("My runs||accuracy;utterances|0,78;500|0,83;1000|0,86;2000|0,88;4000", "90%"),
+    ],
+)
+def test_files_as_people_type_them_give_one_plan(tmp_path, text, goal):
+    (tmp_path / "scores.csv").write_text(text.replace("|", "\n"))
+    found = cc.Forecaster.from_scores(cc.read_scores(tmp_path / "scores.csv")).plan(goal)
+    expected = cc.Forecaster.from_scores([500, 1000, 2000, 4000], [0.22, 0.17, 0.14, 0.12]).plan(
+        0.1
+    )
+    assert found.n == pytest.approx(expected.n, abs=1)
+
+
+def test_a_goal_in_per_cent_needs_values_that_are_shares():
+    with pytest.raises(cc.InputError, match="not shares"):
+        cc.Forecaster.from_scores([500, 1000, 2000], [22, 17, 14]).plan("10%")
+
+
+def test_a_plateau_is_taken_and_a_last_jump_is_warned_of():
+    flat = cc.extrapolate([500, 1000, 2000, 4000], [0.990, 0.991, 0.989, 0.991], [9000], "accuracy")
+    assert flat.score_low[0] < 0.991 < flat.score_high[0]
+    with pytest.warns(cc.CurvecastWarning, match="at 1,600 labels is clearly worse"):
+        cc.extrapolate(SIZES[:5], [0.9, 0.7, 0.6, 0.5, 0.9])
 
 
 def test_a_plan_from_scores_is_saved_whole(tmp_path):
@@ -131,9 +178,10 @@ def test_a_plan_from_scores_is_saved_whole(tmp_path):
 
 
 def test_labelled_rows_with_such_names_can_be_kept(rng):
-    X = pd.DataFrame({"size": rng.uniform(1, 9, 100)})
-    y = pd.Series(X["size"] + rng.standard_normal(100), name="loss")
+    X = pd.DataFrame({"size": rng.integers(1, 90, 100)})
+    y = pd.Series(X["size"] / 30 + rng.standard_normal(100), name="loss")
     with pytest.raises(cc.InputError, match="curvecast extrapolate"):
         cc.Forecaster(X, y)
     assert cc.forecast(X, y, [50], keep=["size"]).test_error[0] < 2
-    assert cc.forecast(X.assign(age=rng.random(100)), y, [50], keep=[]).test_error[0] < 2
+    assert cc.forecast(X + 0.5, y, [50]).test_error[0] < 2
+    assert cc.forecast(X.assign(age=rng.random(100)), y, [50]).test_error[0] < 2

@@ -19,13 +19,13 @@ class Blend:
     own_share: float = 0.0
     """Multiplies the fall along the learner's own last slope."""
     quiet_share: float = 0.0
-    """Is added to `own_share` where the training rows are fitted exactly by few columns."""
+    """Is added to `own_share` where few columns fit the training rows exactly."""
     gap_share: float = 0.0
     """Multiplies the fall of an error that nears its training error at a usual pace."""
-    hoped_own_share: float = 0.0
-    """The band's lower edge reaches this multiple of the fall along the learner's own slope."""
-    misfit_share: float
-    """The deviation of the forecast, as a share of its fall."""
+    misfit_below: float
+    """The deviation below the forecast, as a share of its fall, or of the own if larger."""
+    misfit_above: float
+    """The deviation above the forecast, as a share of its fall."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +65,8 @@ class Calibration:
 
     gap_misfit_share: float
     """A further deviation far ahead, as a share of the relative gap to the training error."""
+    quiet_misfit_share: float
+    """A further deviation, as a share of the fall that is owed to an exact fit."""
     small_pilot_rows: float
     """Over the pilot's size, it is a further deviation for each decade ahead."""
     penalty_misfit_share: float

@@ -136,9 +136,10 @@ class Extrapolator:
     def _best_course(self, sizes: Floats) -> _Course:
         tuned = self._calibration
         height = self._anchor.test_error
-        fall, variance, hoped = self._shape.falls(sizes)
+        fall, *variances = self._shape.falls(sizes)
         decades = np.log10(sizes / sizes[0])
-        variance = variance + (tuned.small_pilot_rows / len(self._problem.data)) ** 2 * decades
+        of_small_pilot = (tuned.small_pilot_rows / len(self._problem.data)) ** 2 * decades
+        variance_below, variance_above = np.array(variances) + of_small_pilot
 
         # Labels that may well be noise are forecast to stay at the baseline.
         if_noise = height + _distance(sizes) * min(self._problem.baseline - height, 2 * self._noise)
@@ -147,9 +148,9 @@ class Extrapolator:
         if_learnable = height * (lasting + (1 - lasting) * np.exp(-fall))
         error = if_noise + self.belief * (if_learnable - if_noise)
         withheld_fall = np.log(np.maximum(error, TINY) / np.maximum(if_learnable, TINY))
-        below = np.sqrt(variance + withheld_fall**2 / 4)
-        below = np.maximum(below, (hoped - fall + withheld_fall) / BAND_DEVIATIONS)
-        above = np.sqrt(variance * self.belief)
+        # If there is something to learn after all, the lower edge reaches that course.
+        below = np.hypot(np.sqrt(variance_below), withheld_fall / BAND_DEVIATIONS)
+        above = np.sqrt(variance_above * self.belief)
         more_below, more_above = np.outer(self._doubts_of_metric(), _distance(sizes))
         return _Course(sizes, error, np.hypot(below, more_below), np.hypot(above, more_above))
 

@@ -9,6 +9,8 @@ from curvecast.beyond.calibration import Calibration
 from curvecast.inside.heights import Heights
 
 _STEEPEST_POWER = 1.2
+_MASKING_ROWS = 14
+"""With fewer rows a class, least squares' training error is mostly from unequal counts."""
 _RATE_RESOLUTION = 0.5
 """This many mistakes are added to both ends of the last step. Few say little of their rate."""
 
@@ -38,6 +40,9 @@ class OwnCourse(NamedTuple):
         lasting = problem.data.drift * last.test_error
         last_fall = fall(before.test_error - lasting, last.test_error - lasting)
         floor_share = np.nan_to_num(last.train_error / (last.test_error - lasting + TINY))
+        if problem.task.has_many_classes and problem.learner.loss.quadratic and heights.pilot:
+            # A class's scores grow with its count, so by chance some mask others. That fades.
+            floor_share *= np.exp(-_MASKING_ROWS * problem.task.outputs / heights.largest_size)
         # A model that its penalty holds back has a training error that still falls.
         train_fall = min(fall(before.train_error, last.train_error), last_fall) / np.log2(step)
         floor_share = np.clip(floor_share * np.exp(-tuned.train_fall_steps * train_fall), 0, 0.999)

@@ -30,9 +30,9 @@ class Falls(NamedTuple):
     """At each size."""
 
     expected: Floats
-    variance: Floats
-    hoped: Floats
-    """If the learner keeps its pace."""
+    variance_below: Floats
+    variance_above: Floats
+    """Of the error, which is lower where the fall is larger."""
 
 
 class Shape:
@@ -51,26 +51,30 @@ class Shape:
         multiples = sizes / sizes[0]
         own = self._own.fall(multiples)
         closing = self._own._replace(power=_USUAL_POWER).fall(multiples)
-        own_share = blend.own_share * self._own.trust + blend.quiet_share * self._quietness()
+        own_share = blend.own_share * self._own.trust
+        quiet = blend.quiet_share * self._quietness() * own
         modelled, variance = np.zeros((2, len(sizes)))
         if self._posteriors:
             each_modelled = [self._modelled(each, sizes, own) for each in self._posteriors]
             modelled, variance = np.mean(each_modelled, axis=0)
         else:
             own_share = max(own_share, _UNAIDED_OWN_SHARE)
-        expected = modelled + own_share * own + blend.gap_share * closing
+        expected = modelled + own_share * own + quiet + blend.gap_share * closing
         # Where there is much room to fall, a small forecast fall may be wrong too.
         room = self._tuned.gap_misfit_share * (1 - self._own.floor_share) * (1 - multiples**-0.5)
-        variance += (blend.misfit_share * expected) ** 2 + room**2
-        return Falls(expected, variance, blend.hoped_own_share * own)
+        variance += room**2 + (self._tuned.quiet_misfit_share * quiet) ** 2
+        below = blend.misfit_below * np.maximum(expected, own)
+        above = blend.misfit_above * expected
+        return Falls(expected, variance + below**2, variance + above**2)
 
     def _quietness(self) -> float:
         """Rows that are all fitted exactly show quiet labels, if they outnumber the columns."""
-        if not self._blend.quiet_share:
+        pilot = self._heights.pilot
+        if pilot is None:
             return 0.0
         rows = self._heights.largest_size
         exactness = np.exp(-self._own.floor_share / _EXACT_FIT)
-        return float(exactness * (rows / (rows + self._problem.data.dimension)) ** 2)
+        return float(exactness * (rows / (rows + pilot.dimension)) ** 2)
 
     def _modelled(self, posterior: Posterior, sizes: Floats, own: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance of the theory's part."""

@@ -32,10 +32,8 @@ def extrapolate(
     """Carry on a learning curve that you measured at three sizes or more."""
     with plain_messages():
         outputs.check([file], report)
-        rows = cc.read(file, target=target, **asdict(layout))
-        forecaster = cc.Forecaster.from_scores(
-            rows, target and rows.origin and rows.origin.target, scoring
-        )
+        table = cc.read_scores(file, **asdict(layout))
+        forecaster = cc.Forecaster.from_scores(table, target, scoring)
         print_notes(forecaster.notes, {}, aside=outputs.as_json)
         n = parse_sizes(sizes)
         if report:

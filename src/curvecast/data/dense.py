@@ -16,6 +16,7 @@ from curvecast.resources import require_memory
 _COMMON_SHARE = 0.02
 _NEGLIGIBLE = 1e-4
 """Of a usual entry's square. A row that others explain to within this adds no direction."""
+_DEAD_SPAN = 1e-7
 _TALL = 3
 """From this many rows a column, the sample's rank is the population's."""
 
@@ -65,7 +66,9 @@ def count_dimensions(X: Any) -> float:
         filled = (X != 0).sum(axis=0)
         fingerprints = mixer @ X
     else:
-        varies = X.max(axis=0) != X.min(axis=0)
+        spans = X.max(axis=0) - X.min(axis=0).astype(float)
+        # Some embeddings have entries that are all but zero, which no penalty lets a model see.
+        varies = spans > _DEAD_SPAN * np.quantile(spans, 0.5)
         filled = np.count_nonzero(X, axis=0)
         fingerprints = np.einsum("i,ij->j", mixer, X)
     # Chao's estimate of the rare columns that no row has filled yet.

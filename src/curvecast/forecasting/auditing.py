@@ -12,7 +12,7 @@ from curvecast.data.audit.state import Audit, Policy, Trial
 from curvecast.data.audit.streamed import audited_by_sample
 from curvecast.data.containers import find_columns, is_frame, is_lazy_frame, normalised
 from curvecast.data.rows import Rows
-from curvecast.data.scores import size_column_of_curve
+from curvecast.data.score_columns import size_column_of_curve
 from curvecast.errors import InputError, holding_warnings
 from curvecast.forecasting.options import Options, is_given
 from curvecast.forecasting.preparing import problem_of
@@ -61,11 +61,11 @@ def _refuse_a_curve(rows: Rows, options: Options) -> None:
     if not is_frame(rows.X) or is_lazy_frame(rows.X) or is_given(options, "keep"):
         return
     target = rows.origin.target if rows.origin else rows.label_name
-    if (name := size_column_of_curve(list(rows.X.columns), target)) is not None:
+    if (name := size_column_of_curve(rows.X, target, rows.y)) is not None:
         raise InputError(
-            f"The columns '{name}' and '{target}' look like a learning curve, not like labelled "
-            "rows. To carry it on, use curvecast extrapolate (in Python, Forecaster.from_scores). "
-            f"If they are labelled rows, add {option('keep', [name])}."
+            f"These look like scores at the sizes in '{name}', not like labelled rows. To carry "
+            "their curve on, use curvecast extrapolate (in Python, Forecaster.from_scores). If "
+            f"they are labelled rows, add {option('keep', rows.X.columns[:1].tolist())}."
         )
 
 

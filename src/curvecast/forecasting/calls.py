@@ -61,7 +61,7 @@ def measure(
 
 
 def extrapolate(
-    sizes: Any, values: Any, at: ArrayLike | None = None, scoring: str | None = None
+    sizes: Any, values: Any = None, at: ArrayLike | None = None, scoring: str | None = None
 ) -> Curve:
     """The curve at the sizes `at`, from values that were measured elsewhere.
 

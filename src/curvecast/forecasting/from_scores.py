@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from curvecast.arrays import Floats
 from curvecast.checks import as_whole_sizes
 from curvecast.data.audit.finding import Finding
-from curvecast.data.scores import Scores, as_scores, scoring_in
-from curvecast.errors import CurvecastWarning, InputError, noting_warnings
+from curvecast.data.score_columns import is_per_cent, scoring_in
+from curvecast.data.scores import as_scores
+from curvecast.errors import CurvecastWarning, InputError, noting_warnings, warn
 from curvecast.forecasting.goals import as_price, checked_goal, is_in_percent
 from curvecast.forecasting.planning import Planner
 from curvecast.forecasting.reporting import page_path, write_page_of_scores
@@ -21,9 +22,9 @@ from curvecast.metrics.metric import Metric
 from curvecast.metrics.table import metric_named
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
-from curvecast.words import inert
+from curvecast.words import inert, joined
 
-_CLEAR_RISE = 1.02
+_CLEAR_RISE = 1.25
 
 
 class ScoreForecaster:
@@ -33,19 +34,22 @@ class ScoreForecaster:
 
     def __init__(self, sizes: Any, values: Any, scoring: str | None) -> None:
         scores = as_scores(sizes, values)
-        metric = _metric(scoring or scoring_in(scores.name))
-        errors = _errors(scores, metric)
-        _require_no_rise(scores.sizes, errors, metric)
+        name = next(iter(scores.names), "")
+        metric = _metric(scoring or scoring_in(name), is_per_cent(name))
+        errors = _errors(scores.values, metric, is_per_cent(name))
+        self._warnings: list[CurvecastWarning] = []
+        with noting_warnings(self._warnings):
+            _check_for_rise(scores.sizes, errors, metric)
+        self._are_shares = bool(errors.max() <= 1)
         self._projection = ScoreProjection(scores.sizes, errors, metric)
         self._planner = Planner(self._projection, "best", duplicates=0)
-        self._warnings: list[CurvecastWarning] = []
-        source = f" in '{scores.name}'" if scores.name else ""
-        self.notes = [
-            inert(
-                f"Took the {len(errors):,} values{source}, at {len(set(scores.sizes)):,} sizes, as "
-                f"the {metric.noun}, where {'higher' if metric.rises else 'lower'} is better."
-            )
-        ]
+        source = f" in {joined(map(repr, scores.names))}" if scores.names else ""
+        note = (
+            f"Took the {len(errors):,} values{source}, for {scores.sizes.min():,.0f} to "
+            f"{scores.sizes.max():,.0f} labels, as the {metric.noun}, where "
+            f"{'higher' if metric.rises else 'lower'} is better."
+        )
+        self.notes = [inert(note)]
 
     def curve(self, sizes: ArrayLike | None = None, *, cost: Any = None) -> Curve:
         projection = self._projection
@@ -56,6 +60,11 @@ class ScoreForecaster:
 
     def plan(self, goal: Any, *, sizes: ArrayLike | None = None, cost: Any = None) -> Plan:
         n = None if sizes is None else as_whole_sizes(sizes)
+        if is_in_percent(goal) and not self._are_shares:
+            raise InputError(
+                f"goal is {goal}, but the values are not shares. Give it in their units, or put a "
+                "% in their column's name."
+            )
         number = checked_goal(self._projection.metric, self._projection.baseline, goal, "best")
         with noting_warnings(self._warnings):
             curve = self._planner.curve(number, n, None)
@@ -83,20 +92,20 @@ class ScoreForecaster:
         return f"Forecaster(scores up to {self._projection.rows:,} labels)"
 
 
-def _metric(scoring: Any) -> Metric:
+def _metric(scoring: Any, in_per_cent: bool) -> Metric:
     if scoring is None:
-        return metric_named("test error")
+        return metric_named("error" if in_per_cent else "test error")
     from curvecast.metrics.scoring import named_score  # It loads scikit-learn.
 
     return named_score(scoring)
 
 
-def _errors(scores: Scores, metric: Metric) -> Floats:
-    values = scores.values
+def _errors(values: Floats, metric: Metric, in_per_cent: bool) -> Floats:
+    values = values / 100 if in_per_cent else values
     if metric.scoring and not metric.rises:
         return np.abs(values)  # scikit-learn negates an error, and most people do not.
     if metric.rises and values.max() > 1:
-        if values.max() > 100 or 0 < np.median(values) <= 1:
+        if values.max() > 100 or 0 < values.min() < 1:
             raise InputError(
                 f"The {metric.noun} is at most 1, or 100 in per cent, but values reach "
                 f"{values.max():g}. If they are errors, leave scoring out."
@@ -111,17 +120,21 @@ def _errors(scores: Scores, metric: Metric) -> Floats:
     return errors
 
 
-def _require_no_rise(sizes: Floats, errors: Floats, metric: Metric) -> None:
+def _check_for_rise(sizes: Floats, errors: Floats, metric: Metric) -> None:
     """A curve that only wobbles is taken, and gets a wide band."""
     distinct, places = np.unique(sizes, return_inverse=True)
     means = np.bincount(places, errors) / np.bincount(places)
     half = len(distinct) // 2
-    if means[-half:].mean() <= _CLEAR_RISE * means[:half].mean():
-        return
-    remedy = "If they are errors, leave --scoring out, or give their column the name error."
-    if not metric.rises:
+    if np.all(np.diff(means) > 0) or means[-half:].min() > _CLEAR_RISE * means[:half].max():
         remedy = "If higher is better, name the score with --scoring (in Python, scoring=)."
-    raise InputError(
-        f"As the {metric.noun}, the values get worse with more labels, so they are no learning "
-        f"curve to carry on. {remedy}"
-    )
+        if metric.rises:
+            remedy = "If they are errors, name their column error, and give no scoring."
+        raise InputError(
+            f"As the {metric.noun}, the values get worse with more labels, so they are no learning "
+            f"curve to carry on. {remedy}"
+        )
+    if means[-1] > _CLEAR_RISE * means.min():
+        warn(
+            f"The value at {distinct[-1]:,.0f} labels is clearly worse than one with fewer. The "
+            "forecast rests most on it, so check that run, or repeat it."
+        )

@@ -52,6 +52,8 @@ def curve_in(result: Curve | Plan) -> Curve:
 
 def goal_of(previous: Plan, metric: Metric) -> float:
     """One round may have asked for an accuracy, and the other for the error rate."""
+    if metric.scoring == previous.curve.scoring:
+        return previous.goal
     return float(f"{metric.flipped(previous.curve.judge.flipped(previous.goal)):.12g}")
 
 

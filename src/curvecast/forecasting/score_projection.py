@@ -21,6 +21,8 @@ from curvecast.results.forecasts import score_columns
 
 _MOST_SHOWN = 12
 _LEAST_SPAN = 1.5
+_NOISE_OF_ONE_RUN = 0.03
+"""A usual relative deviation of the error, for a size that has no repeats to show its own."""
 
 
 class ScoreProjection:
@@ -43,8 +45,11 @@ class ScoreProjection:
         self._standard_errors = np.sqrt(
             squares / np.where(repeats > 1, repeats * (repeats - 1), np.nan)
         )
-        if not self._means.any():
-            raise InputError("The values are perfect at every size, so more labels add nothing.")
+        if not self._means[-1]:
+            raise InputError(
+                "The value at the largest size is perfect, so this test set can show no further "
+                "gain. Score on more rows, or leave that size out."
+            )
         self.rows = int(self._sizes[-1])
         # Sizes that lie close together say nothing of a slope.
         is_short = self._sizes[-1] < _LEAST_SPAN * self._sizes[0]
@@ -54,7 +59,7 @@ class ScoreProjection:
         self._laws = PowerLaws.through(self._sizes, positive, tuned.scores)
         falling = isotonic_regression(np.log(positive[:-1]), increasing=False).x
         self._log_heights = np.maximum(np.r_[falling, -np.inf], np.log(self._laws.height))
-        own_noise = np.nan_to_num(self._standard_errors / positive)
+        own_noise = np.nan_to_num(self._standard_errors / positive, nan=_NOISE_OF_ONE_RUN)
         self._doubts = np.hypot(self._laws.height_doubt, own_noise)
 
     def estimates(
@@ -66,9 +71,11 @@ class ScoreProjection:
         errors = np.exp(np.interp(log_n, log_sizes, self._log_heights, left=np.nan) - fall)
         noise = errors * np.interp(log_n, log_sizes, self._doubts) / SHARED_ROWS
         # Real curves wander off their law, and more so where they fall far.
-        wander = fall * np.log10(multiples)
-        below = np.sqrt(variance + self._tuned.scores.wander_below**2 * wander)
-        above = np.sqrt(variance + self._tuned.scores.wander_above**2 * wander)
+        decades = np.log10(multiples)
+        prior = self._tuned.scores
+        below = np.sqrt(variance + prior.wander_below**2 * fall * decades)
+        # One that has levelled off early wanders no further up.
+        above = np.sqrt(variance + prior.wander_above**2 * fall * np.minimum(decades, 1))
         return [
             Estimate(np.nan, errors[k], np.nan, noise[[k]], below[k], above[k])
             for k in range(len(n))

@@ -48,7 +48,5 @@ def peaks_of(heights: Heights) -> list[int]:
     pilot = heights.pilot
     if pilot is None:
         return []
-    features: float = pilot.rank
-    if pilot.rank >= len(pilot) - 1:
-        features = max(heights.problem.data.dimension, pilot.rank)
+    features = pilot.dimension
     return [int(features) + heights.problem.learner.intercept] if math.isfinite(features) else []

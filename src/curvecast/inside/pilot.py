@@ -87,6 +87,12 @@ class Pilot:
     def rank(self) -> int:
         return len(self.principal.energies)
 
+    @property
+    def dimension(self) -> float:
+        """Of the population's features. Rows that are all independent show only a part of it."""
+        is_full = self.rank >= len(self) - 1
+        return max(self.problem.data.dimension, self.rank) if is_full else self.rank
+
     @cached_property
     def test_rows(self) -> Floats | None:
         """In the form of the principal's source."""

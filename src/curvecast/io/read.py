@@ -70,8 +70,8 @@ def read(
         test: A file of labelled rows to score on.
         unlabelled: A file of more rows, whose labels are not read.
     """
-    source = Source(
-        Path(path),
+    source = source_of(
+        path,
         target=_texts(target),
         labels=None if labels is None else fspath(labels),
         key=_text(key),
@@ -82,19 +82,45 @@ def read(
         group=_text(group),
         drop_duplicates=as_flag("drop_duplicates", drop_duplicates or False),
         format=format,
-        sheet=_text(sheet),
+        sheet=sheet,
         encoding=encoding,
+        separator=separator,
+        quote=quote,
+        escape=escape,
+        skip=skip,
+        decimal=decimal,
+        header=header,
+    )
+    said: list[CurvecastWarning] = []
+    with noting_warnings(said):
+        rows, origin = _rows_of(source, test, unlabelled)
+    return replace(rows, origin=replace(origin, warnings=tuple(said)))
+
+
+def source_of(
+    path: File,
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    quote: str | None = None,
+    escape: str | None = None,
+    skip: int | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    **others: Any,
+) -> Source:
+    """With the layout checked, and in one spelling."""
+    return Source(
+        Path(path),
+        sheet=_text(sheet),
         separator=_character("--separator", separator),
         quote="none" if quote in ("", "none") else _character("--quote", quote),
         escape=_character("--escape", escape),
         skip=as_count("--skip", skip or 0, minimum=0),
         decimal=_decimal_mark(decimal),
         header=None if header is None else as_flag("header", header),
+        **others,
     )
-    said: list[CurvecastWarning] = []
-    with noting_warnings(said):
-        rows, origin = _rows_of(source, test, unlabelled)
-    return replace(rows, origin=replace(origin, warnings=tuple(said)))
 
 
 def _rows_of(source: Source, test: File | None, unlabelled: File | None) -> tuple[Rows, Origin]:

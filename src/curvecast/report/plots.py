@@ -122,7 +122,8 @@ def _draw_points(ax: Axes, curve: CurveRecord, name: str | None, colour: Any) ->
     style: dict[str, Any] = {"fmt": "o", "ms": 4.5, "lw": 1, "zorder": 3}
     if colour is not None:
         style |= {"color": colour, "markerfacecolor": "white"}
-    label = name and f"{name} (± 2 s.e.)"
+    has_bars = curve.standard_error is not None and np.isfinite(curve.standard_error).any()
+    label = name and name + " (± 2 s.e.)" * bool(has_bars)
     bars = 2 * columns["standard_error"]
     points, *_ = ax.errorbar(columns["n"], _finite_errors(columns), bars, label=label, **style)
     points.set_gid("trained")

@@ -11,6 +11,7 @@ from curvecast.report.terminal import curve_tables
 from curvecast.results.result import PIPE_WIDTH, Result, frame_as_html, frame_as_text
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 
@@ -33,11 +34,16 @@ class Curve(CurveRecord, Result):
     def _drawn(self) -> tuple[Mapping[str | None, CurveRecord], None]:
         return {None: self}, None
 
+    def _shown(self) -> "pd.DataFrame":
+        """Without the columns that do not apply."""
+        frame = self.to_frame()
+        return frame.drop(columns=["lam", "train_error"]) if self.method == "scores" else frame
+
     def __repr__(self) -> str:
-        return frame_as_text(heading(self), self.to_frame())
+        return frame_as_text(heading(self), self._shown())
 
     def _repr_html_(self) -> str:
-        return frame_as_html(heading(self), self.to_frame())
+        return frame_as_html(heading(self), self._shown())
 
 
 def warn_of_failures(curve: Curve, remedy: str, causes: Collection[str] = ()) -> Curve:

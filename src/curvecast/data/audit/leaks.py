@@ -18,10 +18,7 @@ def check_leaks(audit: Audit) -> Audit:
         flattered = audit.tried()
         if not (audit.is_table and (clean.number_names or clean.levels or clean.items)):
             return _with_alarm(audit, suspects, flattered, clean.tried())
-        honest = flattered and clean.tried()
-        if flattered and honest and flattered.error > honest.error - honest.deviation:
-            flattered = None  # It may lie in which cells are blank, which this model does not see.
-        audit = clean.found(_leak_finding(suspects, flattered))
+        audit = clean.found(_leak_finding(suspects, flattered, flattered and clean.tried()))
         suspects = suspects_in(audit)  # One leak may have hidden another.
     return _with_strong_columns(audit, suspects.strong) if suspects.strong else audit
 
@@ -37,9 +34,12 @@ def _if_honest(names: list[Hashable]) -> str:
     return f"if new rows will have {it} before their label, add {option('keep', names)}"
 
 
-def _leak_finding(suspects: Suspects, flattered: Trial | None) -> Finding:
+def _leak_finding(suspects: Suspects, flattered: Trial | None, honest: Trial | None) -> Finding:
     it_was = "it was" if len(suspects.leaks) == 1 else "they were"
     would_give = f", and would show {flattered.phrase}" if flattered else ""
+    if flattered and honest and flattered.error > honest.error - honest.deviation:
+        # It may lie in a curve, or in which cells are blank.
+        would_give = f" to a model that can read it (this one would show {flattered.phrase})"
     return Finding(
         kind="leak",
         text=f"{_giving_away(suspects)}{would_give}, so {it_was} left out",

@@ -6,6 +6,7 @@ import numpy as np
 
 from curvecast.inside.pilot import Pilot
 from curvecast.inside.resampled.tally import Tally
+from curvecast.metrics.metric import Metric
 from curvecast.problem import Problem
 from curvecast.training.splits import ROUND
 
@@ -40,6 +41,7 @@ class Effort(NamedTuple):
     """The same, at a size that the forecast beyond the pilot hangs on."""
     steady: float = 0.018
     """The relative standard error at which drawing stops."""
+    is_anchor: bool = False
 
     @classmethod
     def of_estimator(cls, problem: Problem) -> "Effort":
@@ -62,12 +64,18 @@ class Effort(NamedTuple):
         if rows <= self.most_rows:
             return self
         draws = max(share * _MOST_SPARE_DRAWS, self.most_draws)
-        return Effort(draws, rows, steady=_STEADIEST / np.sqrt(share))
+        return Effort(draws, rows, steady=_STEADIEST / np.sqrt(share), is_anchor=True)
 
     def most_quick(self, n: int) -> int:
         """The draws at each penalty that is tried."""
         rounds = self.spare_rows * min(1000 / n, 1) / n / ROUND**2
         return ROUND * int(np.clip(rounds, 1, _MOST_QUICK_ROUNDS))
+
+    def most_checked(self, metric: Metric) -> float:
+        """The fits that give the training error. A forecast heads for it, but scorers are slow."""
+        if not self.is_anchor:
+            return ROUND
+        return 4 * ROUND if metric.rough else np.inf
 
     def draws_needed(self, n: int, done: int, tally: Tally) -> int:
         most = min(self.most_draws, self.most_rows / n)

@@ -108,7 +108,7 @@ class Resampled(Heights):
                 tally.add(split.tested, tested)
                 if quick:
                     held_out.append(HeldOut(problem.data.all_targets[split.tested], tested))
-                elif len(train_errors) < ROUND or effort.most_draws > self._effort.most_draws:
+                elif len(train_errors) < effort.most_checked(metric):
                     train_errors.append(float(metric(problem.data.targets[split.checked], checked)))
             done = wanted
             if failures.total() > done / 2:
