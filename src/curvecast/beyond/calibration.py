@@ -23,7 +23,7 @@ class Blend:
     gap_share: float = 0.0
     """Multiplies the fall of an error that nears its training error at a usual pace."""
     misfit_below: float
-    """The deviation below the forecast, as a share of its fall, or of the own if larger."""
+    """The deviation below the forecast, as a share of its fall."""
     misfit_above: float
     """The deviation above the forecast, as a share of its fall."""
 

@@ -14,6 +14,7 @@ from curvecast.beyond.own_course import OwnCourse
 from curvecast.beyond.posterior import Posterior
 from curvecast.inside.heights import Heights
 from curvecast.problem import Problem
+from curvecast.records.trend import BAND_DEVIATIONS
 
 _USUAL_POWER = 0.3
 """With which the gap between the test and the training error is taken to close."""
@@ -63,7 +64,10 @@ class Shape:
         # Where there is much room to fall, a small forecast fall may be wrong too.
         room = self._tuned.gap_misfit_share * (1 - self._own.floor_share) * (1 - multiples**-0.5)
         variance += room**2 + (self._tuned.quiet_misfit_share * quiet) ** 2
-        below = blend.misfit_below * np.maximum(expected, own)
+        # The band always allows that the learner keeps its pace.
+        below = np.hypot(
+            blend.misfit_below * expected, np.maximum(own - expected, 0) / BAND_DEVIATIONS
+        )
         above = blend.misfit_above * expected
         return Falls(expected, variance + below**2, variance + above**2)
 

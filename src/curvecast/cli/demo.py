@@ -7,7 +7,8 @@ from curvecast.cli.outputs import Outputs, Plot
 from curvecast.cli.terminal import plain_messages, print_result, say
 
 _CHECKED_SIZES = [100, 200, 400, 800]
-_GOAL = "98%"
+_GOAL = "95%"
+_FEW = 200
 
 
 def demo(plot: Plot = None) -> None:
@@ -18,7 +19,7 @@ def demo(plot: Plot = None) -> None:
         Outputs(plot=plot).check([])
         X, digits = load_digits(return_X_y=True)
         y = digits.astype(str)
-        say(f"We have {len(y):,} labelled images of handwritten digits, and use them all.\n")
+        say(f"We have {len(y):,} labelled images of handwritten digits.\n")
         say("1. Can the forecast be trusted? Inside the data, we can train and see.", stressed=True)
         least_squares = cc.Forecaster(X, y, loss="square", scoring="accuracy", progress=True)
         curve = least_squares.curve(_CHECKED_SIZES, check=True)
@@ -26,8 +27,9 @@ def demo(plot: Plot = None) -> None:
         say("\n" + curve.tables().partition("\n\n")[0])
         worst = 100 * abs(curve.test_error - curve.measured.test_error).max()
         say(f"The least-squares forecast trained nothing, and is at most {worst:.2f} points off.")
-        say(f"\n2. How many labels would {_GOAL} accuracy take, with softmax?", stressed=True)
-        plan = cc.samples_needed(X, y, _GOAL, scoring="accuracy", progress=True)
+        say(f"\n2. From only {_FEW} of them: how many would {_GOAL} accuracy take?", stressed=True)
+        few = slice(None, None, len(y) // _FEW + 1)
+        plan = cc.samples_needed(X[few], y[few], _GOAL, scoring="accuracy", progress=True)
         print_result(plan)
         say("\nOn your own data:")
         say("curvecast forecast FILE --target COL --scoring accuracy --goal 90% --report page.html")
