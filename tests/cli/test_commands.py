@@ -144,7 +144,7 @@ def test_the_demo_checks_a_forecast_and_then_plans_beyond_its_data(run):
     assert result.exit_code == 0
     check, plan = result.stdout.split("\n2. ")
     assert "trained" in check
-    assert re.search(r"About [\d,]+ more reach 95% accuracy with softmax", plan)
+    assert re.search(r"About [\d,]+ more reach 97% accuracy with softmax", plan)
 
 
 def test_help_loads_no_heavy_library():

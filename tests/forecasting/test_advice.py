@@ -240,3 +240,9 @@ def test_a_forecast_does_not_hang_on_the_other_sizes(rng):
     X = (rng.random((400, 1500)) < 0.01 + 0.12 * np.outer(y, np.arange(1500) < 100)) / 4
     alone, among = (cc.forecast(X, y, n, scoring="f1") for n in ([350], [50, 100, 200, 350]))
     assert alone.test_error[-1] == pytest.approx(among.test_error[-1], rel=0.05)
+
+
+def test_a_steep_start_is_no_promise_of_an_error_below_the_noise(bent):
+    forecaster = cc.Forecaster(*bent, estimator="boosting")
+    assert forecaster.curve([5000]).high[0] > 0.1**2
+    assert forecaster.plan(0.002, sizes=[240]).status != "reachable"

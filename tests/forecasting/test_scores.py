@@ -207,3 +207,11 @@ def test_scores_of_counts_are_scikit_learns(population, name):
     options = {"lam": 1, "trials": 2, "task": "classification"}
     own, theirs = (cc.measure(X, 1 * y, [100], scoring=each, **options) for each in (name, called))
     assert own.score == pytest.approx(theirs.score)
+
+
+def test_every_average_of_the_auc_has_one_band_on_two_classes(population):
+    X, y = population(300, 10, classes=2, shift=-1.5)
+    plain, weighted = (
+        cc.forecast(X, y, [200, 3000], scoring=name) for name in ("roc_auc", "roc_auc_ovo_weighted")
+    )
+    assert weighted.score_low.tolist() == plain.score_low.tolist()

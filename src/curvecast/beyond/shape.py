@@ -69,6 +69,11 @@ class Shape:
             blend.misfit_below * expected, np.maximum(own - expected, 0) / BAND_DEVIATIONS
         )
         above = blend.misfit_above * expected
+        if self._problem.has_estimator:
+            # It also allows that the training error falls no further, and is the noise.
+            last = self._heights.estimate(self._heights.largest_size, None)
+            gap = np.log((last.test_error + TINY) / (max(last.train_error, 0) + TINY))
+            above = np.fmax(above, (expected - max(gap, 0)) / BAND_DEVIATIONS)
         return Falls(expected, variance + below**2, variance + above**2)
 
     def _quietness(self) -> float:

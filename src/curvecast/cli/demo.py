@@ -7,8 +7,7 @@ from curvecast.cli.outputs import Outputs, Plot
 from curvecast.cli.terminal import plain_messages, print_result, say
 
 _CHECKED_SIZES = [100, 200, 400, 800]
-_GOAL = "95%"
-_FEW = 200
+_GOAL = "97%"
 
 
 def demo(plot: Plot = None) -> None:
@@ -27,9 +26,9 @@ def demo(plot: Plot = None) -> None:
         say("\n" + curve.tables().partition("\n\n")[0])
         worst = 100 * abs(curve.test_error - curve.measured.test_error).max()
         say(f"The least-squares forecast trained nothing, and is at most {worst:.2f} points off.")
-        say(f"\n2. From only {_FEW} of them: how many would {_GOAL} accuracy take?", stressed=True)
-        few = slice(None, None, len(y) // _FEW + 1)
-        plan = cc.samples_needed(X[few], y[few], _GOAL, scoring="accuracy", progress=True)
+        X, y = X[::4], y[::4]
+        say(f"\n2. From only {len(y)} of them: how many would {_GOAL} take?", stressed=True)
+        plan = cc.samples_needed(X, y, _GOAL, scoring="accuracy", progress=True)
         print_result(plan)
         say("\nOn your own data:")
         say("curvecast forecast FILE --target COL --scoring accuracy --goal 90% --report page.html")

@@ -134,7 +134,9 @@ class Planner:
     def _status(self, goal: float) -> Status:
         wanted = self.projection.metric.flipped(goal)
         farthest = self.projection.farthest
-        is_likely = self._likely_crossing(goal) <= farthest
+        is_likely = (
+            self._likely_crossing(goal) <= farthest and wanted >= self.projection.shown_error
+        )
         # Where nothing is learnt, a dip below the baseline is luck.
         if is_likely and (self.projection.shows_learning or wanted >= self.projection.baseline):
             return "reachable"
@@ -148,6 +150,8 @@ class Planner:
         if self.projection.farthest == self.projection.rows or not self.projection.shows_learning:
             return None
         deviations = self._deviations_to(goal)
+        if self.projection.metric.flipped(goal) < self.projection.shown_error:
+            deviations = min(deviations, 0.0)
         return None if math.isnan(deviations) else float(ndtr(deviations))
 
     def _deviations_to(self, goal: float) -> float:

@@ -48,6 +48,18 @@ class Projection:
     def floor(self) -> float:
         return proven_floor(self.heights.pilot)
 
+    @cached_property
+    def shown_error(self) -> float:
+        """The lowest that an estimator has shown, on its training rows. Below that it may stall."""
+        if not self.problem.has_estimator:
+            return -np.inf
+        last = self.heights.estimate(self.heights.largest_size, None)
+        return float(
+            np.fmin(
+                last.train_error, self.estimates(np.array([self.rows * 1.0]), None)[0].test_error
+            )
+        )
+
     def hurried(self) -> "Projection":
         heights = self.heights.hurried()
         return self if heights is self.heights else Projection(heights, self.calibration)

@@ -30,6 +30,7 @@ class ScoreProjection:
 
     baseline = np.inf
     floor = 0.0
+    shown_error = -np.inf
     fewest = 0.0
     shows_learning = True
 

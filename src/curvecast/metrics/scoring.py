@@ -83,6 +83,8 @@ def as_scored_metric(scoring: Any, task: Task, loss: Loss, targets: Floats) -> M
         return _of_operating_point(OperatingPoint.named(str(scoring)), task, targets)
     name = _known_name(scoring)
     own = _OWN_METRICS.get(name)
+    if name.startswith("roc_auc") and task.has_two_classes:
+        own = "auc_error"  # Its averages over classes all coincide.
     if task.has_several_labels and (own == "error" or name == "recall_macro"):
         own = None  # These coincide with an error rate only for one class a row.
     if own == "auc_error" and task.has_many_classes and loss == LOSSES["logistic"]:

@@ -74,7 +74,7 @@ def whole_figure(curves: Mapping[str | None, CurveRecord], plan: PlanRecord | No
     room = 0.3 * (top - bottom)
     if bottom - room < baseline < top + room and (baseline > 0 or ax.get_yscale() == "linear"):
         _mark_level(ax, baseline, "Guessing", "baseline")
-        margin = 0.04 * abs(baseline - (top + bottom) / 2)
+        margin = 0.1 * abs(baseline - (top + bottom) / 2)
         ax.set_ylim(min(bottom, baseline - margin), max(top, baseline + margin))
     _legend(ax)
     models = dict.fromkeys(map(model_name, curves.values()))
