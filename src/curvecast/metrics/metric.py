@@ -144,7 +144,7 @@ class Metric:
         zeros = max(-math.floor(math.log10(error)) - 2, 0) if error > 0 else 0
         decimals = digits + zeros if digits + zeros <= _MOST_DECIMALS else digits
         if self.in_percent:
-            return f"{value:,.{max(decimals - 2, 0)}%}"
+            return f"{value:z,.{max(decimals - 2, 0)}%}"
         return f"{value:,.{decimals}f}"
 
     def span(self, low: float, high: float, word: str = "to") -> str:
