@@ -81,7 +81,6 @@ class Extrapolator:
                 f"The metric is {self._anchor.test_error:.3g} on the pilot, but only one that is "
                 "never negative can be carried beyond it. Use 1 − accuracy, say, not −accuracy."
             )
-        self._noise = self._anchor.noise
         self._posteriors = [Posterior.of(each) for each in hypotheses]
         self._shape = Shape(heights, self._posteriors, calibration)
 
@@ -111,7 +110,8 @@ class Extrapolator:
     def belief(self) -> float:
         """How far the pilot has shown that there is anything to learn, from 0 to 1."""
         # An anchor well below the baseline is evidence too, and needs no Gaussian model.
-        lead = max(self._problem.baseline - self._anchor.test_error, 0) / (self._noise + 1e-100)
+        anchor = self._anchor
+        lead = max(self._problem.baseline - anchor.test_error, 0) / (anchor.noise + 1e-100)
         evidence = max([lead**2 / 2 - _LEAD_DISCOUNT, *(p.evidence for p in self._posteriors)])
         return float(expit(2 * (evidence - ENOUGH_EVIDENCE)))
 
@@ -142,7 +142,8 @@ class Extrapolator:
         variance_below, variance_above = np.array(variances) + of_small_pilot
 
         # Labels that may well be noise are forecast to stay at the baseline.
-        if_noise = height + _distance(sizes) * min(self._problem.baseline - height, 2 * self._noise)
+        way_back = min(self._problem.baseline - height, 2 * self._anchor.noise)
+        if_noise = height + _distance(sizes) * way_back
         # More rows of the past do nothing for the part of the error that comes from drift.
         lasting = self._problem.data.drift
         if_learnable = height * (lasting + (1 - lasting) * np.exp(-fall))

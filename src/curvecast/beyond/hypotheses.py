@@ -13,7 +13,6 @@ from curvecast.arrays import Floats
 from curvecast.beyond.best_ridge import best_ridge
 from curvecast.beyond.population import Population, estimate_population
 from curvecast.inside.pilot import Pilot
-from curvecast.numerics.principal import Principal
 
 EXPONENTS = np.linspace(-1, 1, 9)
 NOISES = np.geomspace(1e-5, 100, 43)
@@ -44,10 +43,10 @@ class Hypotheses:
         levels, counts, _ = population
         variances = (levels / levels.max()) ** EXPONENTS[:, None]
         variances /= (variances @ (levels * counts))[:, None]
-        fits = []
-        for variance in map(population.along_axes, variances):
-            weighted = Principal(axes.energies * variance, axes.projections, axes.source)
-            fits.append(_likelihood(weighted, pilot.targets, free))
+        fits = [
+            _likelihood(axes.energies * variance, axes.projections, pilot.targets, free)
+            for variance in map(population.along_axes, variances)
+        ]
         likelihood, scales = np.stack(fits, axis=1)
         as_noise = -free / 2 * np.log(np.mean(pilot.targets**2) * len(pilot) / free)
         return cls(pilot, population, variances * levels * counts, scales, likelihood - as_noise)
@@ -62,12 +61,14 @@ class Hypotheses:
         return self._risks[n.tobytes()]
 
 
-def _likelihood(weighted: Principal, targets: Floats, free: int) -> tuple[Floats, Floats]:
+def _likelihood(
+    energies: Floats, projections: Floats, targets: Floats, free: int
+) -> tuple[Floats, Floats]:
     """For each noise, the log-likelihood of one column and the scale that attains it."""
-    powers = (weighted.projections**2).mean(axis=1)
+    powers = (projections**2).mean(axis=1)
     unspanned = max(free - len(powers), 0)
     leftover = max(np.sum(targets**2) / targets.shape[1] - powers.sum(), 0) if unspanned else 0
-    variances = weighted.energies + NOISES[:, None]
+    variances = energies + NOISES[:, None]
     scale = ((powers / variances).sum(axis=1) + leftover / NOISES) / free
     volume = np.log(variances).sum(axis=1) + unspanned * np.log(NOISES)
     return -0.5 * (free * np.log(scale) + volume), scale

@@ -47,7 +47,7 @@ class OwnCourse(NamedTuple):
         train_fall = min(fall(before.train_error, last.train_error), last_fall) / np.log2(step)
         floor_share = np.clip(floor_share * np.exp(-tuned.train_fall_steps * train_fall), 0, 0.999)
         power = np.log1p(np.expm1(last_fall) / (1 - floor_share)) / np.log(step)
-        noise = np.nan_to_num(last.noise / (last.test_error + TINY))
+        noise = np.nan_to_num(last.relative_noise)
         trust = 1 / (1 + (noise / tuned.trusted_noise) ** 2)
         return cls(float(floor_share), float(min(power, _STEEPEST_POWER)), float(trust))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curvecast.arrays import TINY, Floats
+from curvecast.arrays import Floats
 from curvecast.beyond.calibration import Calibration
 from curvecast.inside.estimate import SHARED_ROWS, Estimate
 from curvecast.problem import Problem
@@ -26,8 +26,7 @@ def band(estimate: Estimate, n: float, problem: Problem) -> tuple[float, float]:
     data = problem.data
     metric = problem.metric
     if problem.task.is_classification and not (metric.steers_penalty or metric.needs_scores):
-        noise = estimate.noise / (abs(estimate.test_error) + TINY)
-        below = np.hypot(estimate.log_sd_below, _ONE_SIDED_NOISE * noise)
+        below = np.hypot(estimate.log_sd_below, _ONE_SIDED_NOISE * estimate.relative_noise)
         estimate = estimate._replace(log_sd_below=below)
     low, high = _limits(estimate, min(n, len(data)), skewed=not metric.is_rate)
     if not metric.is_rate:
@@ -42,7 +41,7 @@ def trend_of(n: Floats, estimates: list[Estimate], largest: float, tuned: Calibr
     """`n` rises, and `largest` is the last size that has a height."""
     error = np.array([each.test_error for each in estimates])
     nearest = estimates[int(np.abs(np.log(n / largest)).argmin())]
-    noise = float(np.nan_to_num(nearest.noise / (abs(nearest.test_error) + TINY)))
+    noise = float(np.nan_to_num(nearest.relative_noise))
     noise = min(noise, 1.0)
     with np.errstate(all="ignore"):
         falls = np.nan_to_num(np.abs(np.diff(np.log(np.abs(error)))), posinf=0)

@@ -11,13 +11,12 @@ from curvecast.inside.estimate import Estimate
 from curvecast.inside.heights import Heights
 from curvecast.metrics.metric import Metric
 from curvecast.problem import Problem
+from curvecast.records.plan import FARTHEST_REACH
 
 NO_SIGNAL = (
     "These rows show no clear sign that this model can learn the labels from these features, so "
     "even with more of them it is forecast to stay near the baseline of guessing."
 )
-FARTHEST_REACH = 100
-"""A pilot cannot tell what happens past this many times its size."""
 _SMALLEST_PILOT = 30
 _LISTED_CLASSES = 4
 _PEAK_REACH = 1.5

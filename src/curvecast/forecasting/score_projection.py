@@ -11,10 +11,11 @@ from curvecast.beyond.calibration import CALIBRATION, Calibration
 from curvecast.beyond.power_laws import PowerLaws
 from curvecast.errors import InputError
 from curvecast.forecasting.bands import TREND_MULTIPLES, trend_of
-from curvecast.forecasting.cautions import FARTHEST_REACH, warn_of_long_reach
+from curvecast.forecasting.cautions import warn_of_long_reach
 from curvecast.forecasting.sizes import round_sizes
 from curvecast.inside.estimate import SHARED_ROWS, Estimate
 from curvecast.metrics.metric import Metric
+from curvecast.records.plan import FARTHEST_REACH
 from curvecast.records.trend import BAND_DEVIATIONS, Trend
 from curvecast.results.curve import Curve
 from curvecast.results.forecasts import score_columns

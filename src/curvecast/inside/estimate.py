@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import TINY, Floats
 
 SHARED_ROWS = 1.2
 """The rows are the training sets' source too, which widens their noise as a test set."""
@@ -48,6 +48,10 @@ class Estimate(NamedTuple):
     def noise(self) -> float:
         """The standard deviation of the test error between pilots."""
         return SHARED_ROWS * float(np.linalg.norm(self.deviations))
+
+    @property
+    def relative_noise(self) -> float:
+        return self.noise / (abs(self.test_error) + TINY)
 
     def widened(self, log_sd: float) -> "Estimate":
         below, above = np.hypot([self.log_sd_below, self.log_sd_above], log_sd)

@@ -7,6 +7,8 @@ from curvecast.data.audit.finding import Finding
 from curvecast.records.curve import CurveRecord, Level
 
 Status: TypeAlias = Literal["reachable", "below_floor", "unlikely", "cannot_tell"]
+FARTHEST_REACH = 100
+"""A pilot cannot tell what happens past this many times its size."""
 _FACTS = ("status", "goal", "n", "more", "low", "high", "floor", "floor_low", "floor_high")
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import astuple, replace
 
 from curvecast.data.tables.names import counted
-from curvecast.records.plan import PlanRecord
+from curvecast.records.plan import FARTHEST_REACH, PlanRecord
 from curvecast.report.answer import Answer
 from curvecast.report.curve_words import (
     CHECK_LABELS,
@@ -22,8 +22,6 @@ _DOUBTFUL = 0.45
 _FEW_LABELS = 50
 _LOOSE = 4
 """A count is loose if 3 chances in 4 take this many times as many labels in all."""
-_FARTHEST = 100
-"""Times the labels in hand. No forecast is trusted further."""
 
 
 def plan_answer(plan: PlanRecord) -> Answer:
@@ -199,7 +197,7 @@ def _unlikely(plan: PlanRecord) -> Answer:
         "unlikely",
         f"More labels are unlikely to reach {goal_with_model(plan)}, so buy none for that goal.",
         [
-            f"The odds are under 1 in 10, even with {_FARTHEST * plan.rows:,} labels. {OTHER_WAYS}",
+            f"The odds are under 1 in 10, even with {_farthest(plan):,} labels. {OTHER_WAYS}",
             *_today(plan),
             *_within_reach(plan),
         ],
@@ -250,9 +248,13 @@ def _effort(plan: PlanRecord, more: int) -> list[str]:
     return [f"{more:,} more labels {joined(parts)}."] if parts else []
 
 
+def _farthest(plan: PlanRecord) -> int:
+    return FARTHEST_REACH * plan.rows
+
+
 def labels_to_add(plan: PlanRecord, total: float | None) -> int | None:
     """None if that total is in hand, or too far off to mean anything."""
-    if total is None or not plan.rows < total <= _FARTHEST * plan.rows:
+    if total is None or not plan.rows < total <= _farthest(plan):
         return None
     return rough(total - plan.rows)
 
@@ -286,9 +288,9 @@ def _cannot_tell(plan: PlanRecord) -> Answer:
     if rows < plan.low < math.inf and rows < rough(plan.low):
         details.append(f"The goal very likely takes over {rough(plan.low):,} labels in all.")
     if is_doubtful(plan):
-        details.insert(0, f"Those odds are for up to {_FARTHEST * rows:,} labels. {OTHER_WAYS}")
+        details.insert(0, f"Those odds are for up to {_farthest(plan):,} labels. {OTHER_WAYS}")
     elif odds := _odds(plan):
-        details.insert(0, f"With up to {_FARTHEST * rows:,} labels, the goal has {odds}.")
+        details.insert(0, f"With up to {_farthest(plan):,} labels, the goal has {odds}.")
     return Answer("cannot_tell", headline, [*details, *_within_reach(plan)])
 
 
