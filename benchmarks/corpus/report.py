@@ -70,7 +70,8 @@ def _cuts(points: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         if learner == "groups":
             yield "300 to 650 and 3,000, in groups", chosen
         else:
-            yield f"300 to 3,000, {learner}", chosen[chosen.n == 10 * PILOT]
+            for n, at_size in chosen[chosen.n >= 10 * PILOT].groupby("n"):
+                yield f"300 to {n:,}, {learner}", at_size
 
 
 def _accuracy(chosen: pd.DataFrame) -> list[str]:

@@ -10,6 +10,7 @@ from benchmarks.corpus.sets import GAUSSIAN, GROUPED_GAUSSIAN, DataSet, corpus, 
 PILOT = 300
 SMALL_LAM = 0.01
 _MOST_COLUMNS_FOR_TREES = 256
+_FAR = (3000, 10_000)
 
 
 class Trial(NamedTuple):
@@ -39,7 +40,7 @@ def trials(folder: Path) -> Iterator[Trial]:
     for data_set in further_wide_sets(folder):
         yield Trial(Job(data_set, "default"), PILOT, 3, (3000,))
     for data_set in real:
-        yield Trial(Job(data_set, "rbf"), PILOT, 3, (3000,))
+        yield Trial(Job(data_set, "rbf"), PILOT, 3, _FAR if data_set.kind == "narrow" else (3000,))
         yield Trial(Job(data_set, "default"), 100, 2, (1000, 3000))
         yield Trial(Job(data_set, "default"), 1000, 1, (10_000,))
         if data_set.task == "many":
@@ -56,8 +57,8 @@ def trials(folder: Path) -> Iterator[Trial]:
 def _of_trees(data_set: DataSet) -> Iterator[Trial]:
     """On wide rows they take minutes a pilot, unless a forest draws a few columns for a split."""
     if data_set.kind == "narrow":
-        yield Trial(Job(data_set, "forest"), PILOT, 2, (3000,))
-        yield Trial(Job(data_set, "boosting"), PILOT, 2, (3000,))
+        yield Trial(Job(data_set, "forest"), PILOT, 2, _FAR)
+        yield Trial(Job(data_set, "boosting"), PILOT, 2, _FAR)
     elif data_set.task != "regression" and data_set.load().X.shape[1] <= _MOST_COLUMNS_FOR_TREES:
         yield Trial(Job(data_set, "forest"), PILOT, 1, (3000,))
         if data_set.task == "two":

@@ -60,6 +60,8 @@ class Calibration:
     """For how many more doublings a training error that falls is taken to go on falling."""
     trusted_noise: float
     """The pilot's relative noise at which the learner's own slope counts half."""
+    pace_fading: float
+    """The power of the size with which the learner's own pace fades."""
     pace_leeway: float
     """For quantities, the theory's fall is at most this multiple of the learner's own."""
 

@@ -16,13 +16,18 @@ _RATE_RESOLUTION = 0.5
 
 
 class OwnCourse(NamedTuple):
-    """The power law through the last step that levels off at the training error."""
+    """The power law through the last step that levels off at the training error.
+
+    Its pace fades too: a learner that fits its rows exactly shows no floor, but has one.
+    """
 
     floor_share: float
     """Of the last height."""
     power: float
     trust: float
     """From 0 to 1. A slope through a handful of mistakes is mostly their luck."""
+    fading: float
+    """The power of the size with which the pace fades."""
 
     @classmethod
     def of(cls, heights: Heights, tuned: Calibration) -> Self:
@@ -49,7 +54,9 @@ class OwnCourse(NamedTuple):
         power = np.log1p(np.expm1(last_fall) / (1 - floor_share)) / np.log(step)
         noise = np.nan_to_num(last.relative_noise)
         trust = 1 / (1 + (noise / tuned.trusted_noise) ** 2)
-        return cls(float(floor_share), float(min(power, _STEEPEST_POWER)), float(trust))
+        power = min(power, _STEEPEST_POWER)
+        return cls(float(floor_share), float(power), float(trust), tuned.pace_fading)
 
     def fall(self, multiples: Floats) -> Floats:
-        return -np.log(self.floor_share + (1 - self.floor_share) * multiples**-self.power)
+        way = (1 - multiples**-self.fading) / self.fading
+        return -np.log(self.floor_share + (1 - self.floor_share) * np.exp(-self.power * way))

@@ -15,7 +15,7 @@ from curvecast.forecasting.projection import Projection
 from curvecast.forecasting.score_projection import ScoreProjection
 from curvecast.inside.estimate import Estimate
 from curvecast.records.curve import Level
-from curvecast.records.plan import Status
+from curvecast.records.plan import FARTHEST_REACH, Status
 from curvecast.records.trend import BAND_DEVIATIONS, Trend
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
@@ -23,8 +23,6 @@ from curvecast.words import rough
 
 AnyProjection: TypeAlias = Projection | ScoreProjection
 
-_UNLIMITED = 1e7
-"""This many times the pilot's size stands for unlimited labels."""
 _LIKELY = 0.41
 """The share of the way to the band's edge that is its upper quartile."""
 _UNLIKELY = 0.1
@@ -36,7 +34,7 @@ _SMALLEST_USEFUL_PILOT = 100
 
 
 class _Search(NamedTuple):
-    """The forecast from small sizes up to unlimited labels."""
+    """The forecast from small sizes up to the farthest that a pilot can speak of."""
 
     n: Floats
     estimates: list[Estimate]
@@ -107,9 +105,9 @@ class Planner:
             n=even if is_reachable else None,
             low=earliest,
             high=_settles(search.n, search.high, wanted),
-            floor=float(search.error[-1]),
+            floor=self._far.error,
             floor_low=self._floor_low,
-            floor_high=float(search.high[-1]),
+            floor_high=self._far.high,
             curve=replace(curve, shows_learning=self.projection.shows_learning),
             likely=int(self._likely_crossing(goal)) if is_reachable else None,
             today=self.level(self.projection.rows),
@@ -134,9 +132,8 @@ class Planner:
     def _status(self, goal: float) -> Status:
         wanted = self.projection.metric.flipped(goal)
         farthest = self.projection.farthest
-        is_likely = (
-            self._likely_crossing(goal) <= farthest and wanted >= self.projection.shown_error
-        )
+        is_shown = wanted >= self.projection.shown_error
+        is_likely = is_shown and self._likely_crossing(goal) <= self.projection.farthest_promised
         # Where nothing is learnt, a dip below the baseline is luck.
         if is_likely and (self.projection.shows_learning or wanted >= self.projection.baseline):
             return "reachable"
@@ -156,7 +153,7 @@ class Planner:
 
     def _deviations_to(self, goal: float) -> float:
         """By how many the goal lies above the forecast, at the largest size that is trusted."""
-        far = self.level(self.projection.farthest)
+        far = self._far
         wanted = self.projection.metric.flipped(goal)
         edge = far.high if wanted > far.error else far.low
         with np.errstate(all="ignore"):
@@ -202,10 +199,13 @@ class Planner:
         total = max(total, _SMALLEST_USEFUL_PILOT, trusted)
         return self.level(rows + rough(total - rows))
 
+    @property
+    def _far(self) -> Level:
+        return self.level(FARTHEST_REACH * self.projection.rows)
+
     @cached_property
     def _floor_low(self) -> float:
-        lowest = self._search(self._sizes).low[-1]
-        return float(np.minimum(lowest, self.projection.floor))
+        return float(np.minimum(self._far.low, self.projection.floor))
 
     def _search_for(self, goal: float, progress: Progress | None = None) -> _Search:
         search = self._search(self._sizes, progress)
@@ -228,7 +228,7 @@ class Planner:
 
 def _search_sizes(projection: AnyProjection, lam: ArrayLike | str) -> Floats:
     inside = projection.default_sizes(reach=0.6)
-    beyond = projection.rows * np.r_[np.geomspace(1, 1000, 55), 1e4, _UNLIMITED]
+    beyond = projection.rows * np.geomspace(1, FARTHEST_REACH, 37)
     past_peaks = np.outer(projection.peaks(lam), [1, 1.1, 1.3, 1.6, 2.2]).ravel()
     return np.unique(np.maximum(np.round(np.r_[inside, beyond, past_peaks]), 2))
 

@@ -24,6 +24,8 @@ from curvecast.results.forecasts import curve_of
 
 _RATE_PEAK_SHARE = 0.3
 """An error rate levels off at chance, so it feels this share of a peak's noise."""
+_ESTIMATORS_REACH = 30
+"""Times the pilot. An estimator shows no floor, and its forecast has been checked so far."""
 
 
 class Projection:
@@ -36,6 +38,10 @@ class Projection:
         self.rows = self.problem.data.in_hand
         self.fewest = fewest_trusted(self.problem.data)
         self.farthest = cautions.farthest_trusted(self.problem.data)
+        self.farthest_promised = self.farthest
+        """The largest count of labels that a plan may call enough."""
+        if self.problem.has_estimator:
+            self.farthest_promised = min(self.farthest, _ESTIMATORS_REACH * self.rows)
         self.penalties = self.problem.penalties
 
     def default_sizes(self, lam: ArrayLike | str = "best", reach: float = 10) -> NDArray[np.int64]:

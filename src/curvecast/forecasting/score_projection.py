@@ -56,6 +56,7 @@ class ScoreProjection:
         # Sizes that lie close together say nothing of a slope.
         is_short = self._sizes[-1] < _LEAST_SPAN * self._sizes[0]
         self.farthest = self.rows if is_short else FARTHEST_REACH * self.rows
+        self.farthest_promised = self.farthest
         # A test set without a mistake shows only that the error is below those that it could show.
         positive = np.maximum(self._means, self._means[self._means > 0].min() / 2)
         self._laws = PowerLaws.through(self._sizes, positive, tuned.scores)

@@ -23,9 +23,11 @@ class PlanRecord:
     """With `high`, a 90% band for that total. Either is infinite if no size may be enough."""
     high: float
     floor: float
-    """The test error with unlimited labels."""
+    """The test error at 100 times the labels in hand, which is as far as a pilot can tell."""
     floor_low: float
+    """What no number of labels goes below. It is 0 unless the pilot proves more."""
     floor_high: float
+    """The upper edge of the band of `floor`."""
     curve: CurveRecord
     likely: int | None = None
     """The total that meets the goal with 3 chances in 4, if it is reachable."""
