@@ -60,6 +60,23 @@ def test_softmaxs_log_loss_against_simulate(agrees):
     agrees(FOUR, [300], trials=12, lam=0.3, loss="logistic", metric="log_loss")
 
 
+@pytest.mark.parametrize(
+    ("sizes", "lam"),
+    [
+        (np.geomspace(100, 900, 9), np.full(9, 0.3)),
+        (np.repeat([200, 250], 3), np.tile([1, 0.7, 0.5], 2)),
+        (np.full(4, 300), np.full(4, 1e4)),
+    ],
+    ids=["a curve", "a zigzag", "repeats"],
+)
+def test_softmaxs_point_owes_nothing_to_those_before_it(sizes, lam):
+    options = {"loss": "logistic", "intercept": True}
+    curve = cc.solve(FOUR, sizes, lam=lam, **options)
+    alone = cc.solve(FOUR, sizes[-1:], lam=lam[-1], **options)
+    for name in ("test_error", "train_loss"):
+        assert getattr(curve, name)[-1] == pytest.approx(getattr(alone, name)[0], rel=1e-3)
+
+
 def test_a_sweep_and_a_pickle():
     frame = cc.sweep(pickle.loads(pickle.dumps(FOUR)), [100, 400], lam=[0.1, 1], loss="square")
     assert_allclose(frame.test_error[2:], cc.solve(FOUR, [100, 400], lam=1).test_error)

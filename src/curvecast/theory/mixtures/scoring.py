@@ -25,7 +25,8 @@ def normal_error(scenario: MixtureScenario, means: Floats, covariance: Floats) -
             root = np.pad(root, ((1, 0), (0, 0)))
         missed = np.array([_missed_share(k, mean, root) for k, mean in enumerate(means)])
         return float(missed.mean() if metric.is_balanced else shares @ missed)
-    scores = means[:, None] + ndtri(_sobol(root.shape[1], _PLAIN_DRAWS)) @ root.T
+    _, normal = _sobol(root.shape[1], _PLAIN_DRAWS)
+    scores = means[:, None] + normal @ root.T
     return error_of_draws(scenario, scores)
 
 
@@ -55,17 +56,19 @@ def _missed_share(own: int, mean: Floats, root: Floats) -> float:
     directions = directions / spread[:, None]
     needed = -lead / spread
     chance = ndtr(-needed)
-    uniform = _sobol(root.shape[1] + 1, _MISTAKE_DRAWS)
-    free = directions @ ndtri(uniform[:, 1:]).T
-    leading = -ndtri(np.maximum(np.outer(chance, uniform[:, 0]), TINY))
-    # (the rival that leads, every rival, draws)
-    given = free + (directions @ directions.T)[:, :, None] * (leading - free)[:, None]
-    leaders = np.maximum(np.sum(given > needed[:, None], axis=1), 1)
-    return min(float(chance @ np.mean(1 / leaders, axis=1)), 1.0)
+    uniform, normal = _sobol(root.shape[1] + 1, _MISTAKE_DRAWS)
+    free = directions @ normal[:, 1:].T
+    push = -ndtri(np.maximum(np.outer(chance, uniform[:, 0]), TINY)) - free
+    leaders = np.zeros(free.shape, np.uint8)  # (the rival that is pushed into the lead, draws)
+    for overlap, shortfall in zip(directions @ directions.T, needed[:, None] - free, strict=True):
+        leaders += overlap[:, None] * push > shortfall
+    return min(float(chance @ np.mean(1 / np.maximum(leaders, 1), axis=1)), 1.0)
 
 
 @cache
-def _sobol(dimension: int, draws: int) -> Floats:
+def _sobol(dimension: int, draws: int) -> tuple[Floats, Floats]:
+    """Uniform draws, (draws, dimension), and the same as standard normals."""
     from scipy.stats import qmc  # It is slow to load, and only mixtures need it.
 
-    return qmc.Sobol(dimension, bits=52, rng=0).random(draws)
+    uniform = qmc.Sobol(dimension, bits=52, rng=0).random(draws)
+    return uniform, ndtri(uniform)

@@ -16,7 +16,7 @@ from curvecast.theory.mixtures.weights import MixtureHats, MixtureState
 _LAST_STEP = 3e-3
 """Newton's next would be about its square."""
 _MOST_STEPS = 200
-_VALUES_IN_CACHE = 60_000
+_VALUES_A_BATCH = 350_000
 
 
 def logits_of_scores(classes: int) -> Floats:
@@ -37,6 +37,7 @@ class Softmax:
         self._logits = logits_of_scores(classes)
         self._pairs = np.einsum("ka,kb->abk", self._logits, self._logits)
         self._class = np.repeat(np.arange(classes), draws)
+        self._own_logits = self._logits.T.repeat(draws, axis=1)
         self._weight = self._shares[self._class] / draws
         self._noise = np.hstack([_whitened(classes - 1, draws, rng) for _ in range(classes)])
         self.fitted = np.zeros_like(self._noise)
@@ -46,13 +47,16 @@ class Softmax:
     def hats(self, state: MixtureState, n: float) -> MixtureHats:
         classes, width = state.M.shape
         precision = np.linalg.inv(state.V)
-        held_out = state.M.T[:, self._class] + matrix_root(state.Q) @ self._noise
+        held_out = state.M.T.repeat(self.draws, axis=1) + matrix_root(state.Q) @ self._noise
         compliance = np.zeros((classes, width, width))
-        for at in slices(len(self._class), max(_VALUES_IN_CACHE // width**2, 256)):
-            inverse = self._prox(np.arange(len(self._class))[at], held_out, precision)
-            members = self._class[at, None] == np.arange(classes)
-            compliance += np.moveaxis(inverse @ (members / self.draws), -1, 0)
-        force = self._logits.T[:, self._class] - self._logits.T @ self._chances(self.fitted)
+        # A power of two, so that a batch holds whole classes or a part of one.
+        batch = 2 ** int(np.log2(max(_VALUES_A_BATCH / width**2, 256)))
+        run = min(batch, self.draws)
+        for at in slices(len(self._class), batch):
+            roots = self._prox(np.arange(len(self._class))[at], held_out, precision)
+            by_class = roots.reshape(width, width, -1, run).transpose(2, 0, 1, 3)
+            compliance[self._class[at][::run]] += (by_class @ by_class.mT).sum(axis=1) / self.draws
+        force = self._own_logits - self._logits.T @ self._chances(self.fitted)
         power = self._weight * np.sum(force**2, axis=0)
         self.effective_draws = power.sum() ** 2 / (power @ power + TINY)
         counts = n * self._shares
@@ -67,20 +71,23 @@ class Softmax:
         return float(self._weight @ self._losses(self.fitted, self._class))
 
     def _prox(self, active: Indices, held_out: Floats, precision: Floats) -> Floats:
-        """Newton's method on `fitted`. It gives the inverse Hessians, (width, width, draws)."""
+        """Newton's method on `fitted`. It gives the `_inverse_roots` of the Hessians."""
         first = active[0]
-        inverses = np.empty((*precision.shape, len(active)))
+        by_class = self._pairs + precision[:, :, None]  # The chances sum to 1.
+        roots = None
         for _ in range(_MOST_STEPS):
-            z = self.fitted[:, active]
+            z = self.fitted.take(active, axis=1)
             own = self._class[active]
             chances = self._chances(z)
             expected = self._logits.T @ chances
-            spring = precision @ (z - held_out[:, active])
-            gradient = spring + expected - self._logits.T[:, own]
-            hessian = self._pairs @ chances - expected[:, None] * expected + precision[:, :, None]
-            inverse = _inverted(hessian)
-            inverses[:, :, active - first] = inverse
-            step = -np.einsum("abn,bn->an", inverse, gradient)
+            spring = precision @ (z - held_out.take(active, axis=1))
+            gradient = spring + expected - self._own_logits.take(active, axis=1)
+            root = _inverse_roots(by_class, chances, expected)
+            if roots is None or len(active) == roots.shape[2]:
+                roots = root
+            else:
+                roots[:, :, active - first] = root
+            step = -np.einsum("abn,an->bn", root, np.einsum("abn,bn->an", root, gradient))
             length = np.abs(step).max(axis=0)
             if not np.isfinite(length).all():
                 break
@@ -91,7 +98,7 @@ class Softmax:
             self.fitted[:, active] = z + step
             active = active[length > _LAST_STEP]
             if not len(active):
-                return inverses
+                return roots
         self.fitted[:] = 0
         raise NotConvergedError("The prox of softmax did not converge.")
 
@@ -131,16 +138,16 @@ def _whitened(width: int, draws: int, rng: np.random.Generator) -> Floats:
     return np.linalg.solve(matrix_root(noise @ noise.T / draws), noise)
 
 
-def _inverted(matrices: Floats) -> Floats:
-    """Gauss–Jordan in place, on positive definite matrices along the last axis.
+def _inverse_roots(by_class: Floats, chances: Floats, means: Floats) -> Floats:
+    """Lower triangular R, with RᵀR the inverse of by_class·chances − means·meansᵀ, for each draw.
 
-    For thousands of small ones this is several times faster than LAPACK.
+    For thousands of small matrices, Cholesky's method by rows is several times faster than LAPACK.
     """
-    for k in range(len(matrices)):
-        column = matrices[:, k].copy()
-        matrices[:, k] = 0
-        matrices[k, k] = 1
-        row = matrices[k] / column[k]
-        matrices -= column[:, None] * row
-        matrices[k] = row
-    return matrices
+    roots = np.zeros((len(means), *means.shape))
+    for k in range(len(means)):
+        row = by_class[k, : k + 1] @ chances - means[k] * means[: k + 1]
+        known = roots[:k, :k]
+        projection = np.einsum("abn,bn->an", known, row[:k])
+        roots[k, k] = 1 / np.sqrt(row[k] - np.einsum("an,an->n", projection, projection))
+        np.einsum("abn,an->bn", known, -roots[k, k] * projection, out=roots[k, :k])
+    return roots

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from curvecast.arrays import Floats
 from curvecast.gaussian.mixture import MixtureScenario
@@ -30,7 +29,8 @@ def state_of(scenario: MixtureScenario, hats: MixtureHats, M: Floats, lam: float
     mixture = scenario.mixture
     omega = mixture.eigenvalues
     stiffness, axes = np.linalg.eigh(hats.V.sum(axis=0))
-    resolvent = 1 / (lam + np.outer(omega, np.maximum(stiffness, 0)))
+    # Transposed, so that the long axis is contiguous.
+    resolvent = 1 / (lam + np.outer(np.maximum(stiffness, 0), omega)).T
     # From here on, scores are along those axes.
     by_class = axes.T @ hats.V @ axes
     at_zero = hats.m @ axes + np.einsum("kab,kb->ka", by_class, M @ axes)
@@ -58,8 +58,10 @@ def _balanced(
     classes, width = at_zero.shape
     size = classes * width
     feedback = np.einsum("kab,bkl->kalb", by_class, overlaps).reshape(size, size)
-    system = block_diag(np.eye(size) + feedback, np.eye(width) * (not intercept))
+    system = np.eye(size + width)
+    system[:size, :size] += feedback
     if intercept:
+        system[size:, size:] = 0
         system[:size, size:] = by_class.reshape(size, width)
         system[size:, :size] = np.tile(np.eye(width), classes)
     solution = np.linalg.solve(system, np.r_[at_zero.ravel(), np.zeros(width)])
