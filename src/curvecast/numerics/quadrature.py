@@ -1,6 +1,7 @@
 """Fixed quadrature rules, laid out for many integrals at once: one row each."""
 
 from functools import cache
+from math import ceil
 
 import numpy as np
 
@@ -10,6 +11,7 @@ GAUSSIAN_REACH = 8.3
 """A standard normal has less than 1e-16 of its mass beyond this."""
 GAUSSIAN_CUTS = np.array([-GAUSSIAN_REACH, -3.0, 0.0, 3.0, GAUSSIAN_REACH])
 
+_ORDER = 16
 _SLIDING_NODES = 24
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
@@ -18,11 +20,11 @@ def normal_density(x: Floats) -> Floats:
     return np.exp(-0.5 * x * x) * (2 * np.pi) ** -0.5
 
 
-def panels(cuts: Floats, pieces: int = 1) -> tuple[Floats, Floats]:
+def panels(cuts: Floats, pieces: float = 1) -> tuple[Floats, Floats]:
     """Gauss–Legendre nodes and weights, (rows, nodes), between `cuts`, (rows, cuts).
 
-    The cuts may repeat and be unsorted. Every panel is divided into `pieces`. A row with fewer
-    panels than another ends in nodes of no weight.
+    The cuts may repeat and be unsorted. Every panel is divided into `pieces`, or if that is below
+    1, gets that share of the nodes. A row with fewer panels than another ends in weightless nodes.
     """
     cuts = np.sort(cuts, axis=1)
     width = cuts[:, 1:] - cuts[:, :-1]
@@ -32,12 +34,12 @@ def panels(cuts: Floats, pieces: int = 1) -> tuple[Floats, Floats]:
     rows = np.arange(len(cuts))[:, None]
     left = cuts[rows, order, None]
     width = width[rows, order, None]
-    unit_nodes, unit_weights = _unit_rule(pieces)
+    unit_nodes, unit_weights = _unit_rule(ceil(pieces), round(_ORDER * min(pieces, 1)))
     shape = (len(cuts), order.shape[1] * len(unit_nodes))
     return (left + width * unit_nodes).reshape(shape), (width * unit_weights).reshape(shape)
 
 
-def ragged_panels(cuts: Floats, order: int = 16) -> tuple[Indices, Floats, Floats]:
+def ragged_panels(cuts: Floats, order: int = _ORDER) -> tuple[Indices, Floats, Floats]:
     """As `panels`, without the empty ones: each panel's row, and its `order` nodes and weights."""
     cuts = np.sort(cuts, axis=1)
     widths = np.diff(cuts)
@@ -48,7 +50,7 @@ def ragged_panels(cuts: Floats, order: int = 16) -> tuple[Indices, Floats, Float
 
 
 @cache
-def _unit_rule(pieces: int, order: int = 16) -> tuple[Floats, Floats]:
+def _unit_rule(pieces: int, order: int) -> tuple[Floats, Floats]:
     """On [0, 1], with `order` nodes a piece."""
     nodes, weights = np.polynomial.legendre.leggauss(order)
     spread_out = (np.arange(pieces)[:, None] + (nodes + 1) / 2).ravel() / pieces

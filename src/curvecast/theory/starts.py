@@ -8,6 +8,7 @@ import numpy as np
 from curvecast.arrays import Floats
 from curvecast.gaussian.scenario import Scenario
 from curvecast.gaussian.teachers import LinearPart
+from curvecast.learners.losses import LogisticLoss
 from curvecast.theory.levels import Levels
 from curvecast.theory.square_loss import square_loss_state, squared_residual
 from curvecast.theory.state import Hats
@@ -15,6 +16,9 @@ from curvecast.theory.unknowns import Points
 
 _RIGID = 1e9
 """The stiffness that stands for a hard constraint's."""
+_LOGISTIC_STIFFNESS = 0.05
+_LOGISTIC_TARGET = 6.0
+"""Where trained margins tend to lie, the logistic loss is a soft spring to a far target."""
 
 
 @dataclass(frozen=True)
@@ -32,15 +36,19 @@ class Starts:
         slope, leftover, _ = self.scenario.linear_part
         n = points.n
         stiffness = self.scenario.typical_stiffness
+        target = 1.0
         if self.hard:  # Only the samples on the margin count, and they are fewer than the rank.
             n = n / (1 + n / self.levels.rank)
             stiffness = _RIGID
+        elif isinstance(self.scenario.learner.loss, LogisticLoss):
+            stiffness = _LOGISTIC_STIFFNESS
+            target = _LOGISTIC_TARGET
         lam = (points.lam + self._ridge_equivalent) / (stiffness * self.levels.unit)
         ridge = square_loss_state(self.levels, slope, leftover, n, lam)
         squared_error = squared_residual(ridge, LinearPart(slope, leftover, 0.0))
         per_sample = stiffness / (1 + ridge.V)
         V_hat = n * per_sample
-        hats = Hats(V_hat, V_hat * per_sample * squared_error, V_hat * slope)
+        hats = Hats(V_hat, V_hat * per_sample * squared_error * target**2, V_hat * slope * target)
         if on_corner and not self.hard:  # A few of the samples there resist any move.
             return hats._replace(V=V_hat / np.minimum(ridge.V + np.sqrt(ridge.q), 1))
         return hats

@@ -1,6 +1,8 @@
 """The self-consistent equations (2.8): the fixed point of a channel and a student, by Newton."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,8 +15,12 @@ from curvecast.theory.state import Hats, State
 from curvecast.theory.students.base import Student
 from curvecast.theory.unknowns import Points, Unknowns
 
+_Residual: TypeAlias = Callable[[Floats, Points], Floats]
+
 _SENSITIVE = 50.0
 """Points that magnify the quadrature's error more than this are solved again, carefully."""
+_ROUGH_PIECES = 0.5
+_TANGENT_STEP = 1e-6
 
 
 class _Precision(NamedTuple):
@@ -29,7 +35,7 @@ class _Precision(NamedTuple):
     """What is added to the state's variances, as a share of the field's."""
 
 
-_ANALYTIC = _Precision(1e-7, 1e9, difference=None, refinement=3, least_variance=0)
+_ANALYTIC = _Precision(3e-7, 1e9, difference=None, refinement=3, least_variance=0)
 _KNOWN_BENDS = _Precision(1e-7, 1e9, difference=1e-5)
 _TEMPERED = _Precision(1e-4, 1e6, difference=1e-4)
 _TEMPERED_SLOPES = _TEMPERED._replace(difference=None)
@@ -56,6 +62,9 @@ class System:
         points = Points(np.arange(len(n)), n, lam, lam)
         tolerance = self._precision.tolerance
 
+        def rough(unknowns: Floats, rows: Indices) -> tuple[Floats, Floats]:
+            return self._by_slopes(unknowns, points.at(rows), _ROUGH_PIECES)
+
         def quick(unknowns: Floats, rows: Indices) -> tuple[Floats, Floats]:
             return self.linearised(unknowns, points.at(rows), careful=False)
 
@@ -66,7 +75,10 @@ class System:
             easier = self._starts.eased(points.at(rows), distance)
             return self.linearised(unknowns, easier, careful=True)
 
-        roots, sensitivity = newton(quick, self.start(points), points.number, tolerance=tolerance)
+        start = self.start(points)
+        if self._precision.difference is None:  # Only the last step needs all the nodes.
+            start, _ = newton(rough, start, points.number, tolerance=np.sqrt(tolerance))
+        roots, sensitivity = newton(quick, start, points.number, tolerance=tolerance)
         if len(rows := np.flatnonzero(sensitivity > _SENSITIVE)):
             roots[rows], sensitivity[rows] = newton(careful, roots[rows], rows, tolerance=tolerance)
         if len(rows := np.flatnonzero(np.isnan(sensitivity))):
@@ -90,7 +102,11 @@ class System:
             self._channel.averages_at(state.at(at), points.n[at], points.number[at], pieces)
             for at in slices(len(unknowns), self._channel.batch)
         ]
-        averages = Averages(*np.hstack(batches))
+        return self._mismatch(Averages(*np.hstack(batches)), restraint, unknowns, points)
+
+    def _mismatch(
+        self, averages: Averages, restraint: Floats | float, unknowns: Floats, points: Points
+    ) -> Floats:
         residual = self._unknowns.of(averages.hats(points.n), points) - unknowns
         if self._unknowns.has_offset:
             # The mean force over its deviation, which keeps growing as the offset strays.
@@ -110,30 +126,32 @@ class System:
         if self._precision.difference is None:
             return self._by_slopes(unknowns, points, pieces)
         step = self._precision.difference / (1 if careful else 10)
-        return self._by_differences(unknowns, points, pieces, step, central=careful)
+        residual = partial(self.residual, pieces=pieces)
+        return _by_differences(residual, unknowns, points, step, central=careful)
 
-    def _by_slopes(self, unknowns: Floats, points: Points, pieces: int) -> tuple[Floats, Floats]:
+    def _by_slopes(self, unknowns: Floats, points: Points, pieces: float) -> tuple[Floats, Floats]:
+        if self._unknowns.has_offset:
+            along_tangent = partial(self._tangent_residual, pieces=pieces)
+            return _by_differences(along_tangent, unknowns, points, _TANGENT_STEP, central=False)
+        size = unknowns.shape[1]
         state, hats, _ = self._state(unknowns, points)
         averages, channel_slopes = self._channel.averages_with_slopes(state, pieces)
         student_slopes = self._student.slopes(hats, points.lam, tied=self._channel.tied)
         V_hat, q_hat, *free = points.n * averages.T
         new_hats = Hats(V_hat, q_hat, free[0] if free else V_hat)
-        slopes = points.n[:, None, None] * channel_slopes @ student_slopes
+        slopes = points.n[:, None, None] * channel_slopes[:, :size, :size] @ student_slopes
         jacobian = self._unknowns.jacobian(slopes, hats, new_hats, points)
-        return self._unknowns.of(new_hats, points) - unknowns, jacobian - np.eye(unknowns.shape[1])
+        return self._unknowns.of(new_hats, points) - unknowns, jacobian - np.eye(size)
 
-    def _by_differences(
-        self, unknowns: Floats, points: Points, pieces: int, step: float, *, central: bool
-    ) -> tuple[Floats, Floats]:
-        count, size = unknowns.shape
-        sides = [np.eye(size), -np.eye(size)] if central else [np.eye(size)]
-        moves = step * np.vstack([np.zeros(size), *sides])
-        moved = unknowns[:, None] + moves
-        repeated = points.at(np.repeat(np.arange(count), len(moves)))
-        residuals = self.residual(moved.reshape(-1, size), repeated, pieces).reshape(moved.shape)
-        ahead = residuals[:, 1 : size + 1]
-        behind = residuals[:, size + 1 :] if central else residuals[:, :1]
-        return residuals[:, 0], (ahead - behind).mT / (step * len(sides))
+    def _tangent_residual(self, unknowns: Floats, points: Points, pieces: float) -> Floats:
+        """`residual` for runs of a point and its small moves. It integrates once for each run."""
+        run = 1 + unknowns.shape[1]
+        state, _, restraint = self._state(unknowns, points)
+        unmoved = state.at(slice(None, None, run))
+        averages, slopes = self._channel.averages_with_slopes(unmoved, pieces)
+        overlaps = np.column_stack([state.V, state.q, state.m, state.offset]).reshape(-1, run, 4)
+        moved = averages[:, None] + (overlaps - overlaps[:, :1]) @ slopes.mT
+        return self._mismatch(Averages(*moved.reshape(-1, 4).T), restraint, unknowns, points)
 
     def _state(self, unknowns: Floats, points: Points) -> tuple[State, Hats, Floats | float]:
         """With the summed force that it takes to hold the offset."""
@@ -145,6 +163,20 @@ class System:
         state = state._replace(offset=self._channel.offset(state, np.sinh(unknowns[:, -1])))
         state, restraint = self._student.with_offset(state, hats, points.lam)
         return state, hats, restraint
+
+
+def _by_differences(
+    residual: _Residual, unknowns: Floats, points: Points, step: float, *, central: bool
+) -> tuple[Floats, Floats]:
+    count, size = unknowns.shape
+    sides = [np.eye(size), -np.eye(size)] if central else [np.eye(size)]
+    moves = step * np.vstack([np.zeros(size), *sides])
+    moved = unknowns[:, None] + moves
+    repeated = points.at(np.repeat(np.arange(count), len(moves)))
+    residuals = residual(moved.reshape(-1, size), repeated).reshape(moved.shape)
+    ahead = residuals[:, 1 : size + 1]
+    behind = residuals[:, size + 1 :] if central else residuals[:, :1]
+    return residuals[:, 0], (ahead - behind).mT / (step * len(sides))
 
 
 def _precision_for(channel: Channel, student: Student) -> _Precision:

@@ -37,7 +37,6 @@ class Channel(ABC):
 
     tied = False
     """Whether m̂ = V̂."""
-    knows_slopes = False
     batch = 256
     """How many points to take at once."""
 
@@ -48,6 +47,10 @@ class Channel(ABC):
         """b, from a number of order one."""
         labels = self.scenario.labels
         return labels.mean + standardised * np.sqrt(labels.variance)
+
+    @property
+    def knows_slopes(self) -> bool:
+        return False
 
     @property
     def knows_bends(self) -> bool:
@@ -85,10 +88,10 @@ class Channel(ABC):
         """`averages`, for a channel that needs the points' sizes, or their numbers for draws."""
         return self.averages(state, pieces)
 
-    def averages_with_slopes(self, state: State, pieces: int) -> tuple[Floats, Floats]:
-        """With `knows_slopes`: (V̂, q̂, m̂)/n, (points, 3), and its slopes in (V, q, m).
+    def averages_with_slopes(self, state: State, pieces: float) -> tuple[Floats, Floats]:
+        """With `knows_slopes`: the `Averages`, (points, 4), and their slopes in (V, q, m, b).
 
-        Those are (points, 3, 3). If `tied`, it is (V̂, q̂)/n, by (V, residual variance).
+        Those are (points, 4, 4). If `tied`, it is (V̂, q̂)/n, by (V, residual variance).
         """
         raise NotImplementedError
 

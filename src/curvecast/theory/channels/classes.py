@@ -1,7 +1,5 @@
 """Two classes. Given the standardised score x, the field is normal about alignment·x."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
@@ -27,6 +25,11 @@ class Classes(Channel):
         assert isinstance(self.scenario.teacher, BinaryTeacher)
         return self.scenario.teacher
 
+    @property
+    def knows_slopes(self) -> bool:
+        """At zero temperature, differences cost little and are safer at a corner."""
+        return self.scenario.beta < np.inf and self.teacher.symmetric and self.knows_bends
+
     def offset(self, state: State, standardised: Floats) -> Floats:
         mean = self.scenario.labels.mean
         if self.at_corner:
@@ -48,7 +51,49 @@ class Classes(Channel):
         labels = np.full(x.shape, label)
         return SampleNodes(labels, *response, weight * probability, by_score, weight * slope)
 
-    def _response(self, label: float, state: State, pieces: int) -> tuple[Response, Floats, Floats]:
+    def averages_with_slopes(self, state: State, pieces: float) -> tuple[Floats, Floats]:
+        positive, negative = (self._slopes_of_class(label, state, pieces) for label in (1.0, -1.0))
+        return positive[0] + negative[0], positive[1] + negative[1]
+
+    def _slopes_of_class(self, label: float, state: State, pieces: float) -> tuple[Floats, Floats]:
+        (_, _, force, stiffness), x, weight = self._response(label, state, pieces)
+        alignment = label * state.alignment[:, None]
+        spread = np.sqrt(state.q)[:, None]
+        field = alignment * x - label * self.scenario.threshold
+        # The class's probability Z₀, and its first three derivatives in label·field.
+        Z = np.array(self.teacher.likelihood(field, state.conditional_variance[:, None]))
+        # Stein's lemma turns a derivative in the score into these.
+        stein = x * Z[:3] - alignment * Z[1:]
+        weighted_force = weight * force
+        integrands = np.stack([weight * stiffness, weighted_force * force, weighted_force], axis=1)
+
+        def integrated(factors: Floats) -> Floats:
+            """m̂ meets the second factor. The other averages meet the first."""
+            table = integrands @ factors[:2].transpose(1, 2, 0)
+            return table[:, [0, 1, 2, 2], [0, 0, 1, 0]]
+
+        averages = integrated(Z)
+        by_log_spread = integrated(x * stein[:2]) - averages
+        # The conditional variance falls as alignment² rises, and acts as half a second derivative.
+        by_alignment = integrated(stein[1:])
+        slopes = np.empty((len(spread), 4, 4))
+        # ∂f/∂V = −f·stiffness. The stiffness itself can jump, so V̂ is integrated by parts first.
+        force_by_V = -weighted_force * stiffness
+        slopes[:, 0, 0] = -np.vecdot(force_by_V, stein[0]) / spread[:, 0]
+        slopes[:, 1, 0] = 2 * np.vecdot(force_by_V, force * Z[0])
+        slopes[:, 2, 0] = np.vecdot(force_by_V, Z[1])
+        slopes[:, 3, 0] = np.vecdot(force_by_V, Z[0])
+        slopes[:, :, 1] = (by_log_spread - alignment * by_alignment) / (2 * state.q[:, None])
+        slopes[:, :, 2] = label * by_alignment / spread
+        slopes[:, :, 3] = integrated(stein) / spread
+        self._add_thermal_slopes(slopes, stiffness, weight * Z[0])
+        averages[:, 2] *= label
+        slopes[:, 2] *= label
+        return averages, slopes
+
+    def _response(
+        self, label: float, state: State, pieces: float
+    ) -> tuple[Response, Floats, Floats]:
         cuts = self._cuts(state)
         spread = np.sqrt(state.q)
         return normal_response(self.loss, label, state.offset, spread, state.V, cuts, pieces)
@@ -70,38 +115,13 @@ class Margins(Classes):
             weight=2 * half.weight, by_score=2 * half.by_score, by_field=2 * half.by_field
         )
 
-    def averages_with_slopes(self, state: State, pieces: int) -> tuple[Floats, Floats]:
-        (_, _, force, stiffness), x, weight = self._response(1.0, state, pieces)
-        alignment = state.alignment[:, None]
-        spread = np.sqrt(state.q)
-        field = alignment * x
-        # The class's probability Z₀, and its first three derivatives in the field.
-        Z = self.teacher.likelihood(field, state.conditional_variance[:, None])
-        weighted_force = 2 * weight * force
-        # For each hat: the weighted function of the score, and which derivative of Z₀ it meets.
-        integrands = [(2 * weight * stiffness, 0), (weighted_force * force, 0), (weighted_force, 1)]
-        hermite = x * x - 1
-        # The conditional variance falls as alignment² rises, and acts as half a second derivative.
-        by_log_spread = [hermite * Z[k] - field * Z[k + 1] for k in (0, 1)]
-        by_alignment = [x * Z[k + 1] - alignment * Z[k + 2] for k in (0, 1)]
-
-        def integrated(factors: Sequence[Floats]) -> Floats:
-            return np.column_stack([np.vecdot(each, factors[k]) for each, k in integrands])
-
-        # ∂f/∂V = −f·stiffness. The stiffness itself can jump, so V̂ is integrated by parts first.
-        force_by_V = -weighted_force * stiffness
-        slopes = np.empty((len(spread), 3, 3))
-        slopes[:, 0, 0] = np.vecdot(force_by_V, alignment * Z[1] - x * Z[0]) / spread
-        slopes[:, 1, 0] = 2 * np.vecdot(force_by_V, force * Z[0])
-        slopes[:, 2, 0] = np.vecdot(force_by_V, Z[1])
-        turning = integrated(by_alignment)
-        slopes[:, :, 1] = (integrated(by_log_spread) - alignment * turning) / (2 * state.q[:, None])
-        slopes[:, :, 2] = turning / spread[:, None]
-        self._add_thermal_slopes(slopes, stiffness, 2 * weight * Z[0])
-        return integrated(Z), slopes
+    def averages_with_slopes(self, state: State, pieces: float) -> tuple[Floats, Floats]:
+        averages, slopes = self._slopes_of_class(1.0, state, pieces)
+        return 2 * averages, 2 * slopes
 
     def scores(self, state: State, *, trained: bool) -> ScoreNodes:
-        pieces = 64 if self.scenario.metric.rough else 1
+        metric = self.scenario.metric
+        pieces = 64 if metric.rough else 1
         if trained:
             response, x, weight = self._response(1.0, state, pieces)
             margin = response.fitted
@@ -115,6 +135,8 @@ class Margins(Classes):
         field = state.alignment[:, None] * x
         weight = weight * self.teacher.likelihood(field, state.conditional_variance[:, None])[0]
         ones = np.ones_like(margin)
+        if trained and metric.separable and not metric.rough:  # Only the margin matters.
+            return ScoreNodes(ones, margin, 2 * weight)
         label = np.hstack([ones, -ones])
         return ScoreNodes(label, np.hstack([margin, -margin]), np.tile(weight, 2))
 

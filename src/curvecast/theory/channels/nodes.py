@@ -33,7 +33,7 @@ class ScoreNodes(NamedTuple):
 
 
 def normal_response(
-    loss: Loss, label: Label, mean: Floats, spread: Floats, V: Floats, cuts: Floats, pieces: int
+    loss: Loss, label: Label, mean: Floats, spread: Floats, V: Floats, cuts: Floats, pieces: float
 ) -> tuple[Response, Floats, Floats]:
     """Nodes for a normal held-out score: the response, the standardised score, and the weights.
 

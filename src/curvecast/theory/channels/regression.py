@@ -54,7 +54,7 @@ class Residuals(Channel):
         by_score = weight * x / np.sqrt(state.residual_variance)[:, None]
         return SampleNodes(np.zeros_like(x), *response, weight, by_score, -by_score)
 
-    def _response(self, state: State, pieces: int) -> tuple[Response, Floats, Floats]:
+    def _response(self, state: State, pieces: float) -> tuple[Response, Floats, Floats]:
         mean = state.offset + self.scenario.threshold
         spread = np.sqrt(state.residual_variance)
         return normal_response(self.loss, 0.0, mean, spread, state.V, GAUSSIAN_CUTS, pieces)
@@ -65,7 +65,7 @@ class CentredResiduals(Residuals):
 
     knows_slopes = True
 
-    def averages_with_slopes(self, state: State, pieces: int) -> tuple[Floats, Floats]:
+    def averages_with_slopes(self, state: State, pieces: float) -> tuple[Floats, Floats]:
         (_, _, force, stiffness), x, weight = self._response(state, pieces)
         variance = state.residual_variance
         integrands = np.stack([stiffness, force**2], axis=1) * weight[:, None]
