@@ -18,6 +18,7 @@ NAMES = (
     "audit",
     "items",
     "decisions",
+    "choosing",
     "scaling",
     "cluster",
     "command",

@@ -15,6 +15,7 @@ from .forecasting.calls import extrapolate as extrapolate
 from .forecasting.calls import forecast as forecast
 from .forecasting.calls import measure as measure
 from .forecasting.calls import samples_needed as samples_needed
+from .forecasting.choosing.next_rows import next_rows as next_rows
 from .forecasting.comparing import compare as compare
 from .forecasting.forecaster import Forecaster as Forecaster
 from .gaussian.custom_teacher import ClassChannel as ClassChannel
@@ -29,6 +30,7 @@ from .learners.class_weighted import ClassWeighted as ClassWeighted
 from .learners.custom_loss import CustomLoss as CustomLoss
 from .learners.each_label import EachLabel as EachLabel
 from .learners.penalties import CustomPenalty as CustomPenalty
+from .results.batch import Batch as Batch
 from .results.comparison import Comparison as Comparison
 from .results.curve import Curve as Curve
 from .results.flow import Flow as Flow

@@ -34,6 +34,10 @@ class Problem:
         return self if metric is self.metric else replace(self, metric=metric)
 
     @cached_property
+    def on_random_rows(self) -> Self:
+        return self if self.data.at_random is None else replace(self, data=self.data.random_part)
+
+    @cached_property
     def penalty_guide(self) -> Metric:
         """The metric whose least gives the best lam."""
         if self.metric.steers_penalty and not self.tunes_threshold:
@@ -64,6 +68,7 @@ class Problem:
             "an estimator": self.has_estimator,
             "softmax": self.is_softmax,
             "groups": self.data.groups is not None,
+            "at_random": self.data.at_random is not None,
             "so many sparse rows": self.data.is_sparse,
             "l1": self.learner.penalty is not None,
         }

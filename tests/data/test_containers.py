@@ -90,7 +90,7 @@ def test_only_the_unlabelled_chunks_in_use_are_computed(rows, monkeypatch):
         computed.append(len(chunk))
         return chunk
 
-    monkeypatch.setattr("curvecast.data.unlabelled._MOST_ROWS", 2)
+    monkeypatch.setattr("curvecast.forecasting.choosing.sampling._MOST_ROWS", 2)
     extra = da.from_array(X, chunks=(10, 4)).map_blocks(noting, meta=X[:0])
     cc.Forecaster(X, y, unlabelled=extra)
     assert computed == [10, 10]

@@ -61,7 +61,7 @@ class Calibration:
     trusted_noise: float
     """The pilot's relative noise at which the learner's own slope counts half."""
     pace_fading: float
-    """The power of the size with which the learner's own pace fades."""
+    """The power of the size with which an estimator's own pace fades."""
     pace_leeway: float
     """For quantities, the theory's fall is at most this multiple of the learner's own."""
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import boxcox
 
 from curvecast.arrays import TINY, Floats
 from curvecast.beyond.calibration import Calibration
@@ -18,7 +19,7 @@ _RATE_RESOLUTION = 0.5
 class OwnCourse(NamedTuple):
     """The power law through the last step that levels off at the training error.
 
-    Its pace fades too: a learner that fits its rows exactly shows no floor, but has one.
+    An estimator's pace fades too: one that fits its rows exactly shows no floor, but has one.
     """
 
     floor_share: float
@@ -55,8 +56,9 @@ class OwnCourse(NamedTuple):
         noise = np.nan_to_num(last.relative_noise)
         trust = 1 / (1 + (noise / tuned.trusted_noise) ** 2)
         power = min(power, _STEEPEST_POWER)
-        return cls(float(floor_share), float(power), float(trust), tuned.pace_fading)
+        fading = tuned.pace_fading * problem.has_estimator
+        return cls(float(floor_share), float(power), float(trust), fading)
 
     def fall(self, multiples: Floats) -> Floats:
-        way = (1 - multiples**-self.fading) / self.fading
+        way = boxcox(multiples, -self.fading)  # Their logarithm, without fading.
         return -np.log(self.floor_share + (1 - self.floor_share) * np.exp(-self.power * way))

@@ -47,7 +47,7 @@ def _numbers_of(problem: Problem, rows: Indices) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             given = rows_of(data.given, rows)
-            return _as_numbers(_before_last_step(problem.learner.estimator, given, labels))
+            return as_numbers(_before_last_step(problem.learner.estimator, given, labels))
     except Exception:  # The steps are the user's. The real fits report whatever they raise.
         return None
 
@@ -60,7 +60,8 @@ def _before_last_step(estimator: Any, given: Any, labels: Any) -> Any:
     return clone(estimator[:-1]).fit_transform(given, labels)
 
 
-def _as_numbers(rows: Any) -> Any:
+def as_numbers(rows: Any) -> Any:
+    """A dense or sparse matrix without gaps, from any rows that an estimator may take."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     from curvecast.data.tables.encoder import TableEncoder

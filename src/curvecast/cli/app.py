@@ -12,6 +12,7 @@ from curvecast.cli.compare import compare
 from curvecast.cli.demo import demo
 from curvecast.cli.extrapolate import extrapolate
 from curvecast.cli.forecast import forecast
+from curvecast.cli.next import next_rows
 from curvecast.cli.solve import solve
 from curvecast.cli.terminal import allow_any_encoding, say, silence
 
@@ -22,8 +23,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (forecast, compare, extrapolate, solve, demo):
-    app.command()(command)
+for command in (forecast, next_rows, compare, extrapolate, solve, demo):
+    app.command("next" if command is next_rows else None)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -118,6 +118,9 @@ class Reading(Layout):
         str | None, Option(help="A column such as patient_id, whose rows are held out together.")
     ] = None
     weight: Annotated[str | None, Option(help="A column of weights for training.")] = None
+    at_random: Annotated[
+        str | None, Option(help="A column that marks the random rows, if the others were chosen.")
+    ] = None
     drop: Annotated[Names, Option(help="A column to leave out. Repeatable.")] = None
     categorical: Annotated[
         Names, Option(help="A column whose numbers are categories. Repeatable.")

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from curvecast.checks import as_array, as_numeric
+from curvecast.checks import as_array, as_numeric, with_dense_chunks
+from curvecast.data.at_random import PURPOSE, as_at_random, find_mark
 from curvecast.data.dense import can_stream
 from curvecast.data.labels import require_label_for_each, warn_if_indexes_disagree
 from curvecast.data.rows import Rows
@@ -19,6 +20,7 @@ from curvecast.resources import free_memory, require_memory
 
 _FRAME_SHARE_OF_MEMORY = 0.4
 _BYTES_A_CELL = 40
+_PURPOSES = {"groups": "the groups", "sample_weight": "the weights", "at_random": PURPOSE}
 
 
 def normalised(rows: Rows, *, needs_numbers: bool) -> Rows:
@@ -37,11 +39,15 @@ def normalised(rows: Rows, *, needs_numbers: bool) -> Rows:
     rows = replace(rows, X=X, y=y, drop=find_columns("drop", rows.drop, X))
     rows = replace(rows, categorical=find_columns("categorical", rows.categorical, X))
     rows = replace(rows, missing=_as_missing(rows))
-    for name in ("groups", "sample_weight"):
+    if is_frame(X) and (mark := find_mark(X.columns)) is not None:
+        rows = _used_for(rows, mark, PURPOSE)
+        rows = rows if rows.at_random is not None else replace(rows, at_random=mark)
+    for name in _PURPOSES:
         rows = _with_aside(rows, name)
+    rows = replace(rows, at_random=as_at_random(rows.at_random, _count("y", y)))
     warn_if_indexes_disagree(X, given_y)
     if rows.unlabelled is not None:
-        rows = replace(rows, unlabelled=_beside(X, "unlabelled", _plain(rows.unlabelled)))
+        rows = replace(rows, unlabelled=_as_pool(X, _plain(rows.unlabelled)))
     if rows.test is None:
         return rows
     test_X, test_y = as_test_pair(rows.test)
@@ -139,20 +145,33 @@ def _as_missing(rows: Rows) -> Any:
 
 
 def _with_aside(rows: Rows, argument: str) -> Rows:
-    """Groups and weights may be named as a column, which is then no feature."""
+    """What is said of each row may be named as a column, which is then no feature."""
     values = getattr(rows, argument)
-    changes: dict[str, Any] = {}
     if isinstance(values, str):
         if not is_frame(rows.X):
             raise InputError(f"{argument} names the column {values!r}, but X is no frame.")
         (name,) = find_columns(argument, values, rows.X)
         values = rows.X[name]
-        changes["drop"] = tuple(dict.fromkeys([*rows.drop, name]))
-        purpose = "the groups" if argument == "groups" else "the weights"
-        changes["purposes"] = {**rows.purposes, name: purpose}
-    changes[argument] = values = _plain(values)
+        rows = _used_for(rows, name, _PURPOSES[argument])
+    values = _plain(values)
     warn_if_indexes_disagree(rows.X, values, argument)
-    return replace(rows, **changes)
+    return replace(rows, **{argument: values})
+
+
+def _used_for(rows: Rows, name: Hashable, purpose: str) -> Rows:
+    drop = tuple(dict.fromkeys([*rows.drop, name]))
+    return replace(rows, drop=drop, purposes={**rows.purposes, name: purpose})
+
+
+def _as_pool(X: Any, rows: Any) -> Any:
+    """In the container of X, or one like it. What is on disk or on a cluster is left unread."""
+    if hasattr(rows, "compute_chunk_sizes"):
+        return with_dense_chunks(rows.compute_chunk_sizes() if np.isnan(rows.size) else rows)
+    if sparse.issparse(rows):
+        return sparse.csr_array(rows)
+    if _count("unlabelled", rows) and (is_frame(X) or isinstance(X, np.ndarray)):
+        rows = _container("unlabelled", rows, getattr(X, "ndim", 0) == 2, stays_lazy=False)
+    return _beside(X, "unlabelled", rows)
 
 
 def _beside(X: Any, name: str, other: Any) -> Any:

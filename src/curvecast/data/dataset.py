@@ -1,14 +1,17 @@
 """Rows as a model gets them, and their targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import Floats, Indices, Mask
+from curvecast.data.rows import rows_of
 from curvecast.data.task import Task
+
+_FOR_EACH_ROW = ("targets", "sample_weight", "groups", "given", "features")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +22,8 @@ class Dataset:
     sample_weight: Floats | None = None
     groups: Indices | None = None
     """A number for each row. Rows that share one are trained on or held out together."""
+    at_random: Mask | None = None
+    """If some rows were chosen: the others, which alone may be scored."""
 
     steps: tuple[Any, ...] = ()
     """The transformers that turn the user's X into `given`."""
@@ -59,7 +64,21 @@ class Dataset:
 
     @property
     def scored_targets(self) -> Floats:
-        return self.targets if self.test is None else self.test.targets
+        if self.test is not None:
+            return self.test.targets
+        return self.targets if self.at_random is None else self.targets[self.at_random]
+
+    @cached_property
+    def random_part(self) -> "Dataset":
+        """Without the rows that were chosen."""
+        if self.at_random is None:
+            return self
+        rows = np.flatnonzero(self.at_random)
+        parts = {name: getattr(self, name) for name in _FOR_EACH_ROW}
+        kept = {name: rows_of(part, rows) for name, part in parts.items() if part is not None}
+        if self.groups is not None:
+            kept["groups"] = np.unique(kept["groups"], return_inverse=True)[1]
+        return replace(self, at_random=None, **kept)
 
     @cached_property
     def all_targets(self) -> Floats:

@@ -1,8 +1,11 @@
 """Rows as a user gives them, with all that is said about them."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
 
 from curvecast.arrays import Indices
 from curvecast.errors import CurvecastWarning
@@ -20,6 +23,18 @@ class Origin:
     notes: tuple[str, ...] = ()
     """What was read, skipped and guessed, a sentence each. None quotes a cell."""
     warnings: tuple[CurvecastWarning, ...] = ()
+    other_paths: tuple[str, ...] = ()
+    """Those of the labels, the test rows and the unlabelled rows."""
+
+
+class Form(NamedTuple):
+    """How a table's unlabelled rows are written down, for someone to label them."""
+
+    cells: Callable[[Indices], Any]
+    """From positions among those rows to a frame of their cells, as they stand in the file."""
+    labels: Sequence[str]
+    """The columns to fill in."""
+    separator: str = ","
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -31,6 +46,8 @@ class Rows:
     y: Any
     sample_weight: Any = None
     groups: Any = None
+    at_random: Any = None
+    """Which rows were drawn at random, if the others were chosen. It may name a column."""
     test: Any = None
     """(X, y) of rows to score on."""
     unlabelled: Any = None
@@ -44,6 +61,7 @@ class Rows:
     image_shape: tuple[int, ...] | None = None
     """What each row of an array was flattened from."""
     origin: Origin | None = None
+    form: Form | None = None
 
     @property
     def label_name(self) -> Any:
@@ -52,8 +70,9 @@ class Rows:
 
     def only(self, chosen: Indices) -> Self:
         """With these of the labelled rows alone."""
-        parts = {name: getattr(self, name) for name in ("X", "y", "sample_weight", "groups")}
-        kept = {name: rows_of(part, chosen) for name, part in parts.items() if part is not None}
+        names = ("X", "y", "sample_weight", "groups", "at_random")
+        parts = {name: getattr(self, name) for name in names}
+        kept = {name: rows_of(part, chosen) for name, part in parts.items() if np.ndim(part)}
         return replace(self, **kept)
 
     def __repr__(self) -> str:
@@ -67,3 +86,14 @@ def rows_of(given: Any, rows: Indices) -> Any:
     if isinstance(given, list | tuple):
         return [given[row] for row in rows]
     return (given.tocsr() if hasattr(given, "tocsr") else given)[rows]
+
+
+def stacked(first: Any, second: Any) -> Any:
+    """Rows of one kind, one set after the other."""
+    if hasattr(first, "iloc"):
+        import pandas as pd
+
+        return pd.concat([first, second], ignore_index=True)
+    if sparse.issparse(first) or sparse.issparse(second):
+        return sparse.vstack([sparse.csr_array(first), sparse.csr_array(second)], format="csr")
+    return [*first, *second] if isinstance(first, list | tuple) else np.concatenate([first, second])

@@ -19,7 +19,10 @@ from curvecast.forecasting.preparing import problem_of
 from curvecast.inside.choice import heights_of
 from curvecast.learners.estimators import is_estimator, takes_gram_matrix, task_of
 
-_OF_ROWS = ("sample_weight", "groups", "test", "unlabelled", "drop", "categorical", "missing")
+_OF_ROWS = (
+    *("sample_weight", "groups", "at_random", "test", "unlabelled"),
+    *("drop", "categorical", "missing"),
+)
 
 
 def audit_of(X: Any, y: Any, options: Options) -> Audit:
@@ -48,6 +51,8 @@ def audit_of(X: Any, y: Any, options: Options) -> Audit:
         item_map=partial(_item_map, options),
         trial=partial(_trial, options),
     )
+    if policy.is_gram and not (rows.unlabelled is None and rows.at_random is None):
+        raise InputError("A Gram matrix takes no unlabelled rows and no at_random. Pass the rows.")
     task_name = task_of(estimator, options["task"])
     try:
         return (audited_by_sample if is_lazy_frame(rows.X) else audited)(rows, task_name, policy)

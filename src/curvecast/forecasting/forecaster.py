@@ -22,6 +22,7 @@ from curvecast.errors import (
 )
 from curvecast.forecasting import notes
 from curvecast.forecasting.auditing import audit_of
+from curvecast.forecasting.choosing.saving import with_saving
 from curvecast.forecasting.from_scores import ScoreForecaster
 from curvecast.forecasting.goals import as_price, checked_goal, is_in_percent
 from curvecast.forecasting.options import DEFAULTS, Options, checked
@@ -41,8 +42,8 @@ TRIALS = 20
 class Forecaster:
     """Audits, prepares and decomposes the rows once, and then answers any question about them.
 
-    Equations give a linear model's curve, and nothing is trained. Softmax, `l1`, `groups` and an
-    `estimator` are fitted inside the rows in hand instead, and `Curve.method` is then "resampled".
+    Equations give a linear model's curve, and nothing is trained. Softmax, `l1`, `groups`,
+    `at_random` and an `estimator` take real fits to the rows in hand: `Curve.method` says which.
 
     Args:
         X: A row for each sample: a frame of pandas, polars, Arrow or Dask, an array, a sparse
@@ -65,10 +66,13 @@ class Forecaster:
         scoring: A scikit-learn scorer or its name, or an operating point such as
             "recall@specificity=0.9", in place of `metric`. See `Curve.score`.
         groups: A name for each row, or a column's name. Whole groups are trained on or held out.
+        at_random: Which rows were drawn at random, or a column's name, if `next_rows` chose the
+            others. All rows train, and only these are scored. A column at_random is found alone.
         time: A column's name, or a time for each row: the model is scored on the later rows.
             "auto" does so where dates show drift, and None never does.
         test: (X, y) of other rows to score on.
-        unlabelled: Rows that the model will meet. It warns if they are plainly unlike those of X.
+        unlabelled: Rows that the model will meet. X must be a random sample of their kind, and
+            a plan says what choosing among them would save.
         keep: Columns that the audit must leave as they are.
         drop: Columns to leave out.
         categorical: Columns whose numbers are categories.
@@ -94,7 +98,7 @@ class Forecaster:
         with self._working("Reading the rows"):
             self.study = Study.of(audit_of(X, y, options), options, self._warnings)
             """Its workings, which a comparison shares. They are not for users, and may change."""
-            for finding in self.study.audit.findings:
+            for finding in (*self.study.audit.findings, *self.study.findings_on_sampling):
                 if finding.is_warning:
                     warn(str(finding), FindingWarning)
 
@@ -186,7 +190,7 @@ class Forecaster:
 
             def plan_of(own: Study) -> Plan:
                 curve = notes.described(own, own.planner.curve(number, n, advance))
-                return own.planner.plan(number, replace(curve, **shown))
+                return with_saving(own, own.planner.plan(number, replace(curve, **shown)))
 
             plan = plan_of(study)
             if plan.more != 0 and not plan.curve.alarms and self._boosted:

@@ -29,6 +29,7 @@ class Options(TypedDict, total=False):
     metric: MetricArgument
     scoring: Any
     groups: Any
+    at_random: Any
     time: Any
     test: Any
     unlabelled: Any
@@ -63,6 +64,7 @@ DEFAULTS = Options(
     metric="auto",
     scoring=None,
     groups=None,
+    at_random=None,
     time="auto",
     test=None,
     unlabelled=None,
@@ -86,9 +88,7 @@ _EXCLUSIVE = (
     ("estimator", "intercept", "it has its own"),
     ("estimator", "l1", "it has its own penalty"),
     ("estimator", "kernel", "it gets X as it is given"),
-    ("estimator", "unlabelled", "they are checked in a linear model's features"),
     ("kernel", "l1", "a kernel has no columns to select"),
-    ("kernel", "unlabelled", "the kernel is that of the rows of X"),
 )
 
 

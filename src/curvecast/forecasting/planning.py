@@ -89,8 +89,8 @@ class Planner:
         search = self._search_for(goal)
         wanted = self.projection.metric.flipped(goal)
         status = self._status(goal)
-        if curve.alarms and status == "reachable":
-            status = "cannot_tell"  # Flattered figures can show a goal out of reach, but not met.
+        if curve.alarms:
+            status = "cannot_tell"
         earliest = _settles(search.n, search.low, wanted)
         if status == "cannot_tell":
             # A band that never meets the goal proves no more than that it is out of reach today.

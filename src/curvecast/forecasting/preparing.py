@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from curvecast.arrays import Indices
-from curvecast.data.audit.state import Audit
+from curvecast.arrays import Floats, Indices, Mask
+from curvecast.data.audit.state import FEWEST_SCORED, Audit
 from curvecast.data.dataset import Dataset
 from curvecast.data.preparation import with_features, with_sparse_features
 from curvecast.data.rows import rows_of
-from curvecast.data.unlabelled import check_population
 from curvecast.errors import InputError
 from curvecast.forecasting.options import Options
 from curvecast.forecasting.steps import Inputs, transformed
@@ -32,9 +31,7 @@ def problem_of(audit: Audit, options: Options) -> Problem:
     learner = _learner(data, options)
     metric = _metric(data, options, learner)
     is_linear = learner.estimator is None
-    takes_unlabelled = is_linear and options["kernel"] is None and not audit.items
-    inputs = _inputs(audit, takes_unlabelled=takes_unlabelled)
-    steps, inputs = transformed(inputs, audit, options, learner.estimator)
+    steps, inputs = transformed(_inputs(audit), audit, options, learner.estimator)
     data = replace(data, steps=steps, given=inputs.X)
     if data.test is not None:
         data = replace(data, test=replace(data.test, given=inputs.test))
@@ -43,8 +40,6 @@ def problem_of(audit: Audit, options: Options) -> Problem:
             data = with_sparse_features(data)
         else:
             data = with_features(data, inputs.X, kernel=options["kernel"])
-    if inputs.unlabelled is not None:
-        check_population(data.given, inputs.unlabelled)
     has_threshold = is_linear and len(data.task.classes) == 2 and metric.of_counts is not None
     return Problem(
         data,
@@ -83,13 +78,29 @@ def _labelled(audit: Audit) -> Dataset:
         targets=audit.targets[audit.trained],
         sample_weight=None if weight is None else weight[audit.trained],
         groups=None if groups is None else np.unique(groups[audit.trained], return_inverse=True)[1],
+        at_random=_at_random(audit),
         test=test,
         later=len(audit.later),
         drift=audit.drift,
     )
 
 
-def _inputs(audit: Audit, *, takes_unlabelled: bool) -> Inputs:
+def _at_random(audit: Audit) -> Mask | None:
+    if audit.rows.at_random is None or (mask := audit.rows.at_random[audit.trained]).all():
+        return None
+    if not can_score(audit.targets[audit.trained[mask]]):
+        raise InputError(
+            f"at_random marks {mask.sum():,} of the {len(mask):,} labelled rows as random. Scoring "
+            f"a model takes {FEWEST_SCORED}, not all with one label. Label more rows at random."
+        )
+    return mask
+
+
+def can_score(targets: Floats) -> bool:
+    return len(targets) >= FEWEST_SCORED and bool(np.ptp(targets, axis=0).any())
+
+
+def _inputs(audit: Audit) -> Inputs:
     rows = audit.rows
 
     def chosen(X: Any, positions: Indices, count: int) -> Any:
@@ -104,7 +115,7 @@ def _inputs(audit: Audit, *, takes_unlabelled: bool) -> Inputs:
     elif audit.test_targets is not None and len(audit.tested):
         test = chosen(rows.test[0], audit.tested, len(audit.test_targets))
     X = chosen(rows.X, audit.trained, len(audit.targets))
-    return Inputs(X, test, rows.unlabelled if takes_unlabelled else None)
+    return Inputs(X, test)
 
 
 def _learner(data: Dataset, options: Options) -> Learner:
@@ -141,9 +152,7 @@ def _metric(data: Dataset, options: Options, learner: Learner) -> Metric:
         metric = as_metric(options["metric"], data.task, learner.loss, variance)
         if callable(options["metric"]):
             require_lower_is_better(metric, targets)
-    methods = ("predict_proba", "decision_function")
-    gives_scores = learner.estimator is None or any(hasattr(learner.estimator, m) for m in methods)
-    if metric.needs_scores and not gives_scores:
+    if metric.needs_scores and not learner.gives_scores:
         raise InputError(f"{metric.name} needs scores, but {learner.name} only predicts classes.")
     if data.test is not None and np.isnan(metric.baseline(data.task, targets)):
         raise InputError(f"{metric.name} is not defined on the scored rows. Do they lack a class?")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from curvecast.arrays import Floats, Progress
+from curvecast.beyond.after_chosen import AfterChosen
 from curvecast.beyond.calibration import CALIBRATION, Calibration
 from curvecast.beyond.extrapolator import ENOUGH_EVIDENCE, Extrapolator, hypotheses_of
 from curvecast.beyond.hypotheses import Hypotheses
@@ -52,7 +53,8 @@ class Projection:
 
     @cached_property
     def floor(self) -> float:
-        return proven_floor(self.heights.pilot)
+        fair = self.heights if self.problem.data.at_random is None else self._after_chosen.of_random
+        return proven_floor(fair.pilot)
 
     @cached_property
     def shown_error(self) -> float:
@@ -173,7 +175,10 @@ class Projection:
             nearest = [self.heights.estimate(largest, each) for each in penalties]
             if nearest[0].test_error < 0:
                 return nearest
-        return self._extrapolator.estimates(n, lam)
+        if self.problem.data.at_random is None or n.max() <= self.rows:
+            return self._extrapolator.estimates(n, lam)
+        today = self._extrapolator.estimates(np.minimum(n, self.rows), lam)
+        return self._after_chosen.carried(today, n, lam)
 
     def _peak_noise(self, n: Floats, lam: Floats | None) -> Floats:
         pilot = self.heights.pilot
@@ -194,3 +199,7 @@ class Projection:
     @cached_property
     def _extrapolator(self) -> Extrapolator:
         return Extrapolator(self.heights, self.hypotheses, self.calibration)
+
+    @cached_property
+    def _after_chosen(self) -> AfterChosen:
+        return AfterChosen(self.problem, self.calibration)

@@ -19,20 +19,27 @@ _OF_AN_EVEN_SHARE = 0.5
 """Among many classes, each has under a tenth of the rows."""
 
 
+def rare_classes(data: Dataset) -> Indices:
+    """Their positions among the classes, the rarest first."""
+    counts = _counts_in_hand(data)
+    order = np.argsort(counts, kind="stable")
+    return order[counts[order] < min(_RARE_SHARE, _OF_AN_EVEN_SHARE / len(counts)) * counts.sum()]
+
+
 def rare_share(data: Dataset) -> float | None:
     """That of the rarest class, if it is rare."""
-    if not data.task.is_classification:
+    if not (data.task.is_classification and len(rare_classes(data))):
         return None
     counts = _counts_in_hand(data)
-    share = float(counts.min() / counts.sum())
-    return share if share < min(_RARE_SHARE, _OF_AN_EVEN_SHARE / len(counts)) else None
+    return float(counts.min() / counts.sum())
 
 
 def rare_class_finding(heights: Heights, lam: float | None) -> Finding:
     problem = heights.problem
     counts = _counts_in_hand(problem.data)
     rarest = "rarer" if problem.task.has_two_classes else "rarest"
-    text = f"Only {counts.min():,} of the {counts.sum():,} rows are of the {rarest} class"
+    rows = "rows" if problem.data.at_random is None else "random rows"
+    text = f"Only {counts.min():,} of the {counts.sum():,} {rows} are of the {rarest} class"
     has_several = problem.task.has_several_labels
     if has_several:
         text = f"On average a label has only {counts.min():,} of the {problem.data.in_hand:,} rows"
@@ -61,4 +68,6 @@ def rare_class_finding(heights: Heights, lam: float | None) -> Finding:
 
 
 def _counts_in_hand(data: Dataset) -> Indices:
-    return data.class_counts + (data.test.class_counts if data.test and data.later else 0)
+    return data.random_part.class_counts + (
+        data.test.class_counts if data.test and data.later else 0
+    )

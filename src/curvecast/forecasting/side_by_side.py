@@ -18,7 +18,7 @@ from curvecast.forecasting.options import DEFAULTS, Options
 from curvecast.forecasting.study import Study
 from curvecast.learners.estimators import final_step
 
-_OF_A_LINEAR_MODEL = ("loss", "lam", "l1", "intercept", "kernel", "unlabelled", "method")
+_OF_A_LINEAR_MODEL = ("loss", "lam", "l1", "intercept", "kernel", "method")
 _SAME_SAMPLES = "The files must hold the same samples, in the same order."
 
 
@@ -44,7 +44,8 @@ def forecasters_of(
     audits = [each.study.audit for each in forecasters.values()]
     for name, forecaster in forecasters.items():
         study = forecaster.study
-        if any(finding.is_about_rows for each in audits for finding in each.findings):
+        is_marked = any(each.rows.at_random is not None for each in audits)
+        if is_marked or any(finding.is_about_rows for each in audits for finding in each.findings):
             with about(name):
                 shared = _on_shared_rows(study.audit, audits)
                 forecaster.study = Study(shared, study.options, study.warnings)
@@ -154,8 +155,10 @@ def _on_shared_rows(own: Audit, audits: list[Audit]) -> Audit:
         counted = np.r_[finest.trained, finest.later]
         findings = [each for each in findings if each.kind != "copies"]
         findings += [each for each in finest.findings if each.kind == "copies"]
+    marks = next((each.rows.at_random for each in audits if each.rows.at_random is not None), None)
     return replace(
         own,
+        rows=replace(own.rows, at_random=marks),
         groups=next((each.groups for each in audits if each.groups is not None), None),
         trained=np.setdiff1d(counted, later),
         later=np.intersect1d(counted, later),

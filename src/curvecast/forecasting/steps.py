@@ -1,7 +1,7 @@
 """The transformers between a user's rows and the model. `Curve.estimator` starts with the same."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,18 +22,21 @@ _PROBED_ROWS = 100
 class Inputs(NamedTuple):
     X: Any
     test: Any
-    unlabelled: Any
 
     def through(self, step: Any, labels: Any) -> "Inputs":
         """It fits the step, to X alone."""
         X = step.fit_transform(self.X, labels)
-        others = []
-        for name, rows in (("test", self.test), ("unlabelled", self.unlabelled)):
-            try:
-                others.append(None if rows is None else step.transform(rows))
-            except (ValueError, KeyError) as error:
-                raise InputError(f"{name}: {error}") from None
-        return Inputs(X, *others)
+        return Inputs(X, None if self.test is None else passed("test", self.test, [step]))
+
+
+def passed(name: str, rows: Any, steps: Sequence[Any]) -> Any:
+    """Through steps that were fitted to other rows."""
+    try:
+        for step in steps:
+            rows = step.transform(rows)
+    except (ValueError, KeyError) as error:
+        raise InputError(f"{name}: {error}") from None
+    return rows
 
 
 def transformed(
@@ -50,7 +53,8 @@ def transformed(
     if audit.is_table:
         consumer = estimator if options["feature_map"] is None else options["feature_map"]
         steps = _table_steps(inputs, labels, audit, consumer)
-        inputs = inputs if steps else _matched_by_name(inputs)
+        if not steps:
+            inputs = inputs._replace(test=matched_by_name("test", inputs.test, inputs.X.columns))
     elif audit.left_out:  # A trial of an array without some columns.
         kept = np.array(audit.number_names, int)
         inputs = Inputs(*(None if each is None else np.asarray(each)[:, kept] for each in inputs))
@@ -158,14 +162,12 @@ def _can_fit(steps: list[Any], consumer: Any, frame: Any, labels: Any) -> bool:
     return True
 
 
-def _matched_by_name(inputs: Inputs) -> Inputs:
-    names = inputs.X.columns
-    for name, other in (("test", inputs.test), ("unlabelled", inputs.unlabelled)):
-        if is_frame(other):
-            if absent := [column for column in names if column not in other.columns]:
-                raise InputError(f"{name} lacks the column {absent[0]!r} of X.")
-            inputs = inputs._replace(**{name: other[names]})
-    return inputs
+def matched_by_name(name: str, rows: Any, columns: Any) -> Any:
+    if not is_frame(rows):
+        return rows
+    if absent := [column for column in columns if column not in rows.columns]:
+        raise InputError(f"{name} lacks the column {absent[0]!r} of X.")
+    return rows[columns]
 
 
 def _map_steps(X: Any, audit: Audit, options: Options) -> list[Any]:

@@ -14,6 +14,7 @@ from curvecast.data.audit.state import Audit
 from curvecast.data.dense import can_stream
 from curvecast.errors import CurvecastWarning, InputError
 from curvecast.forecasting.auditing import one_penalty
+from curvecast.forecasting.choosing.sampling import findings_on_sampling
 from curvecast.forecasting.options import Options
 from curvecast.forecasting.planning import Planner
 from curvecast.forecasting.preparing import problem_of
@@ -70,11 +71,15 @@ class Study:
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        """The audit's, and then the one that needs the finished model."""
+        """The audit's, and then those that need the finished model."""
+        findings = (*self.audit.findings, *self.findings_on_sampling)
         if rare_share(self.problem.data) is None:
-            return self.audit.findings
-        rare = rare_class_finding(self.projection.heights, one_penalty(self.options))
-        return (*self.audit.findings, rare)
+            return findings
+        return (*findings, rare_class_finding(self.projection.heights, one_penalty(self.options)))
+
+    @cached_property
+    def findings_on_sampling(self) -> tuple[Finding, ...]:
+        return findings_on_sampling(self.audit, self.problem, one_penalty(self.options))
 
     @property
     def today(self) -> Level:

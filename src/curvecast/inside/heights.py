@@ -58,7 +58,10 @@ class Heights(ABC):
     def estimate(self, n: float, lam: float | None) -> Estimate:
         if self.pilot is None:
             return self._at(round(n), np.nan)
-        return self._at(n, self._search.best(n) if lam is None else lam)
+        return self._at(n, self.best_penalty(n) if lam is None else lam)
+
+    def best_penalty(self, n: float) -> float:
+        return self._search.best(n)
 
     def estimates(self, n: Floats, lam: Floats | None) -> Iterator[Estimate]:
         """`n` rises, since one size is the next one's start."""

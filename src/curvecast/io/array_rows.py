@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from curvecast.data.rows import Rows
+from curvecast.arrays import Indices, Mask
+from curvecast.data.at_random import find_mark
+from curvecast.data.rows import Form, Rows
 from curvecast.data.tables.names import counted, find_name, fold, listed
 from curvecast.errors import InputError
 from curvecast.io.contents import Arrays, Labels
@@ -45,16 +48,32 @@ def rows_of_arrays(
         known = _own_labels(test, "--test needs its own labels, so save")
         scored = (_labelled(_columns(test, arrays, kept), known), known.y_like(labels))
         source.note(f"Read {counted(len(known.y), 'labelled row')} to score on from {test.source}.")
+    mark = source.at_random or find_mark(arrays.keys)
     rows = Rows(
         X=_labelled(X, labels),
         y=labels.y,
         sample_weight=_saved_beside(arrays, labels, "--weight", source.weight),
         groups=_saved_beside(arrays, labels, "--group", source.group),
+        at_random=_saved_beside(arrays, labels, "--at-random", mark),
         test=scored,
         unlabelled=_stacked(spare),
+        form=Form(partial(_places_in_files, labels.present), [labels.name]) if spare else None,
         image_shape=arrays.X.shape[1:] if arrays.X.ndim > 2 else None,
     )
     return rows, labels.name
+
+
+def _places_in_files(has_label: Mask, positions: Indices) -> Any:
+    """Of some unlabelled rows, counted from 0 in the file that each is from."""
+    import pandas as pd
+
+    own = np.flatnonzero(~has_label)
+    is_own = positions < len(own)
+    places = positions - len(own)
+    places[is_own] = own[positions[is_own]]
+    frame = pd.DataFrame({"row": places})
+    is_mixed = len(own) and not is_own.all()
+    return frame.assign(file=np.where(is_own, "labelled", "unlabelled")) if is_mixed else frame
 
 
 def _own_labels(arrays: Arrays, remedy: str) -> Labels:

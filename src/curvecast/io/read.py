@@ -39,6 +39,7 @@ def read(
     missing: Any = (),
     weight: str | None = None,
     group: str | None = None,
+    at_random: str | None = None,
     drop_duplicates: bool | None = False,
     test: File | None = None,
     unlabelled: File | None = None,
@@ -66,6 +67,7 @@ def read(
         missing: Values that mean missing, such as [-999, "age=0"], or a dict of them by column.
         weight: A column of weights for training.
         group: A column whose equal rows are held out together.
+        at_random: A column that marks the rows which were drawn at random, if it has another name.
         drop_duplicates: Whether to keep only the first of rows equal in features and label.
         test: A file of labelled rows to score on.
         unlabelled: A file of more rows, whose labels are not read.
@@ -80,6 +82,7 @@ def read(
         missing=_missing_values(missing),
         weight=_text(weight),
         group=_text(group),
+        at_random=_text(at_random),
         drop_duplicates=as_flag("drop_duplicates", drop_duplicates or False),
         format=format,
         sheet=sheet,
@@ -142,7 +145,10 @@ def _rows_of(source: Source, test: File | None, unlabelled: File | None) -> tupl
     if source.drop_duplicates:
         rows = _without_duplicates(rows, source)
     notes = tuple(dict.fromkeys(source.notes))
-    return rows, Origin(path=str(source.path), arguments=arguments, target=name, notes=notes)
+    others = tuple(fspath(each) for each in (source.labels, test, unlabelled) if each is not None)
+    return rows, Origin(
+        path=str(source.path), arguments=arguments, target=name, notes=notes, other_paths=others
+    )
 
 
 def _labels_from_file(features: Any) -> Labels | None:

@@ -41,6 +41,7 @@ class Source:
     """Each is a value, or COLUMN=VALUE."""
     weight: str | None = None
     group: str | None = None
+    at_random: str | None = None
     drop_duplicates: bool = False
     format: str | None = None
     sheet: str | None = None

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Mask
+from curvecast.data.at_random import PURPOSE, find_mark
 from curvecast.data.rows import Rows
 from curvecast.data.tables.frames import as_text, distinct_cells
 from curvecast.data.tables.names import counted, listed
@@ -16,13 +17,19 @@ from curvecast.io.contents import Labels
 from curvecast.io.formats.parquet import Sample
 from curvecast.io.missing import require_named_columns
 from curvecast.io.source import Source
+from curvecast.io.tables.batches import form_of
 from curvecast.io.tables.default_target import default_labels
 from curvecast.io.tables.inputs import parse_inputs
 from curvecast.io.tables.table import Table
 from curvecast.io.tables.target import read_target
 from curvecast.io.tables.template import Template
 
-_PURPOSES = {"--group": "the groups", "--weight": "the weights", "--key": "the labels' key"}
+_PURPOSES = {
+    "--group": "the groups",
+    "--weight": "the weights",
+    "--at-random": PURPOSE,
+    "--key": "the labels' key",
+}
 
 
 def rows_of_table(
@@ -54,6 +61,7 @@ def rows_of_table(
         y=labels.y,
         sample_weight=None if source.weight is None else _weights(table.only(has_label)),
         groups=None if source.group is None else _groups(table.only(has_label)),
+        at_random=source.at_random and table.find(source.at_random, "--at-random"),
         unlabelled=None if has_label.all() else inputs.frame[~has_label],
         purposes={name: _PURPOSES[flag] for name, flag in dropped.items() if flag in _PURPOSES},
         **inputs.reading,
@@ -65,7 +73,11 @@ def rows_of_table(
         if test:
             rows = replace(rows, test=_test_rows(test, template, labels, source))
         if unlabelled:
+            unlabelled = template.with_header(unlabelled)
             rows = replace(rows, unlabelled=_all_unlabelled(rows, unlabelled, template, table))
+    if rows.unlabelled is not None:
+        own = table.frame.index[~has_label].to_numpy()
+        rows = replace(rows, form=form_of(table, own, unlabelled, target or [labels.name]))
     return rows, labels.name
 
 
@@ -89,7 +101,8 @@ def _columns_to_drop(table: Table) -> dict[str, str]:
     """Each column that is named as no feature, with the flag that names it."""
     source = table.source
     found = dict.fromkeys(table.columns_of(source.drop, "--drop"), "--drop")
-    for flag, name in (("--weight", source.weight), ("--group", source.group)):
+    named = {"--weight": source.weight, "--group": source.group, "--at-random": source.at_random}
+    for flag, name in (*named.items(), ("--at-random", find_mark(table.names))):
         if name is not None:
             found[table.find(name, flag)] = flag
     return found
@@ -152,7 +165,7 @@ def _test_rows(table: Table, template: Template, training: Labels, source: Sourc
 
 def _all_unlabelled(rows: Rows, table: Table, template: Template, training: Table) -> pd.DataFrame:
     """The training table's own, and then those of `table`, whose positions then count on."""
-    more = template.parse(template.with_header(table))
+    more = template.parse(table)
     training.source.note(f"Read {counted(len(more), 'unlabelled row')} from {table.source}.")
     if rows.unlabelled is None:
         return more

@@ -36,6 +36,12 @@ class Learner:
         return type(final_step(self.estimator)).__name__
 
     @property
+    def gives_scores(self) -> bool:
+        """Whether it says more than the class that it predicts."""
+        methods = ("predict_proba", "decision_function")
+        return self.estimator is None or any(hasattr(self.estimator, each) for each in methods)
+
+    @property
     def l1(self) -> float:
         return self.penalty.strength if isinstance(self.penalty, Lasso) else 0.0
 

@@ -1,5 +1,6 @@
 """How many labels a goal needs."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -10,6 +11,16 @@ Status: TypeAlias = Literal["reachable", "below_floor", "unlikely", "cannot_tell
 FARTHEST_REACH = 100
 """A pilot cannot tell what happens past this many times its size."""
 _FACTS = ("status", "goal", "n", "more", "low", "high", "floor", "floor_low", "floor_high")
+
+
+@dataclass(frozen=True)
+class Saving:
+    """What `next_rows` saves: each label that it asks for is worth `low` to `high` random ones."""
+
+    pool: int
+    """The unlabelled rows that it can choose from."""
+    low: float
+    high: float
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -43,6 +54,8 @@ class PlanRecord:
     """At the total with which to ask again, if it cannot tell."""
     duplicates: int = 0
     """Rows that repeat another, and do not count as labels."""
+    saving: Saving | None = None
+    """If there are unlabelled rows."""
     alternative: "PlanRecord | None" = None
     """The plan for boosting, if the default model was tried against it, and is clearly worse."""
 
@@ -55,6 +68,13 @@ class PlanRecord:
     def more(self) -> int | None:
         """The labels to add to those in hand: 0 if the goal is met, None if it is not reachable."""
         return None if self.n is None else max(self.n - self.rows, 0)
+
+    @property
+    def more_if_chosen(self) -> tuple[int, int] | None:
+        """The range of `more` if `next_rows` chooses the rows, from a pool that is large enough."""
+        if not (self.more and self.saving and self.saving.pool >= self.more):
+            return None
+        return math.ceil(self.more / self.saving.high), math.ceil(self.more / self.saving.low)
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -15,6 +15,7 @@ from curvecast.report.curve_words import (
     no_learning,
     notes,
 )
+from curvecast.report.saving_words import if_chosen
 from curvecast.words import capitalised, joined, rough
 
 OTHER_WAYS = "Better features, or another model, may get there."
@@ -229,6 +230,7 @@ def _reachable(plan: PlanRecord) -> Answer:
         [
             f"That makes {rounded_total(plan):,} in all, with an even chance of being enough.",
             *_effort(plan, more),
+            *if_chosen(plan),
             _better_chances(plan),
             *_today(plan),
         ],
@@ -284,7 +286,7 @@ def _cannot_tell(plan: PlanRecord) -> Answer:
     more = labels_before_asking_again(plan)
     advice = "To find out, label" if is_doubtful(plan) else "Label"
     headline += f" {advice} about {more:,} more, then ask again."
-    details = [*_effort(plan, more), *_today(plan), *_what_that_settles(plan)]
+    details = [*_effort(plan, more), *if_chosen(plan), *_today(plan), *_what_that_settles(plan)]
     if rows < plan.low < math.inf and rows < rough(plan.low):
         details.append(f"The goal very likely takes over {rough(plan.low):,} labels in all.")
     if is_doubtful(plan):

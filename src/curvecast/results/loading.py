@@ -139,6 +139,7 @@ def _plan(stored: schema.StoredPlan, curve: Curve) -> Plan:
         even=stored.even,
         next_look=_level(stored.next_look) if stored.next_look else None,
         duplicates=stored.duplicates,
+        saving=stored.saving,
     )
 
 

@@ -53,8 +53,10 @@ class Result(ABC):
         """As CSV."""
         import pandas as pd
 
+        from curvecast.data.tables.formulas import as_inert_table
+
         with replacing(as_path(path)) as draft:
-            pd.DataFrame(self.points()).map(_as_cell).to_csv(draft, index=False)
+            as_inert_table(pd.DataFrame(self.points()).map(_printable)).to_csv(draft, index=False)
 
     def save_plot(self, path: str | PathLike[str]) -> None:
         """In the format that the suffix names, such as .png, .pdf or .svg."""
@@ -74,8 +76,5 @@ def frame_as_html(heading: Iterable[str], frame: "pd.DataFrame", *, index: bool 
     return "".join(f"<p>{escape(line)}</p>" for line in heading) + table
 
 
-def _as_cell(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula, and a terminal its escape codes."""
-    if not isinstance(value, str):
-        return value
-    return f"'{inert(value)}" if value.startswith(tuple("=+-@")) else inert(value)
+def _printable(value: Any) -> Any:
+    return inert(value) if isinstance(value, str) else value

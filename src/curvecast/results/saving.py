@@ -82,6 +82,8 @@ def _plan(plan: PlanRecord) -> schema.StoredPlan:
         even=plan.even,
         next_look=schema.StoredLevel(**asdict(plan.next_look)) if plan.next_look else None,
         duplicates=plan.duplicates,
+        saving=plan.saving,
+        more_if_chosen=plan.more_if_chosen,
         cost=price.amount * plan.more if price and plan.more is not None else None,
     )
 

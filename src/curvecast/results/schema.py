@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from curvecast.data.audit.finding import Finding
-from curvecast.records.plan import Status
+from curvecast.records.plan import Saving, Status
 
 FORMAT = 1
 
@@ -44,6 +44,8 @@ class StoredPlan(Stored, omit_defaults=False):
     next_look: StoredLevel | None = None
     duplicates: int = 0
     cost: float | None = None
+    saving: Saving | None = None
+    more_if_chosen: tuple[int, int] | None = None
 
 
 class StoredAnswer(Stored):

@@ -121,7 +121,7 @@ class BulkFitter(LinearFitter):
 
     def _batch(self, splits: list[Split], *, is_shared: bool) -> Batch:
         trained = np.array([split.trained for split in splits])
-        weight = np.array([self.weight_of(split) for split in splits]) / self.problem.mean_weight
+        weight = np.array([self.weight_of(rows) for rows in trained]) / self.problem.mean_weight
         weight = weight.astype("float32")
         if not is_shared:
             labels = np.ascontiguousarray(self.labels[:, trained].swapaxes(0, 1))

@@ -45,8 +45,6 @@ class EstimatorFitter(Fitter):
         return Fitted(scores)
 
     def _scores(self, split: Split, weight: Floats) -> Floats:
-        from sklearn.base import clone
-
         problem = self.problem
         data = problem.data
         task = data.task
@@ -56,25 +54,33 @@ class EstimatorFitter(Fitter):
             sureness = np.log(2 * len(targets) + 1) / (2 if task.has_many_classes else 1)
             copies = 1 + problem.metric.needs_classes
             return np.tile(sureness * targets[0], (len(split.scored), copies))
-        model = clone(problem.learner.estimator)
-        labels = task.given_labels(targets)
-        if data.groups is not None:
-            split_by_groups(model, labels, data.groups[split.trained])
-        if task.has_several_labels and not takes_several_labels(model):
-            from curvecast.learners.each_label import EachLabel
-
-            model = EachLabel(model)
-        options = {weight_argument(model): weight} if problem.is_weighted else {}
-        X = self._rows(data.given, split.trained, split)
-        model.fit(X, labels, **options)
-        if hasattr(final_step(model), "decision_function_shape"):
-            # One column for each class, not for each pair. The model stays the same.
-            final_step(model).decision_function_shape = "ovr"
+        model = self.trained(self._rows(data.given, split.trained, split), split.trained, weight)
         if data.test is None:
             return self._outputs(model, self._rows(data.given, split.scored, split), len(targets))
         tested = self._rows(data.test.given, split.tested - len(data), split)
         checked = self._rows(data.given, split.checked, split)
         return np.vstack([self._outputs(model, rows, len(targets)) for rows in (tested, checked)])
+
+    def trained(self, X: Any, numbers: Indices, weight: Floats) -> Any:
+        """X holds the rows with these numbers."""
+        from sklearn.base import clone
+
+        problem = self.problem
+        data = problem.data
+        model = clone(problem.learner.estimator)
+        labels = data.task.given_labels(data.targets[numbers])
+        if data.groups is not None:
+            split_by_groups(model, labels, data.groups[numbers])
+        if data.task.has_several_labels and not takes_several_labels(model):
+            from curvecast.learners.each_label import EachLabel
+
+            model = EachLabel(model)
+        options = {weight_argument(model): weight} if problem.is_weighted else {}
+        model.fit(X, labels, **options)
+        if hasattr(final_step(model), "decision_function_shape"):
+            # One column for each class, not for each pair. The model stays the same.
+            final_step(model).decision_function_shape = "ovr"
+        return model
 
     def _rows(self, given: Any, numbers: Indices, split: Split) -> Any:
         from sklearn.utils import _safe_indexing
@@ -92,7 +98,7 @@ class EstimatorFitter(Fitter):
         gives_scores = hasattr(model, "decision_function") or hasattr(model, "predict_proba")
         if not (gives_scores and (metric.needs_scores or is_users_function)):
             return self._classes(model, rows)
-        scores = self._class_scores(model, rows, trained)
+        scores = self.class_scores(model, rows, trained)
         return np.hstack([scores, self._classes(model, rows)]) if metric.needs_classes else scores
 
     def _classes(self, model: Any, rows: Any) -> Floats:
@@ -102,7 +108,7 @@ class EstimatorFitter(Fitter):
             return task.targets_of(predicted)
         return task.targets_of(task.codes_of_labels(predicted.ravel().tolist()))
 
-    def _class_scores(self, model: Any, rows: Any, trained: int) -> Floats:
+    def class_scores(self, model: Any, rows: Any, trained: int) -> Floats:
         task = self.problem.task
         if task.has_several_labels:
             return log_odds_of(model, rows)

@@ -49,17 +49,17 @@ class Fitter(ABC):
         return [self.fit(split, lam) for split in splits]
 
     def fit(self, split: Split, lam: float) -> Fitted:
-        weight = self.weight_of(split)
+        weight = self.weight_of(split.trained)
         if not weight.any():
             return Fitted(None, "every row of a training set had a weight of zero")
         return self._fit(split, weight, lam)
 
-    def weight_of(self, split: Split) -> Floats:
+    def weight_of(self, trained: Indices) -> Floats:
         """Balanced classes are balanced within the training set, as in scikit-learn."""
         data = self.problem.data
-        own = None if data.sample_weight is None else data.sample_weight[split.trained]
-        weight = self.problem.learner.row_weights(data.task, data.targets[split.trained], own)
-        return np.ones(len(split.trained)) if weight is None else weight
+        own = None if data.sample_weight is None else data.sample_weight[trained]
+        weight = self.problem.learner.row_weights(data.task, data.targets[trained], own)
+        return np.ones(len(trained)) if weight is None else weight
 
     @abstractmethod
     def _fit(self, split: Split, weight: Floats, lam: float) -> Fitted: ...

@@ -80,6 +80,8 @@ def _trial(
     targets = problem.data.all_targets
     task = problem.task
     split = random_split(problem.data, n, rng)
+    if not len(split.tested):
+        return {}
     fitted = fitter.fit(split, lam)
     if fitted.failure == NOT_CONVERGED:
         return None

@@ -71,6 +71,8 @@ def _held_out(data: Dataset, order: Indices, n: int) -> Indices:
     if data.test is not None:
         return np.arange(len(data), len(data.all_targets))
     rest = order[n:]
+    if data.at_random is not None:
+        rest = rest[data.at_random[rest]]
     if data.groups is None:
         return rest
     # The rest of a group that the training set ends in is no fair test.

@@ -126,6 +126,10 @@ def _split(audit: Audit, times: Floats) -> Audit | None:
         if not np.ptp(classes[is_later]):
             return None
     later = audit.trained[is_later]
+    if audit.rows.at_random is not None:
+        later = later[audit.rows.at_random[later]]
+        if len(later) < FEWEST_SCORED:
+            return None
     if audit.groups is not None:
         # If the same groups run through all of the time, later rows are of those by nature.
         is_new = ~np.isin(audit.groups[later], audit.groups[audit.trained[~is_later]])

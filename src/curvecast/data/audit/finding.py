@@ -20,7 +20,7 @@ class Finding:
 
     kind: str
     """"leak", "strong_column", "tool_fields", "groups", "copies", "missing_code", "time",
-    "units", "unused", "items" or "rare_class"."""
+    "units", "unused", "items", "rare_class", "at_random" or "population"."""
     text: str
     """What was seen, and what was done."""
     remedy: str = ""

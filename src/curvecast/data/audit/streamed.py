@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from curvecast.arrays import Indices
+from curvecast.data.at_random import find_mark
 from curvecast.data.audit.finding import Finding, option, the_columns
 from curvecast.data.audit.label_codes import labelled_only, missing_labels
 from curvecast.data.audit.run import audited
@@ -27,11 +28,16 @@ _SEEN = {
 
 def audited_by_sample(rows: Rows, task_name: str, policy: Policy) -> Audit:
     """What is decided about columns holds for all the rows. What it sees in rows is only said."""
+    is_marked = rows.at_random is not None or find_mark(rows.X.columns) is not None
     needs_rows = rows.groups is not None or policy.drop_duplicates or policy.prepares_itself
-    if needs_rows or not (policy.is_linear and (policy.time is None or policy.time == "auto")):
+    if (
+        is_marked
+        or needs_rows
+        or not (policy.is_linear and (policy.time is None or policy.time == "auto"))
+    ):
         raise InputError(
-            "Groups, times, feature maps, kernels, other models and dropping duplicates need the "
-            "rows in memory, where they do not fit. Leave those out, or use fewer rows."
+            "Groups, times, at_random, feature maps, kernels, other models and dropping duplicates "
+            "need the rows in memory, where they do not fit. Leave those out, or use fewer rows."
         )
     lengths, chosen, frame = _sample(rows.X, len(rows.y))
     weights = as_sample_weight(rows.sample_weight, len(rows.y))

@@ -139,7 +139,9 @@ class Resampled(Heights):
 
     def _first_draws(self, n: int, quick: bool) -> int:
         data = self.problem.data
-        tested = len(data) - n if data.test is None else len(data.test.targets)
+        tested = len(data.scored_targets)
+        if data.test is None:
+            tested = tested * (len(data) - n) // len(data)
         if data.groups is not None:  # Each group is one test, however many rows it has.
             tested = tested * data.units // len(data)
         if quick:

@@ -17,7 +17,7 @@ class Tally(ABC):
     def __init__(self, problem: Problem) -> None:
         data = problem.data
         self._problem = problem
-        self._targets = data.scored_targets
+        self._targets = (data.test or data).targets
         self._first_row = 0 if data.test is None else len(data)
         self._groups = data.groups if data.test is None else None
 
@@ -26,7 +26,8 @@ class Tally(ABC):
         return _RowTally(problem) if problem.metric.separable else _PanelTally(problem)
 
     def add(self, tested: Indices, scores: Floats) -> None:
-        self._add(tested - self._first_row, scores)
+        if len(tested):
+            self._add(tested - self._first_row, scores)
 
     @abstractmethod
     def _add(self, rows: Indices, scores: Floats) -> None: ...

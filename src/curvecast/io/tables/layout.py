@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import pandas as pd
@@ -11,6 +13,7 @@ from curvecast.data.tables.names import counted
 from curvecast.errors import InputError
 from curvecast.io.limits import require_table
 from curvecast.io.source import Source
+from curvecast.io.tables.batches import as_labelled, with_marks_throughout
 from curvecast.io.tables.exports import unwrapped
 from curvecast.io.tables.footer import closing_remarks, ends_in_sums, labelled_totals
 from curvecast.io.tables.grid import Grid, Row
@@ -22,7 +25,7 @@ _SHARE_LEFT_OFF = 0.1
 
 
 def table_from_grid(source: Source, grid: Grid) -> Table:
-    rows = grid.rows
+    rows = with_marks_throughout(grid)
     # On a tie the wider rows win, since titles are narrower than their tables.
     widths = Counter(row.width for row in rows)
     width = max(widths, key=lambda width: (widths[width], width))
@@ -59,8 +62,15 @@ def table_from_grid(source: Source, grid: Grid) -> Table:
         source.note("The header is one name short, so the first column counts as row labels.")
     frame = _named(frame, header, source, rows[start].line)
     lines = [row.line for row in body]
-    table = Table(source, frame, has_header, lines, grid.separator, decimal)
-    return unwrapped(table).with_lists_expanded()
+    frame = as_labelled(frame)
+    table = unwrapped(Table(source, frame, has_header, lines, grid.separator, decimal))
+    is_as_written = table.names == frame.columns.tolist()
+    written = partial(_cells, grid, body, table.names) if is_as_written else table.frame.reindex
+    return replace(table, written=written).with_lists_expanded()
+
+
+def _cells(grid: Grid, body: list[Row], names: list[str], rows: Sequence[int]) -> pd.DataFrame:
+    return pd.DataFrame([grid.fields(body[row])[: len(names)] for row in rows], columns=names)
 
 
 def _repeats_of_header(grid: Grid, header: Row, body: Sequence[Row]) -> set[int]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -52,6 +52,8 @@ class Table:
     """The nameless index that pandas saved beside the columns."""
     answers: tuple[str, ...] = ()
     """What annotators gave, in an export of a labelling tool. New rows will have none of it."""
+    written: Callable[[Any], pd.DataFrame] | None = None
+    """From the positions of some rows to their cells as the file has them, if those differ."""
 
     @property
     def names(self) -> list[str]:
@@ -69,6 +71,9 @@ class Table:
     def with_all_rows_of(self, name: str) -> "Table":
         """A table that holds this column whole. Only a sample has to read it anew."""
         return self
+
+    def cells(self, rows: Any) -> pd.DataFrame:
+        return self.written(rows) if self.written else self.frame.loc[rows]
 
     def only(self, chosen: Mask) -> Self:
         return replace(self, frame=self.frame[chosen])

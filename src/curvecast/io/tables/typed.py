@@ -28,7 +28,8 @@ def table_from_frame(source: Source, frame: pd.DataFrame, rows: Any = None) -> T
         and any(is_figure(str(level)) and not is_date(str(level)) for level in dtype.categories)
     )
     table = Table(source, frame, categorical=categorical)
-    table = (unwrapped(table) if rows is None else table).with_lists_expanded()
+    table = unwrapped(table) if rows is None else table
+    table = replace(table, written=table.frame.reindex).with_lists_expanded()
     plain = {name: _plain(column) for name, column in table.frame.items()}
     return replace(table, frame=pd.DataFrame(plain, index=table.frame.index, copy=False))
 

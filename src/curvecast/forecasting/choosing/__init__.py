@@ -1,0 +1,1 @@
+"""Unlabelled rows: which to label next, what that saves, and whether the pilot is like them."""
