@@ -1,11 +1,11 @@
 import csv
 import json
-import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import curvecast as cc
 
@@ -43,7 +43,7 @@ def filled(table, path="batch.csv"):
 @pytest.mark.parametrize("files", ["all.csv", "labelled.csv --unlabelled pool.csv"])
 def test_the_batch_has_the_users_cells_an_empty_label_and_no_formula(run, table, files):
     result = run(f"next {files} --count 50 --csv batch.csv")
-    assert "Label these 50 of the 450 unlabelled rows" in result.stdout
+    assert "Label these 50 rows" in result.stdout
     batch = cells("batch.csv")
     assert list(batch) == [*table, "at_random"]
     assert set(batch.label) == {""}
@@ -119,6 +119,7 @@ def test_the_rows_of_an_array_go_by_their_places(run, regression):
     [
         ("all.csv --count 10 --csv all.csv", "would overwrite an input"),
         ("labelled.csv --unlabelled pool.csv --count 10 --csv pool.csv", "would overwrite"),
+        ("all.csv --count 10 --csv batch.xlsx", "must end in .csv"),
         ("labelled.csv --count 10 --csv batch.csv", "no unlabelled rows"),
         ("all.csv --count 451 --csv batch.csv", "only 450"),
         ("labelled.csv --unlabelled table.csv --count 10 --csv batch.csv", "the feature"),
@@ -138,8 +139,53 @@ def test_neither_an_input_nor_new_labels_are_overwritten(run, table):
     batch.save("batch.csv")
     batch.save("batch.csv")
     filled(table).to_csv("batch.csv", index=False)
-    for name in ("labelled.csv", "pool.csv"):
-        os.utime(name, (0, 0))
     with pytest.raises(cc.InputError, match="holds labels"):
         batch.save("batch.csv")
     assert set(cells("batch.csv").label) == {"yes", "no"}
+    by_pandas(cells("batch.csv"))
+    assert run("next next.csv --unlabelled pool.csv --count 20 --csv batch.csv").exit_code == 0
+
+
+def test_the_mark_may_come_with_a_file_of_labels(run, table):
+    table.drop(columns="label").to_csv("features.csv", index=False)
+    table[["id", "label"]][:150].to_csv("labels.csv", index=False)
+    run("next features.csv --labels labels.csv --count 50 --csv batch.csv")
+    both = pd.concat([cells("labels.csv"), filled(table)[["id", "label", "at_random"]]])
+    both.to_csv("labels.csv", index=False)
+    printed = run("forecast features.csv --labels labels.csv --sizes 200 --lam 1").stdout
+    assert "scored on the 160 that were drawn at random" in printed
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_a_file_without_a_header(run, table, header):
+    table = table.drop(columns="note")
+    table[:150].to_csv("labelled.csv", index=False, header=False)
+    table[150:].drop(columns="label").to_csv("pool.csv", index=False, header=False)
+    run("next labelled.csv --unlabelled pool.csv --count 50 --csv batch.csv")
+    batch = cells("batch.csv")
+    end_to_end(batch.assign(**{"4": table.label[batch["1"]].to_numpy()}), header)
+    rows = cc.read("next.csv", unlabelled="pool.csv")
+    assert (set(rows.y), rows.X.at_random.eq(0).sum()) == ({"yes", "no"}, 40)
+
+
+def test_the_batch_is_in_the_files_encoding(run, table):
+    Path("all.csv").write_text(Path("all.csv").read_text("utf-8"), "cp1252")
+    run("next all.csv --encoding cp1252 --count 50 --csv batch.csv")
+    assert NOTES[5] in set(cells("batch.csv", encoding="cp1252").note)
+
+
+def test_a_folder_of_images_takes_the_filled_batch(run, rng):
+    def shade(path):
+        return "dark" if int(Path(path).stem) % 2 else "light"
+
+    for k in range(120):
+        folder = Path("photos", shade(f"{k}.png") if k < 40 else "")
+        folder.mkdir(parents=True, exist_ok=True)
+        pixels = rng.integers(0, 200, (8, 8), np.uint8) + (0 if k % 2 else 20)
+        Image.fromarray(pixels).save(folder / f"{k}.png")
+    printed = run("next photos --features raw --count 20 --csv batch.csv").stdout
+    assert "put the filled file into the folder" in printed
+    batch = cells("batch.csv")
+    batch.assign(label=batch.image.map(shade)).to_csv("photos/batch.csv", index=False)
+    printed = run("forecast photos --features raw --sizes 60 --lam 1").stdout
+    assert "trained on all 60 rows, and scored on the 44" in printed

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -34,7 +34,7 @@ def test_a_batch_is_distinct_shuffled_and_a_fifth_random(quiet):
     margins = np.abs(LogisticRegression(C=10).fit(X[:200], y[:200]).decision_function(X[200:]))
     assert np.median(margins[batch.rows[~batch.at_random]]) < np.quantile(margins, 0.2)
     assert np.median(margins[batch.rows[batch.at_random]]) > np.quantile(margins, 0.2)
-    assert "Label these 100 of the 5,800 unlabelled rows" in str(batch)
+    assert "Label these 100 rows: 80 that the model is unsure of" in str(batch)
     assert_array_equal(cc.next_rows(X[:200], y[:200], X[200:], 100).rows, batch.rows)
     assert set(cc.next_rows(X[:200], y[:200], X[200:], 100, seed=1).rows) != set(batch.rows)
 
@@ -175,6 +175,60 @@ def test_rows_that_were_chosen_elsewhere_are_not_taken_for_random(quiet):
     assert not cc.forecast(X[rows], y[rows], [300], unlabelled=pool, at_random=marks).alarms
 
 
+def test_a_batch_does_not_pass_earlier_chosen_rows_off_as_random(quiet):
+    X, y, _ = quiet
+    rows, _ = rounds(X, y, 60, 150, 2)
+    pool = np.delete(X, rows, axis=0)
+    with pytest.warns(cc.FindingWarning, match="no random sample"):
+        assert "no random sample" in cc.next_rows(X[rows], y[rows], pool, 50).sentences()[0]
+    with pytest.warns(cc.FindingWarning, match="no random sample"):
+        cc.Forecaster(X[rows], y[rows], unlabelled=pool, at_random=np.arange(360) < 320)
+
+
+def test_random_samples_raise_no_alarm(rng):
+    patient = np.repeat(np.arange(60), 30)
+    X = rng.standard_normal((60, 8))[patient] + 0.3 * rng.standard_normal((1800, 8))
+    y = (X[:, 0] + rng.standard_normal(60)[patient]) > 0
+    some = rng.permutation(1800)[:300]
+    forest = {"estimator": ExtraTreesClassifier(20)}
+    for rows, options in (
+        (some, {"groups": patient[some], "unlabelled": np.delete(X, some, axis=0), **forest}),
+        (some, {"unlabelled": X, **forest}),
+        (np.arange(450), {"groups": patient[:450], "unlabelled": X[450:]}),
+    ):
+        findings = cc.Forecaster(X[rows], y[rows], **options).findings
+        assert "population" not in [each.kind for each in findings]
+
+
+def test_an_estimator_is_told_of_another_population_and_of_rows_that_it_cannot_take(population):
+    X, y = population(600, 4, classes=2)
+    options = {"estimator": LogisticRegression()}
+    with pytest.warns(cc.FindingWarning, match="population|no random sample"):
+        cc.Forecaster(X[:200], y[:200], unlabelled=X[200:] + 1, **options)
+    X[-1] = np.nan
+    with pytest.raises(cc.InputError, match="cannot score the unlabelled rows"):
+        cc.next_rows(X[:200], y[:200], X[200:], 20, **options)
+
+
+def test_copies_may_differ_in_last_digits_and_letter_case(population):
+    X, y = population(300, 3, classes=2)
+    frame = pd.DataFrame(X).add_prefix("x").assign(town=np.where(X[:, 0] > 0, "oslo", "rome"))
+    saved = frame[:200].map(
+        lambda cell: cell.upper() if cell in ("oslo", "rome") else float(f"{cell:.15g}")
+    )
+    assert cc.next_rows(saved, y[:200], frame, 90).rows.min() >= 200
+
+
+def test_of_test_rows_too_only_the_random_ones_are_scored(population):
+    X, y = population(400, 3, classes=2)
+    frame = pd.DataFrame(X).add_prefix("x")
+    marks = np.arange(200) < 50
+    found = cc.forecast(
+        frame[:200], y[:200], [100], test=(frame[200:].assign(at_random=marks), y[200:])
+    )
+    assert found.test_rows == 50
+
+
 def test_a_plan_with_a_pool_gives_the_budget_both_ways(quiet, tmp_path):
     X, y, _ = quiet
     plan = cc.Forecaster(X[:200], y[:200], unlabelled=X[200:]).plan(0.08, cost="€2")
@@ -184,8 +238,7 @@ def test_a_plan_with_a_pool_gives_the_budget_both_ways(quiet, tmp_path):
     plan.save(tmp_path / "plan.json")
     assert cc.load(tmp_path / "plan.json").sentences() == plan.sentences()
     few = cc.samples_needed(X[:200], y[:200], 0.08, unlabelled=X[200:210])
-    assert few.more_if_chosen is None
-    assert "only 10 unlabelled rows" in str(few)
+    assert "All of your 10 unlabelled rows are too few" in str(few)
 
 
 def test_with_noisy_labels_it_says_that_choosing_will_not_help(population):

@@ -18,6 +18,7 @@ from curvecast.beyond.stand_in import pilots_of
 from curvecast.errors import InputError
 from curvecast.inside.estimate import Estimate
 from curvecast.inside.heights import Heights
+from curvecast.inside.pilot import Pilot
 from curvecast.inside.resampled.heights import Resampled
 from curvecast.records.trend import BAND_DEVIATIONS
 
@@ -63,6 +64,8 @@ class _Course(NamedTuple):
 
 def hypotheses_of(heights: Heights) -> list[Hypotheses]:
     """Of a linear model's own features. An estimator has those of its stand-ins, if any."""
+    if heights.problem.data.is_truncated:  # Further rows will find use for the axes that it lacks.
+        return [Hypotheses.of(Pilot.of_sample(heights.problem))]
     pilots = [heights.pilot] if heights.pilot else pilots_of(heights.problem)
     return [Hypotheses.of(pilot) for pilot in pilots]
 

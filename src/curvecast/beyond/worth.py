@@ -31,10 +31,11 @@ def worth_of(heights: Heights) -> Worth:
     if not (problem.task.is_classification and problem.learner.gives_scores):
         return _FOR_QUANTITIES
     n = heights.largest_size
-    last = heights.estimate(n, None)
     mistakes = as_metric("error", problem.task, problem.learner.loss, 1.0)
-    if problem.metric.name != mistakes.name:
-        last = heights.solve(n, last.lam, mistakes, quick=True)
+    if problem.metric.name == mistakes.name:
+        last = heights.estimate(n, None)
+    else:
+        last = heights.solve(n, heights.settings(None)[0], mistakes, quick=True)
     if not last.test_error < _NOISY:
         return _FOR_NOISY_CLASSES
     usual = min(_AT_NOISY * np.sqrt(_NOISY / max(last.test_error, 1e-3)), _MOST)

@@ -1,6 +1,8 @@
 """The curvecast command."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 from typing import Annotated
@@ -23,8 +25,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (forecast, next_rows, compare, extrapolate, solve, demo):
-    app.command("next" if command is next_rows else None)(command)
+app.command()(forecast)
+app.command("next")(next_rows)
+for command in (compare, extrapolate, solve, demo):
+    app.command()(command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -45,6 +49,9 @@ def _overview(
 def main() -> None:
     # Arrow's own allocator reserves a gigabyte, which counts against a cap on memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # The libraries make millions of objects as they load, and next to no garbage.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     allow_any_encoding()
     try:
         app(prog_name="curvecast")

@@ -11,7 +11,6 @@ from curvecast.errors import InputError
 
 MARK = "at_random"
 """The name of the column that a batch adds."""
-PURPOSE = "the mark of the random rows"
 _YES = ("1", "1.0", "true", "yes", "y", "random")
 _NO = ("0", "0.0", "false", "no", "n", "chosen")
 _BLANK = ("", "nan", "none", "<na>")
@@ -24,7 +23,7 @@ def find_mark(names: Iterable[Any]) -> Any:
 
 
 def as_at_random(marks: Any, rows: int) -> Mask | None:
-    """None if all rows are random. One without a mark was labelled before any was chosen."""
+    """None if all rows are random. Beside marks of 0, a row without one came before any choice."""
     if marks is None:
         return None
     values = as_array("at_random", marks)
@@ -40,6 +39,6 @@ def as_at_random(marks: Any, rows: int) -> Mask | None:
             "at_random must be 1 for a row that was drawn at random, and 0 for one that was "
             f"chosen, but it is {str(values[is_known.argmin()])!r} at position {is_known.argmin()}."
         )
-    if not is_no.any() and is_yes.any() and find_mark([getattr(marks, "name", "")]) is None:
+    if not is_no.any() and is_yes.any():
         is_no = is_blank  # Only what applies is marked.
     return ~is_no if is_no.any() else None

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from curvecast.checks import as_array, as_numeric, with_dense_chunks
-from curvecast.data.at_random import PURPOSE, as_at_random, find_mark
+from curvecast.data.at_random import as_at_random, find_mark
 from curvecast.data.dense import can_stream
 from curvecast.data.labels import require_label_for_each, warn_if_indexes_disagree
-from curvecast.data.rows import Rows
+from curvecast.data.rows import PURPOSES, Rows, rows_of
 from curvecast.data.scored_rows import as_test_pair
 from curvecast.data.several_labels import as_columns
 from curvecast.data.tables.names import find_names
@@ -20,7 +20,6 @@ from curvecast.resources import free_memory, require_memory
 
 _FRAME_SHARE_OF_MEMORY = 0.4
 _BYTES_A_CELL = 40
-_PURPOSES = {"groups": "the groups", "sample_weight": "the weights", "at_random": PURPOSE}
 
 
 def normalised(rows: Rows, *, needs_numbers: bool) -> Rows:
@@ -40,9 +39,9 @@ def normalised(rows: Rows, *, needs_numbers: bool) -> Rows:
     rows = replace(rows, categorical=find_columns("categorical", rows.categorical, X))
     rows = replace(rows, missing=_as_missing(rows))
     if is_frame(X) and (mark := find_mark(X.columns)) is not None:
-        rows = _used_for(rows, mark, PURPOSE)
+        rows = _used_for(rows, mark, PURPOSES["at_random"])
         rows = rows if rows.at_random is not None else replace(rows, at_random=mark)
-    for name in _PURPOSES:
+    for name in PURPOSES:
         rows = _with_aside(rows, name)
     rows = replace(rows, at_random=as_at_random(rows.at_random, _count("y", y)))
     warn_if_indexes_disagree(X, given_y)
@@ -55,7 +54,15 @@ def normalised(rows: Rows, *, needs_numbers: bool) -> Rows:
     test_y = _plain(test_y)
     require_label_for_each(_count("test", test_X), _count("test's y", test_y), "test's X")
     warn_if_indexes_disagree(test_X, test_y, "test[1]")
-    return replace(rows, test=(test_X, as_columns(test_y, like=y)))
+    return replace(rows, test=_random_part(test_X, as_columns(test_y, like=y)))
+
+
+def _random_part(X: Any, y: Any) -> tuple[Any, Any]:
+    """Of test rows that are a batch, or hold one."""
+    mark = find_mark(X.columns) if is_frame(X) else None
+    if mark is None or (mask := as_at_random(X[mark], len(X))) is None:
+        return X, y
+    return rows_of(X, np.flatnonzero(mask)), rows_of(y, np.flatnonzero(mask))
 
 
 def is_frame(X: Any) -> bool:
@@ -152,7 +159,7 @@ def _with_aside(rows: Rows, argument: str) -> Rows:
             raise InputError(f"{argument} names the column {values!r}, but X is no frame.")
         (name,) = find_columns(argument, values, rows.X)
         values = rows.X[name]
-        rows = _used_for(rows, name, _PURPOSES[argument])
+        rows = _used_for(rows, name, PURPOSES[argument])
     values = _plain(values)
     warn_if_indexes_disagree(rows.X, values, argument)
     return replace(rows, **{argument: values})

@@ -11,7 +11,7 @@ from curvecast.arrays import Floats, Indices, Mask
 from curvecast.data.rows import rows_of
 from curvecast.data.task import Task
 
-_FOR_EACH_ROW = ("targets", "sample_weight", "groups", "given", "features")
+_FOR_EACH_ROW = ("targets", "sample_weight", "groups", "at_random", "given", "features")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +34,8 @@ class Dataset:
     Very many sparse rows stay sparse."""
     kernel: tuple[str, float | None] | None = None
     """Its name and its γ."""
+    is_truncated: bool = False
+    """Whether the features are only a kernel's leading axes, which will do inside the pilot."""
     dimension: float = np.inf
     """The number of distinct features that vary. A kernel's is infinite."""
 
@@ -41,6 +43,8 @@ class Dataset:
     """Rows that are only scored on."""
     later: int = 0
     """How many of the labels in hand are the test rows, since they come later in time."""
+    unused: int = 0
+    """How many more labels are in hand, if these rows are a sample of them."""
     drift: float = 0.0
     """The share of the error on those rows that random rows do not have."""
 
@@ -50,7 +54,7 @@ class Dataset:
     @property
     def in_hand(self) -> int:
         """The labels that the user has for training."""
-        return len(self) + self.later
+        return len(self) + self.later + self.unused
 
     @property
     def X(self) -> NDArray[Any]:
@@ -71,14 +75,16 @@ class Dataset:
     @cached_property
     def random_part(self) -> "Dataset":
         """Without the rows that were chosen."""
-        if self.at_random is None:
-            return self
-        rows = np.flatnonzero(self.at_random)
+        return self if self.at_random is None else self.only(np.flatnonzero(self.at_random))
+
+    def only(self, rows: Indices) -> "Dataset":
         parts = {name: getattr(self, name) for name in _FOR_EACH_ROW}
         kept = {name: rows_of(part, rows) for name, part in parts.items() if part is not None}
         if self.groups is not None:
             kept["groups"] = np.unique(kept["groups"], return_inverse=True)[1]
-        return replace(self, at_random=None, **kept)
+        if self.at_random is not None and kept["at_random"].all():
+            kept["at_random"] = None
+        return replace(self, **kept)
 
     @cached_property
     def all_targets(self) -> Floats:

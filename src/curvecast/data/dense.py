@@ -113,10 +113,10 @@ def _dense_equivalent(name: str, X: Any) -> NDArray[Any]:
     common = entries[:, is_common].toarray()
     rare = entries[:, ~is_common]
     gram = common @ common.T + (rare @ rare.T).toarray()
-    return _root_of(name, gram, _NEGLIGIBLE * np.median(entries.data**2) if entries.nnz else 0.0)
+    return root_of(name, gram, _NEGLIGIBLE * np.median(entries.data**2) if entries.nnz else 0.0)
 
 
-def _root_of(name: str, gram: Floats, negligible: float) -> Floats:
+def root_of(name: str, gram: Floats, negligible: float) -> Floats:
     """Rows with these inner products, by a pivoted Cholesky factorisation."""
     round_off = len(gram) * np.finfo(float).eps * gram.max()
     factor, pivots, rank, _ = dpstrf(gram, tol=max(negligible, round_off), lower=True)

@@ -12,6 +12,7 @@ from curvecast.data.dense import as_features
 from curvecast.errors import InputError
 
 _MOST_ROWS = 20_000
+_CACHED_VALUES = 20_000
 
 
 def _relu_kernel(turns: int, dot: Floats, first: Floats, second: Floats) -> Floats:
@@ -63,11 +64,22 @@ class Kernel(NamedTuple):
             gamma = len(rows) / (float(np.vdot(rows, rows)) or 1)
         return cls(name, as_number("gamma", gamma), centre, rows)
 
+    def on(self, rows: Floats) -> "Kernel":
+        """The same function, with other rows to set those of `against` against."""
+        return self._replace(rows=rows - self.centre)
+
+    def lengths(self, rows: Floats) -> Floats:
+        """Its value for each row with itself."""
+        squares = self.gamma * np.vecdot(rows - self.centre, rows - self.centre)
+        return KERNELS[self.name](squares, squares, squares)
+
     def against(self, others: Floats) -> Floats:
         """(others, rows)."""
         others = others - self.centre
         gram = self.gamma * (others @ self.rows.T)
         lengths = self.gamma * np.vecdot(self.rows, self.rows)
-        for row, length in zip(gram, self.gamma * np.vecdot(others, others), strict=True):
-            row[:] = KERNELS[self.name](row, length, lengths)
+        own = self.gamma * np.vecdot(others, others)
+        step = max(_CACHED_VALUES // len(lengths), 1)
+        for part in (slice(start, start + step) for start in range(0, len(gram), step)):
+            gram[part] = KERNELS[self.name](gram[part], own[part, None], lengths)
         return gram

@@ -1,5 +1,6 @@
 """The features of a linear model, from columns of numbers."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,31 +9,67 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import lstsq
 
+from curvecast.arrays import Floats
 from curvecast.data.dataset import Dataset
-from curvecast.data.dense import as_features, as_sparse, can_stream, count_dimensions, gram_features
+from curvecast.data.dense import (
+    as_features,
+    as_sparse,
+    can_stream,
+    count_dimensions,
+    gram_features,
+    root_of,
+)
 from curvecast.data.kernels import Kernel
+from curvecast.data.leading_axes import leading_features
 from curvecast.errors import InputError
+from curvecast.resources import require_memory
 
 
-def with_features(data: Dataset, X: Any, *, kernel: str | None) -> Dataset:
-    """Any test rows get theirs too. A tall X that is not in memory is left unread."""
+def with_features(
+    data: Dataset,
+    X: Any,
+    *,
+    kernel: str | None,
+    penalty_for: Callable[[Floats], float] | None = None,
+) -> Dataset:
+    """Any test rows get theirs too. A tall X that is not in memory is left unread.
+
+    With `penalty_for`, as `leading_features` takes it, a kernel may keep only its leading axes.
+    """
     scaled = None
     if kernel == "precomputed":
-        data = replace(data, given=X, features=gram_features("X", X))
+        data = replace(data, given=X, features=gram_features("X", X), kernel=(kernel, None))
     elif kernel:
-        scaled = Kernel.of(kernel, _dense("X", X).astype(float))
-        gram = scaled.against(scaled.rows + scaled.centre)
-        data = replace(data, given=X, features=gram_features("X", gram))
+        rows = _dense("X", X).astype(float)
+        scaled = Kernel.of(kernel, rows)
+        data = replace(data, given=X, kernel=(kernel, scaled.gamma))
+        if penalty_for and (leading := _with_leading_features(data, scaled, rows, penalty_for)):
+            return leading
+        require_memory(40.0 * len(rows) ** 2, "Diagonalising the kernel", "Use fewer rows.")
+        gram = scaled.against(rows)
+        # Test rows are projected on orthogonal columns. Any others are far quicker to get.
+        features = root_of("X", gram, 0) if data.test is None else gram_features("X", gram)
+        data = replace(data, features=features)
     else:
         features = X if can_stream(X) else as_features(X)
         given = sparse.csr_array(X) if sparse.issparse(X) else features
         data = replace(data, given=given, features=features, dimension=count_dimensions(given))
-    if kernel:
-        data = replace(data, kernel=(kernel, scaled and scaled.gamma))
     if data.test is None:
         return data
     features = _test_features(data, data.test.given, scaled)
     return replace(data, test=replace(data.test, features=features, dimension=data.dimension))
+
+
+def _with_leading_features(
+    data: Dataset, kernel: Kernel, rows: Floats, penalty_for: Callable[[Floats], float]
+) -> Dataset | None:
+    if data.test is not None:
+        _require_width(data.test.given, rows.shape[1], "the columns of X")
+        rows = np.vstack([rows, _dense("test", data.test.given)])
+    if (features := leading_features(kernel, rows, penalty_for)) is None:
+        return None
+    test = data.test and replace(data.test, features=features[len(data) :])
+    return replace(data, features=features[: len(data)], test=test, is_truncated=True)
 
 
 def with_sparse_features(data: Dataset) -> Dataset:

@@ -10,6 +10,13 @@ from scipy import sparse
 from curvecast.arrays import Indices
 from curvecast.errors import CurvecastWarning
 
+PURPOSES = {
+    "groups": "the groups",
+    "sample_weight": "the weights",
+    "at_random": "the mark of the random rows",
+}
+"""What a column is used for, by the option that names it."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Origin:
@@ -27,7 +34,7 @@ class Origin:
     """Those of the labels, the test rows and the unlabelled rows."""
 
 
-class Form(NamedTuple):
+class BatchLayout(NamedTuple):
     """How a table's unlabelled rows are written down, for someone to label them."""
 
     cells: Callable[[Indices], Any]
@@ -35,6 +42,7 @@ class Form(NamedTuple):
     labels: Sequence[str]
     """The columns to fill in."""
     separator: str = ","
+    encoding: str = "utf-8"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -61,7 +69,7 @@ class Rows:
     image_shape: tuple[int, ...] | None = None
     """What each row of an array was flattened from."""
     origin: Origin | None = None
-    form: Form | None = None
+    batch_layout: BatchLayout | None = None
 
     @property
     def label_name(self) -> Any:

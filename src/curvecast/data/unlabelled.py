@@ -6,22 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats
-from curvecast.data.dense import as_features
-from curvecast.data.rows import stacked
 
 _PLAIN_LEAD = 0.15
 """Of a ranking that tells the two apart, over the half that chance gives."""
 _SURE_DEVIATIONS = 4
 
 
-def differ(labelled: Any, unlabelled: Any) -> bool:
-    """Both are samples of numbers."""
-    # Sparse rows are made dense together, so that both get the same columns.
-    both = as_features(stacked(labelled, unlabelled), "unlabelled")
-    return _differ(*np.split(both, [labelled.shape[0]]))
-
-
-def _differ(labelled: NDArray[Any], unlabelled: NDArray[Any]) -> bool:
+def differ(labelled: NDArray[Any], unlabelled: NDArray[Any], leeway: float) -> bool:
     """Half of each set gives a direction and a centre. The other halves are ranked by them."""
     rng = np.random.default_rng(0)
     sets = [rows[rng.permutation(len(rows))] for rows in (labelled, unlabelled)]
@@ -35,7 +26,7 @@ def _differ(labelled: NDArray[Any], unlabelled: NDArray[Any]) -> bool:
     along = [rows @ ((second - first) / spread) for rows in ranked]
     distances = [np.vecdot(rows, rows) for rows in ranked]
     lead = max(lead_of(*along), abs(lead_of(*distances)))
-    return lead > max(_PLAIN_LEAD, clear_lead(*map(len, ranked)))
+    return lead - leeway > max(_PLAIN_LEAD, clear_lead(*map(len, ranked)))
 
 
 def clear_lead(first: int, second: int) -> float:

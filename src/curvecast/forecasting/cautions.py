@@ -28,7 +28,7 @@ def farthest_trusted(data: Dataset) -> int:
     """A tiny pilot, or one that is nearly all of one class, says nothing about larger sizes."""
     if len(data) < _SMALLEST_PILOT:
         return data.in_hand
-    if data.task.is_classification and np.sort(data.class_counts)[-2] < ROWS_A_CLASS:
+    if data.task.is_classification and np.sort(data.random_part.class_counts)[-2] < ROWS_A_CLASS:
         return data.in_hand
     return FARTHEST_REACH * data.in_hand
 

@@ -22,7 +22,7 @@ from curvecast.errors import (
 )
 from curvecast.forecasting import notes
 from curvecast.forecasting.auditing import audit_of
-from curvecast.forecasting.choosing.saving import with_saving
+from curvecast.forecasting.choosing.budget import with_saving
 from curvecast.forecasting.from_scores import ScoreForecaster
 from curvecast.forecasting.goals import as_price, checked_goal, is_in_percent
 from curvecast.forecasting.options import DEFAULTS, Options, checked

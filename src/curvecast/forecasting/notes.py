@@ -40,6 +40,8 @@ def notes_on(study: Study) -> list[str]:
         notes += [each for each in getattr(step, "notes_", ()) if not each.startswith("Left out")]
     if study.options["feature_map"] is not None:
         notes.append(f"Mapped the rows to {data.given.shape[1]:,} features, by {data.steps[-1]!r}.")
+    if data.unused:
+        notes.append(f"Fitted softmax to a random {len(data):,} of the rows, in memory.")
     return list(map(inert, notes))
 
 

@@ -1,19 +1,23 @@
 """From audited rows to the problem that is solved: the model, its input and its metric."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from curvecast.arrays import Floats, Indices, Mask
+from curvecast.checks import as_array
 from curvecast.data.audit.state import FEWEST_SCORED, Audit
 from curvecast.data.dataset import Dataset
+from curvecast.data.dense import can_stream
 from curvecast.data.preparation import with_features, with_sparse_features
 from curvecast.data.rows import rows_of
 from curvecast.errors import InputError
 from curvecast.forecasting.options import Options
 from curvecast.forecasting.steps import Inputs, transformed
+from curvecast.inside.ridge import SpectralRidge
 from curvecast.learners.estimators import as_estimator
 from curvecast.learners.learner import Learner, as_class_weight, learner_for
 from curvecast.learners.losses import LOSSES
@@ -21,9 +25,12 @@ from curvecast.learners.named import named_model
 from curvecast.metrics.metric import Metric
 from curvecast.metrics.table import as_metric, require_lower_is_better
 from curvecast.numerics.device import as_device
+from curvecast.numerics.principal import principal_axes
 from curvecast.problem import Problem
 
 _MOST_DENSE_SIDE = 3000
+_SAMPLED_VALUES = 25_000_000
+_LEAST_SAMPLED = 50_000
 
 
 def problem_of(audit: Audit, options: Options) -> Problem:
@@ -35,11 +42,16 @@ def problem_of(audit: Audit, options: Options) -> Problem:
     data = replace(data, steps=steps, given=inputs.X)
     if data.test is not None:
         data = replace(data, test=replace(data.test, given=inputs.test))
+    if data.task.has_many_classes and not learner.loss.quadratic and can_stream(inputs.X):
+        data = _sample_that_fits(data, options["seed"])
     if is_linear:
         if _stays_sparse(inputs.X, learner, options):
             data = with_sparse_features(data)
         else:
-            data = with_features(data, inputs.X, kernel=options["kernel"])
+            least = (
+                partial(_least_penalty, data, options["lam"]) if _is_plain(data, learner) else None
+            )
+            data = with_features(data, data.given, kernel=options["kernel"], penalty_for=least)
     has_threshold = is_linear and len(data.task.classes) == 2 and metric.of_counts is not None
     return Problem(
         data,
@@ -51,6 +63,33 @@ def problem_of(audit: Audit, options: Options) -> Problem:
         n_jobs=options["n_jobs"],
         tunes_threshold=has_threshold and not audit.policy.has_own_lam,
     )
+
+
+def _sample_that_fits(data: Dataset, seed: int) -> Dataset:
+    """Softmax is fitted in memory. Past so many rows, its curve has little left to do."""
+    count = max(_SAMPLED_VALUES // data.given.shape[1], _LEAST_SAMPLED)
+    if count >= len(data):
+        return data
+    rows = np.random.default_rng(seed).choice(len(data), count, replace=False)
+    of_each_class = np.unique(data.task.codes_of(data.targets), return_index=True)[1]
+    sample = data.only(np.union1d(rows, of_each_class))
+    return replace(sample, given=as_array("X", sample.given), unused=len(data) - len(sample))
+
+
+def _is_plain(data: Dataset, learner: Learner) -> bool:
+    """Whether a penalty weighs as it does in ridge regression, or more."""
+    is_weighted = data.sample_weight is not None or learner.class_weight is not None
+    return not is_weighted and (learner.loss.quadratic or data.task.is_classification)
+
+
+def _least_penalty(data: Dataset, lam: Any, features: Floats) -> float:
+    if not isinstance(lam, str):
+        return float(np.min(lam))
+    targets = data.targets - data.targets.mean(axis=0)
+    ridge = SpectralRidge.of(
+        principal_axes(features, targets, centre=True), targets, intercept=True
+    )
+    return float(ridge.best_penalties(np.array([len(data) * 1.0]))[0])
 
 
 def _stays_sparse(X: Any, learner: Learner, options: Options) -> bool:

@@ -44,13 +44,13 @@ def rare_class_finding(heights: Heights, lam: float | None) -> Finding:
     if has_several:
         text = f"On average a label has only {counts.min():,} of the {problem.data.in_hand:,} rows"
     with np.errstate(all="ignore"):
-        estimate = heights.estimate(heights.largest_size, lam)
+        lam, threshold = heights.settings(lam)
         mistakes = as_metric("error", problem.task, problem.learner.loss, 1.0)
         drawn = replace(mistakes, name="drawn", normal_costs=None)
-        held_out = heights.held_out(heights.largest_size, estimate.lam, drawn)
+        held_out = heights.held_out(heights.largest_size, lam, drawn)
     # An operating point has a threshold of its own, and says its rates itself.
     if held_out is not None and problem.metric.positive is None:
-        found = Counts.of(problem.task, held_out.targets, held_out.scores - estimate.threshold)
+        found = Counts.of(problem.task, held_out.targets, held_out.scores - threshold)
         if has_several:
             found = Counts(*(each.sum(keepdims=True) for each in found))
         place = 0 if has_several else counts.argmin()

@@ -26,11 +26,11 @@ class Inputs(NamedTuple):
     def through(self, step: Any, labels: Any) -> "Inputs":
         """It fits the step, to X alone."""
         X = step.fit_transform(self.X, labels)
-        return Inputs(X, None if self.test is None else passed("test", self.test, [step]))
+        return Inputs(X, None if self.test is None else transformed_by("test", self.test, [step]))
 
 
-def passed(name: str, rows: Any, steps: Sequence[Any]) -> Any:
-    """Through steps that were fitted to other rows."""
+def transformed_by(name: str, rows: Any, steps: Sequence[Any]) -> Any:
+    """The rows of the argument `name`, through steps that were fitted to X."""
     try:
         for step in steps:
             rows = step.transform(rows)

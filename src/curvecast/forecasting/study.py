@@ -12,8 +12,10 @@ from curvecast.data.audit.copies import with_copies_of
 from curvecast.data.audit.finding import Finding
 from curvecast.data.audit.state import Audit
 from curvecast.data.dense import can_stream
+from curvecast.data.preparation import with_features
 from curvecast.errors import CurvecastWarning, InputError
 from curvecast.forecasting.auditing import one_penalty
+from curvecast.forecasting.choosing.pool import Pool
 from curvecast.forecasting.choosing.sampling import findings_on_sampling
 from curvecast.forecasting.options import Options
 from curvecast.forecasting.planning import Planner
@@ -79,7 +81,11 @@ class Study:
 
     @cached_property
     def findings_on_sampling(self) -> tuple[Finding, ...]:
-        return findings_on_sampling(self.audit, self.problem, one_penalty(self.options))
+        return findings_on_sampling(self.audit, self.problem, self.pool, one_penalty(self.options))
+
+    @cached_property
+    def pool(self) -> Pool | None:
+        return None if self.audit.rows.unlabelled is None else Pool(self.audit)
 
     @property
     def today(self) -> Level:
@@ -106,7 +112,10 @@ class Study:
             estimates = self.projection.estimates(np.maximum(n, 2.0), penalties)
             penalties = np.array([each.lam for each in estimates])
             thresholds = self.projection.thresholds(estimates)
-        if can_stream(problem.data.features):
+        if problem.data.is_truncated and problem.data.kernel:  # Real training gets all of it.
+            whole = with_features(problem.data, problem.data.given, kernel=problem.data.kernel[0])
+            problem = replace(problem, data=whole)
+        elif can_stream(problem.data.features):
             rows = np.asarray(problem.data.features)
             problem = replace(problem, data=replace(problem.data, given=rows, features=rows))
         curve = measured_curve(problem, n, penalties, thresholds, trials=trials, progress=progress)

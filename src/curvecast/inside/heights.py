@@ -15,7 +15,8 @@ from curvecast.metrics.confusion import best_threshold
 from curvecast.metrics.metric import Metric
 from curvecast.problem import Problem
 
-_MOST_EXACT_SIZES = 8
+_MOST_EXACT_SIZES = 4
+_SMOOTH_SIZE = 100
 
 
 class Heights(ABC):
@@ -63,6 +64,14 @@ class Heights(ABC):
     def best_penalty(self, n: float) -> float:
         return self._search.best(n)
 
+    def settings(self, lam: float | None) -> tuple[float, float]:
+        """The penalty and the threshold at the largest size, with no more work than they take."""
+        if self.pilot is None:
+            return np.nan, 0.0
+        lam = self.best_penalty(self.largest_size) if lam is None else lam
+        is_tuned = self.problem.tunes_threshold
+        return lam, self.estimate(self.largest_size, lam).threshold if is_tuned else 0.0
+
     def estimates(self, n: Floats, lam: Floats | None) -> Iterator[Estimate]:
         """`n` rises, since one size is the next one's start."""
 
@@ -71,7 +80,7 @@ class Heights(ABC):
 
         if self.pilot is None:
             # An estimator's curve may have a step, as where its trees first have rows to split.
-            is_exact = np.full(len(n), len(n) <= _MOST_EXACT_SIZES)
+            is_exact = (n < _SMOOTH_SIZE) | (len(n) <= _MOST_EXACT_SIZES)
             return interpolated(solve, n, np.ones(len(n)), is_exact)
         if not self.is_costly or (lam is not None and np.ptp(lam)):
             return map(solve, range(len(n)))

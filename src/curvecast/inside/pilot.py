@@ -9,6 +9,7 @@ import numpy as np
 from curvecast.arrays import Floats, Indices
 from curvecast.data.dataset import Dataset
 from curvecast.data.preparation import with_features
+from curvecast.data.rows import rows_of
 from curvecast.data.task import TWO_CLASSES
 from curvecast.errors import InputError
 from curvecast.inside.ridge import SpectralRidge
@@ -60,7 +61,9 @@ class Pilot:
         data = problem.data
         rows = np.sort(np.random.default_rng(problem.seed).permutation(len(data))[:_SAMPLED_ROWS])
         sample = Dataset(task=data.task, targets=data.targets[rows])
-        return cls.of(replace(problem, data=with_features(sample, data.X[rows], kernel=None)))
+        X = rows_of(data.given, rows)
+        sample = with_features(sample, X, kernel=data.kernel[0] if data.kernel else None)
+        return cls.of(replace(problem, data=sample))
 
     def of_label(self, place: int) -> Self:
         """For one of several labels, as two classes. The decomposition is shared."""
@@ -90,7 +93,7 @@ class Pilot:
     @property
     def dimension(self) -> float:
         """Of the population's features. Rows that are all independent show only a part of it."""
-        is_full = self.rank >= len(self) - 1
+        is_full = self.rank >= len(self) - 1 or self.problem.data.is_truncated
         return max(self.problem.data.dimension, self.rank) if is_full else self.rank
 
     @cached_property

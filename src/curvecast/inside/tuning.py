@@ -53,6 +53,10 @@ class PenaltySearch:
             return self._at_rung(rung + 1)
         return self._at_rung(rung) ** (1 - part) * self._at_rung(rung + 1) ** part
 
+    def has_found(self, n: float, lam: float) -> bool:
+        """Whether this is the best one. That of a user is not, and starts no search."""
+        return bool(self._found) and lam == self.best(n)
+
     @cached_property
     def _top(self) -> float:
         top = min(max(_TOP_SHARE * (self.rows - 1), 1.8), self.largest_size)

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from curvecast.arrays import Indices, Mask
 from curvecast.data.at_random import find_mark
-from curvecast.data.rows import Form, Rows
+from curvecast.data.rows import BatchLayout, Rows
 from curvecast.data.tables.names import counted, find_name, fold, listed
 from curvecast.errors import InputError
 from curvecast.io.contents import Arrays, Labels
@@ -48,16 +48,21 @@ def rows_of_arrays(
         known = _own_labels(test, "--test needs its own labels, so save")
         scored = (_labelled(_columns(test, arrays, kept), known), known.y_like(labels))
         source.note(f"Read {counted(len(known.y), 'labelled row')} to score on from {test.source}.")
-    mark = source.at_random or find_mark(arrays.keys)
+    if labels.at_random is None:
+        mark = source.at_random or find_mark(arrays.keys)
+        at_random = _saved_beside(arrays, labels, "--at-random", mark)
+    else:
+        at_random = labels.at_random[labels.present]
+    layout = BatchLayout(partial(_places_in_files, labels.present), [labels.name])
     rows = Rows(
         X=_labelled(X, labels),
         y=labels.y,
         sample_weight=_saved_beside(arrays, labels, "--weight", source.weight),
         groups=_saved_beside(arrays, labels, "--group", source.group),
-        at_random=_saved_beside(arrays, labels, "--at-random", mark),
+        at_random=at_random,
         test=scored,
         unlabelled=_stacked(spare),
-        form=Form(partial(_places_in_files, labels.present), [labels.name]) if spare else None,
+        batch_layout=layout if spare else None,
         image_shape=arrays.X.shape[1:] if arrays.X.ndim > 2 else None,
     )
     return rows, labels.name

@@ -68,6 +68,8 @@ class Labels:
     columns: Sequence[str] = ()
     mark: str = ""
     """What joined several labels in a cell."""
+    at_random: NDArray[Any] | None = None
+    """For each row, whether it was drawn at random, if the file of labels says so."""
 
     @classmethod
     def of_matrix(cls, source: Source, name: str, matrix: Floats, columns: Sequence[str]) -> Self:
@@ -139,7 +141,9 @@ class Labels:
 
     def at(self, rows: Indices) -> Self:
         """The labels of these rows. Row -1 has none."""
-        return replace(self, values=self.values[rows], present=self.present[rows] & (rows >= 0))
+        present = self.present[rows] & (rows >= 0)
+        at_random = None if self.at_random is None else self.at_random[rows]
+        return replace(self, values=self.values[rows], present=present, at_random=at_random)
 
     def require_rows(self, features: Source, rows: int) -> None:
         if len(self.present) != rows:

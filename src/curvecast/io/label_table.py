@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from curvecast.data.at_random import as_at_random
 from curvecast.data.tables.names import listed
 from curvecast.errors import InputError
 from curvecast.io.contents import Arrays, Labels
@@ -48,4 +49,7 @@ def _labels(table: Table, key: str | None) -> Labels:
             "If its commas are decimal marks, add --separator ';'."
         )
     labels = read_target(table, source.target or names[-1:])
+    if table.mark is not None:
+        marks = as_at_random(table.frame[table.mark], table.rows)
+        labels = replace(labels, at_random=marks)
     return labels if table.has_header else replace(labels, name="y")

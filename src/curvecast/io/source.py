@@ -55,6 +55,8 @@ class Source:
     header: bool | None = None
     notes: list[str] = field(default_factory=list, kw_only=True)
     """What has been read, skipped and guessed so far, in this file and in those beside it."""
+    encodings: dict[Path, str] = field(default_factory=dict, kw_only=True)
+    """Of those among these files that are text, and not plain ASCII."""
     is_beside: bool = field(default=False, kw_only=True)
     is_fasttext: bool = field(default=False, kw_only=True)
 
@@ -153,6 +155,8 @@ class Source:
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         name = codecs.lookup(encoding).name
+        if not content.isascii():
+            self.encodings[self.path] = name
         if not (self.encoding or text.isascii() or name.startswith("utf-8")):
             self.note(f"Decoded the text as {name} (see --encoding).")
         return text

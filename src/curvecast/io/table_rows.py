@@ -8,8 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Mask
-from curvecast.data.at_random import PURPOSE, find_mark
-from curvecast.data.rows import Rows
+from curvecast.data.rows import PURPOSES, Rows
 from curvecast.data.tables.frames import as_text, distinct_cells
 from curvecast.data.tables.names import counted, listed
 from curvecast.errors import InputError
@@ -17,7 +16,7 @@ from curvecast.io.contents import Labels
 from curvecast.io.formats.parquet import Sample
 from curvecast.io.missing import require_named_columns
 from curvecast.io.source import Source
-from curvecast.io.tables.batches import form_of
+from curvecast.io.tables.batches import batch_layout_of
 from curvecast.io.tables.default_target import default_labels
 from curvecast.io.tables.inputs import parse_inputs
 from curvecast.io.tables.table import Table
@@ -25,9 +24,9 @@ from curvecast.io.tables.target import read_target
 from curvecast.io.tables.template import Template
 
 _PURPOSES = {
-    "--group": "the groups",
-    "--weight": "the weights",
-    "--at-random": PURPOSE,
+    "--group": PURPOSES["groups"],
+    "--weight": PURPOSES["sample_weight"],
+    "--at-random": PURPOSES["at_random"],
     "--key": "the labels' key",
 }
 
@@ -61,7 +60,7 @@ def rows_of_table(
         y=labels.y,
         sample_weight=None if source.weight is None else _weights(table.only(has_label)),
         groups=None if source.group is None else _groups(table.only(has_label)),
-        at_random=source.at_random and table.find(source.at_random, "--at-random"),
+        at_random=_marks(table, labels),
         unlabelled=None if has_label.all() else inputs.frame[~has_label],
         purposes={name: _PURPOSES[flag] for name, flag in dropped.items() if flag in _PURPOSES},
         **inputs.reading,
@@ -77,7 +76,9 @@ def rows_of_table(
             rows = replace(rows, unlabelled=_all_unlabelled(rows, unlabelled, template, table))
     if rows.unlabelled is not None:
         own = table.frame.index[~has_label].to_numpy()
-        rows = replace(rows, form=form_of(table, own, unlabelled, target or [labels.name]))
+        rows = replace(
+            rows, batch_layout=batch_layout_of(table, own, unlabelled, target or [labels.name])
+        )
     return rows, labels.name
 
 
@@ -101,8 +102,8 @@ def _columns_to_drop(table: Table) -> dict[str, str]:
     """Each column that is named as no feature, with the flag that names it."""
     source = table.source
     found = dict.fromkeys(table.columns_of(source.drop, "--drop"), "--drop")
-    named = {"--weight": source.weight, "--group": source.group, "--at-random": source.at_random}
-    for flag, name in (*named.items(), ("--at-random", find_mark(table.names))):
+    named = {"--weight": source.weight, "--group": source.group, "--at-random": table.mark}
+    for flag, name in named.items():
         if name is not None:
             found[table.find(name, flag)] = flag
     return found
@@ -111,7 +112,8 @@ def _columns_to_drop(table: Table) -> dict[str, str]:
 def _require_features(table: Table, target: list[str], dropped: dict[str, str]) -> None:
     for name in target:
         if flag := dropped.get(name):
-            raise InputError(f"{flag} names the target, {name!r}. Choose another with --target.")
+            said = "The mark of random rows is" if flag == "--at-random" else f"{flag} names"
+            raise InputError(f"{said} the target, {name!r}. Choose another with --target.")
     if len(table.names) == len(target):
         raise InputError(
             f"{table.source} has no features beside the target {listed(target)!r}.\n"
@@ -126,6 +128,11 @@ def _note_table(table: Table, labels: Labels) -> None:
     if not table.has_header and table.lines is not None:
         source.note("Found no header, so the columns are named 1, 2, 3 and so on (see --header).")
     labels.note_use(source)
+
+
+def _marks(table: Table, labels: Labels) -> Any:
+    """Their column's name, unless they came with the labels."""
+    return table.mark if labels.at_random is None else labels.at_random[labels.present]
 
 
 def _weights(table: Table) -> Floats:

@@ -3,11 +3,12 @@
 A forecast scores thousands of sets of predictions. Costs are as in `costs`: 1 − score, or −score.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax, softmax, xlogy
 from sklearn import metrics
 
 from curvecast.arrays import Floats
@@ -27,6 +28,29 @@ _OF_ALL_CLASSES: dict[Any, OfCounts] = {
     metrics.balanced_accuracy_score: confusion.balanced_accuracy,
     metrics.matthews_corrcoef: confusion.matthews_correlation,
 }
+
+
+_OF_RESIDUALS: dict[Any, Callable[[Floats, Floats], Any]] = {
+    metrics.mean_absolute_percentage_error: lambda y, guess: np.abs(guess / y - 1),
+    metrics.mean_squared_log_error: lambda y, guess: (np.log1p(guess) - np.log1p(y)) ** 2,
+    metrics.mean_poisson_deviance: lambda y, guess: (
+        2 * (xlogy(y, y) - y * np.log(guess) + guess - y)
+    ),
+    metrics.mean_gamma_deviance: lambda y, guess: 2 * (np.log(guess / y) + y / guess - 1),
+}
+"""Of each row and output."""
+_OF_ALL_RESIDUALS: dict[Any, Callable[[Floats, Floats], Any]] = {
+    metrics.root_mean_squared_error: lambda y, guess: np.sqrt(np.square(y - guess).mean(axis=0)),
+    metrics.root_mean_squared_log_error: lambda y, guess: np.sqrt(
+        np.square(np.log1p(guess) - np.log1p(y)).mean(axis=0)
+    ),
+    metrics.median_absolute_error: lambda y, guess: np.median(np.abs(y - guess), axis=0),
+    metrics.explained_variance_score: lambda y, guess: (y - guess).var(axis=0) / y.var(axis=0),
+    metrics.d2_absolute_error_score: lambda y, guess: (
+        np.abs(y - guess).sum(axis=0) / np.abs(y - np.median(y, axis=0)).sum(axis=0)
+    ),
+}
+"""Of each output."""
 
 
 def score_of_counts(scorer: Any, task: Task) -> OfCounts | None:
@@ -68,9 +92,19 @@ def quick_costs(scorer: Any, task: Task) -> Costs | None:
         return partial(_outside_top, options.get("k", 2)) if task.has_many_classes else None
     if function is metrics.roc_auc_score and options == {"multi_class": "ovr"}:
         return _misranked_chances if task.has_many_classes else None
-    if function is metrics.root_mean_squared_error and not options:
-        return None if task.is_classification else _root_mean_squares
-    return None
+    if options or task.has_several_labels:
+        return None
+    if task.is_classification:
+        own = _OF_CLASSES.get(getattr(function, "__name__", ""))
+        return own and partial(own, task)
+    formula = (_OF_RESIDUALS | _OF_ALL_RESIDUALS).get(function)
+    return formula and partial(_of_residuals, formula)
+
+
+def is_mean_over_rows(scorer: Any) -> bool:
+    """Whether its quick costs are each row's own."""
+    own = (*_OF_RESIDUALS, metrics.top_k_accuracy_score, metrics.brier_score_loss)
+    return getattr(scorer, "_score_func", None) in own
 
 
 def _from_counts(
@@ -103,5 +137,49 @@ def _misranked_chances(targets: Floats, scores: Floats, weight: Floats) -> Float
     return costs.misrankings_against_rest(targets, log_softmax(scores, axis=1), weight)
 
 
-def _root_mean_squares(targets: Floats, scores: Floats, weight: Floats) -> Floats:
-    return np.full(len(targets), np.sqrt(np.square(targets - scores).mean(axis=0)).mean())
+def _of_residuals(formula: Any, targets: Floats, scores: Floats, weight: Floats) -> Floats:
+    """It is NaN where a prediction has no logarithm."""
+    with np.errstate(all="ignore"):
+        return np.zeros(len(targets)) + formula(targets, scores).mean(axis=-1)
+
+
+def _briers(task: Task, targets: Floats, scores: Floats, weight: Floats) -> Floats:
+    chances = softmax(scores, axis=1) if task.has_many_classes else expit(scores)
+    return np.square((targets > 0) - chances).sum(axis=1)
+
+
+def _brier_share(task: Task, targets: Floats, scores: Floats, weight: Floats) -> Floats:
+    share = _briers(task, targets, scores, weight).mean() / (targets > 0).var(axis=0).sum()
+    return np.full(len(targets), share)
+
+
+def _log_loss_share(task: Task, targets: Floats, scores: Floats, weight: Floats) -> Floats:
+    losses = costs.softmax_losses if task.has_many_classes else costs.log_losses
+    shares = np.bincount(task.codes_of(targets)) / len(targets)
+    share = losses(targets, scores, weight).mean() / -xlogy(shares, shares).sum()
+    return np.full(len(targets), share)
+
+
+def _of_pairs(formula: Any, task: Task, targets: Floats, scores: Floats, weight: Floats) -> Floats:
+    """From the shares of all pairs of rows that have one class, one prediction, and both."""
+    true, chosen = task.codes_of(targets), task.codes_of(scores)
+    sizes = map(np.bincount, (true, chosen, true * len(task.classes) + chosen))
+    pairs = (each @ (each - 1.0) / max(len(true) * (len(true) - 1), 1) for each in sizes)
+    with np.errstate(all="ignore"):
+        return np.full(len(true), 1 - formula(*pairs))
+
+
+_OF_CLASSES: dict[str, Any] = {
+    "brier_score_loss": _briers,
+    "d2_brier_score": _brier_share,
+    "d2_log_loss_score": _log_loss_share,
+    "rand_score": partial(_of_pairs, lambda true, chosen, both: 1 + 2 * both - true - chosen),
+    "adjusted_rand_score": partial(
+        _of_pairs,
+        lambda true, chosen, both: (both - true * chosen) / ((true + chosen) / 2 - true * chosen),
+    ),
+    "fowlkes_mallows_score": partial(
+        _of_pairs, lambda true, chosen, both: both and both / np.sqrt(true * chosen)
+    ),
+}
+"""By name, since some came with later releases of scikit-learn."""

@@ -16,7 +16,12 @@ from curvecast.metrics.costs import Costs
 from curvecast.metrics.metric import Metric
 from curvecast.metrics.operating_point import OperatingPoint
 from curvecast.metrics.predictions import Predictions
-from curvecast.metrics.quick_scorers import is_one_sided, quick_costs, score_of_counts
+from curvecast.metrics.quick_scorers import (
+    is_mean_over_rows,
+    is_one_sided,
+    quick_costs,
+    score_of_counts,
+)
 from curvecast.metrics.table import METRICS, NO_PROBABILITIES, as_metric, metric_named
 
 _SHORT_NAMES = {
@@ -205,7 +210,7 @@ def _of_scorer(name: str, scorer: Any, task: Task, loss: Loss, targets: Floats) 
         costs=probe.quick or partial(_costs, scorer, task, perfect),
         of_counts=of_counts,
         is_rate=task.is_classification and perfect == 1 and probe.worst >= 0,
-        separable=probe.quick is not None and name == "top_k_accuracy",
+        separable=probe.quick is not None and is_mean_over_rows(scorer),
         rough=True,
         ranks_rows=needs_scores and (ignores_shift or name.startswith("roc_auc")),
         needs_scores=needs_scores,

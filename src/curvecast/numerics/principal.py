@@ -79,7 +79,7 @@ def graded_svd(root: Floats) -> tuple[Floats, Floats, Floats]:
     scale = np.linalg.norm(root, axis=1)
     order = np.argsort(-scale)
     # Divide and conquer is much faster, but accurate only relative to the largest value.
-    driver = "gesdd" if _spread(scale) < 1e6 else "gesvd"
+    driver = "gesdd" if _spread(scale) < 1e8 else "gesvd"
     left, singular, right = svd(root[order], lapack_driver=driver)
     return left[np.argsort(order)], singular, right
 

@@ -22,6 +22,11 @@ class Saving:
     low: float
     high: float
 
+    @property
+    def is_likely(self) -> bool:
+        """Whether the whole range is a saving."""
+        return self.low > 1
+
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class PlanRecord:
@@ -72,7 +77,7 @@ class PlanRecord:
     @property
     def more_if_chosen(self) -> tuple[int, int] | None:
         """The range of `more` if `next_rows` chooses the rows, from a pool that is large enough."""
-        if not (self.more and self.saving and self.saving.pool >= self.more):
+        if not (self.more and self.saving):
             return None
         return math.ceil(self.more / self.saving.high), math.ceil(self.more / self.saving.low)
 

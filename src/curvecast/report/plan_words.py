@@ -6,6 +6,7 @@ from dataclasses import astuple, replace
 from curvecast.data.tables.names import counted
 from curvecast.records.plan import FARTHEST_REACH, PlanRecord
 from curvecast.report.answer import Answer
+from curvecast.report.choosing_words import if_chosen
 from curvecast.report.curve_words import (
     CHECK_LABELS,
     groups_in,
@@ -15,7 +16,6 @@ from curvecast.report.curve_words import (
     no_learning,
     notes,
 )
-from curvecast.report.saving_words import if_chosen
 from curvecast.words import capitalised, joined, rough
 
 OTHER_WAYS = "Better features, or another model, may get there."

@@ -13,7 +13,7 @@ import numpy as np
 
 from curvecast.arrays import Indices
 from curvecast.data.audit.finding import Finding, option, the_columns
-from curvecast.data.audit.state import Audit, spaced
+from curvecast.data.audit.state import AS_THE_GROUPS, Audit, spaced
 from curvecast.data.likeness import likeness, likeness_by_chance
 from curvecast.data.weights_and_groups import as_groups
 from curvecast.words import capitalised
@@ -96,7 +96,7 @@ def check_identifiers(audit: Audit) -> Audit:
     audit = audit.found(finding, groups=as_groups(codes, len(codes)))
     # A number without a telling name may be an honest trait of each group, and then does no harm.
     if name not in audit.number_names or _words(name) & (_SOMEONE | _SOMETHING):
-        audit = audit.without([name], "as the groups")
+        audit = audit.without([name], AS_THE_GROUPS)
     return _without_shared_test_rows(audit, name)
 
 
@@ -109,7 +109,7 @@ def _with_given_groups(audit: Audit) -> Audit:
         is_same = codes.max() + 1 == count == len(np.unique(codes * count + audit.groups))
         is_name = name not in audit.number_names or _words(name) & (_SOMEONE | _SOMETHING)
         if is_same and is_name and name not in audit.policy.keep:
-            return _without_shared_test_rows(audit.without([name], "as the groups"), name)
+            return _without_shared_test_rows(audit.without([name], AS_THE_GROUPS), name)
     return audit
 
 

@@ -74,7 +74,14 @@ def _sketch(X: Any) -> Floats:
     usual = np.median(spread[spread > 0]) if spread.any() else 1.0
     mixer /= np.maximum(spread, usual / 10)[:, None]
     centred = (np.subtract(X[rows], probed[0], dtype=float) for rows in blocks(*X.shape))
-    return np.vstack([np.where(np.isfinite(each), each, 0) @ mixer for each in centred])
+    return np.vstack([_mixed(each, mixer) for each in centred])
+
+
+def _mixed(rows: Floats, mixer: Floats) -> Floats:
+    """A gap counts as zero. It shows in the product, so few blocks need a second one."""
+    with np.errstate(invalid="ignore"):
+        mixed = rows @ mixer
+    return mixed if np.isfinite(mixed).all() else np.where(np.isfinite(rows), rows, 0) @ mixer
 
 
 def _tree(points: Floats) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from curvecast.arrays import Floats, Indices, Mask
 from curvecast.data.audit.finding import Finding
-from curvecast.data.rows import Rows
+from curvecast.data.rows import PURPOSES, Rows
 from curvecast.data.task import Task
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from curvecast.data.tables.kinds import Kind
 
 FEWEST_SCORED = 20
+AS_THE_GROUPS = f"as {PURPOSES['groups']}"
+"""Why the column that holds them is left out."""
 
 
 class Trial(NamedTuple):

@@ -22,7 +22,8 @@ def as_first_written(frame: pd.DataFrame, was_written: Any) -> pd.DataFrame:
     """`was_written` marks the rows that came through `as_inert_table`."""
     frame = frame.copy(deep=False)
     for name in _texts(frame):
-        frame[name] = frame[name].mask(was_written, frame[name].map(_unshielded))
+        cells = frame[name].astype(object)
+        frame[name] = cells.mask(was_written, cells.map(_unshielded))
     return frame.rename(columns=_unshielded)
 
 

@@ -13,9 +13,9 @@ from curvecast.data.audit.state import Audit
 from curvecast.data.dense import as_features, as_sparse
 from curvecast.data.rows import rows_of, stacked
 from curvecast.errors import InputError
-from curvecast.forecasting.choosing.model import Model, gives_scores, settings_of, sureness
 from curvecast.forecasting.choosing.pool import Pool
 from curvecast.forecasting.choosing.spreading import in_parts, most_telling, thinned
+from curvecast.forecasting.choosing.trained import Trained, has_doubts, settings_of, sureness
 from curvecast.forecasting.rare_class import rare_classes
 from curvecast.numerics.principal import blocks
 from curvecast.problem import Problem
@@ -32,12 +32,12 @@ _MOST_LABELLED = 2000
 
 
 class Chooser:
-    def __init__(self, audit: Audit, problem: Problem, lam: float | None) -> None:
+    def __init__(self, audit: Audit, problem: Problem, pool: Pool, lam: float | None) -> None:
         self._audit = audit
         self._problem = problem
-        self._pool = Pool(audit)
+        self._pool = pool
         self._lam, self._threshold = settings_of(problem, lam)
-        self._model = Model(audit, problem, np.arange(len(problem.data)), self._lam)
+        self._model = Trained(audit, problem, np.arange(len(problem.data)), self._lam)
         # Each round draws anew.
         self._rng = np.random.default_rng([problem.seed, len(problem.data)])
         self._order = self._rng.permutation(len(self._pool))
@@ -47,7 +47,7 @@ class Chooser:
         drawn = round(RANDOM_SHARE * count)
         # These come first, so that they are a fair sample of the whole pool.
         taken = self._first_new(self._order, drawn, self._order[:0])
-        if gives_scores(self._problem):
+        if has_doubts(self._problem):
             taken = self._with_doubtful(taken, count, progress)
         else:
             taken = self._with_telling(taken, count)
@@ -121,22 +121,22 @@ class Chooser:
                 groups[by_group], groups[by_group]
             )
             # A group's rows come in turns. Its next turn is after all the others' last.
-            a_turn = max(-(-length // (groups.max() + 1)), 2)
-            order = order[np.argsort(places // a_turn, kind="stable")]
+            rows_a_turn = max(-(-length // (groups.max() + 1)), 2)
+            order = order[np.argsort(places // rows_a_turn, kind="stable")]
         return self._first_new(order, length, taken)
 
     def _first_new(self, order: Indices, count: int, taken: Indices) -> Indices:
-        """Fewer, if the pool has no more."""
+        """The first `count` rows in this order that are no copies, or all that there are."""
         length = 2 * count + len(taken)
         while True:
             tried = order[:length][~np.isin(order[:length], taken)]
-            new = tried[self._pool.are_new(np.r_[taken, tried])[len(taken) :]]
+            new = tried[self._pool.are_no_copies(np.r_[taken, tried])[len(taken) :]]
             if len(new) >= count or length >= len(order):
                 return new[:count]
             length *= 4
 
     def _numbers(self, positions: Indices) -> tuple[Any, Any]:
-        """Of some labelled rows, and of these of the pool, in one space."""
+        """Matrices of a sample of the labelled rows and of these unlabelled ones, in one space."""
         labelled = rows_of(
             self._model.inputs, self._rng.permutation(len(self._problem.data))[:_MOST_LABELLED]
         )

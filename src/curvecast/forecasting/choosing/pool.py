@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from curvecast.arrays import Indices
-from curvecast.data.audit.state import Audit
+from curvecast.arrays import Floats, Indices, Mask
+from curvecast.data.audit.state import AS_THE_GROUPS, Audit
 from curvecast.data.containers import is_frame
 from curvecast.data.rows import rows_of, stacked
 from curvecast.errors import InputError
 from curvecast.forecasting.steps import matched_by_name
 from curvecast.sampling.survey import fingerprints
 
+_KEPT_BITS = 32
 _NATURAL_REPEATS = 0.1
 """Where this share of the labelled rows repeats another, as a few categories do, that is chance."""
 
@@ -58,22 +59,22 @@ class Pool:
         """Rising, and even, since the rows may be sorted."""
         return np.linspace(0, len(self) - 1, min(most, len(self))).astype(int)
 
-    def are_new(self, positions: Indices) -> Any:
-        """Which of these rows are no copy of a labelled row, or of an earlier one of them."""
+    def are_no_copies(self, positions: Indices) -> Mask:
+        """Which of these rows equal neither a labelled row, nor an earlier one of them."""
         count = len(self._audit.targets)
         both = stacked(rows_of(self._X, np.arange(count)), self.rows(positions))
         # Where features repeat by nature, an identifier may still tell a copy.
         views = [both.drop(columns=self._unused), both[self._shared]] if is_frame(both) else [both]
         for keys in map(_keys_of, views):
             own = keys[self._audit.trained]
-            if len(np.unique(own)) > (1 - _NATURAL_REPEATS) * len(own):
+            if self._audit.items or len(np.unique(own)) > (1 - _NATURAL_REPEATS) * len(own):
                 firsts = np.unique(keys, return_index=True)[1]
                 return np.isin(count + np.arange(len(positions)), firsts)
         return np.ones(len(positions), bool)
 
     def groups(self, positions: Indices) -> Indices | None:
         """Numbered from 0, if a column holds them. A row without one is a group of its own."""
-        named = [name for name, why in self._audit.left_out.items() if why == "as the groups"]
+        named = [name for name, why in self._audit.left_out.items() if why == AS_THE_GROUPS]
         names = [name for name in named if name in getattr(self._rows, "columns", ())]
         if not names:
             return None
@@ -89,9 +90,9 @@ class Pool:
     def _shared(self) -> list[Hashable]:
         """The columns that a row has alike before and after it is labelled."""
         own = getattr(self._rows, "columns", self._X.columns)
-        return [name for name in self._X if name in own and self._rows_fill(name)]
+        return [name for name in self._X if name in own and self._has_cells(name)]
 
-    def _rows_fill(self, name: Hashable) -> bool:
+    def _has_cells(self, name: Hashable) -> bool:
         if not is_frame(self._rows):
             return True
         cells = self._rows[name]
@@ -99,13 +100,26 @@ class Pool:
 
 
 def _keys_of(rows: Any) -> Any:
-    """A number for each row, which equal rows share."""
+    """A number for each row, which rows share that differ only in last digits or letter case."""
     if sparse.issparse(rows):
         return rows @ np.random.default_rng(0).standard_normal(rows.shape[1])
     if isinstance(rows, np.ndarray) and rows.dtype.kind in "biuf":
-        return fingerprints(np.nan_to_num(rows.reshape(len(rows), -1), nan=np.pi))
+        return fingerprints(_rounded(rows.reshape(len(rows), -1)))
     import pandas as pd
 
     frame = rows if is_frame(rows) else pd.DataFrame({"item": list(rows)})
-    as_text = dict.fromkeys(frame.select_dtypes(exclude=["number", "bool"]), str)
-    return pd.util.hash_pandas_object(frame.astype(as_text), index=False).to_numpy()
+    columns = [
+        _rounded(column.to_numpy(float, na_value=np.nan))
+        if column.dtype.kind in "biuf"
+        else column.map(lambda cell: " ".join(str(cell).casefold().split())).factorize()[0]
+        for _, column in frame.items()
+    ]
+    return pd.util.hash_pandas_object(
+        pd.DataFrame(dict(enumerate(columns))), index=False
+    ).to_numpy()
+
+
+def _rounded(values: Any) -> Floats:
+    """A spreadsheet keeps 15 digits."""
+    mantissas, exponents = np.frexp(np.nan_to_num(values.astype(float), nan=np.pi))
+    return np.ldexp(np.round(np.ldexp(mantissas, _KEPT_BITS)), exponents - _KEPT_BITS)

@@ -12,7 +12,7 @@ _LONGEST_PART = 600
 
 
 def in_parts(pick: Callable[[Any, int], Indices], rows: Any, count: int) -> Indices:
-    """Both ways to pick take the square of the rows' number, or more."""
+    """The positions that `pick` gives, for a few hundred rows at a time: its work is quadratic."""
     total = rows.shape[0]
     edges = np.linspace(0, total, -(-total // _LONGEST_PART) + 1).astype(int)
     counts = np.diff(edges * count // total)

@@ -133,7 +133,7 @@ class Resampled(Heights):
     def _effort_at(self, n: float, lam: float) -> Effort:
         """All that lies beyond the pilot hangs on two sizes, at their best lam."""
         shares = {round(self.largest_size): 1.0, round(self.largest_size / self.last_step): 0.25}
-        if round(n) not in shares or (self.pilot and lam != self._search.best(n)):
+        if round(n) not in shares or (self.pilot and not self._search.has_found(n, lam)):
             return self._effort
         return self._effort.with_spare(shares[round(n)], round(n))
 

@@ -6,7 +6,7 @@ Neighbouring columns of like energy form a band.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,8 +16,9 @@ from curvecast.arrays import Floats, Indices, Mask
 from curvecast.numerics import tall
 from curvecast.numerics.device import Device, beside, namespace, to_device, to_numpy
 from curvecast.numerics.principal import Principal, blocks
-from curvecast.sampling.blocks import Blocks, ClusterBlocks
+from curvecast.sampling.blocks import Blocks
 from curvecast.sampling.cluster import delayed, row_chunks
+from curvecast.sampling.cluster_blocks import computed
 
 _BLOCK_ROWS = 12_000
 _DEVICE_BLOCK_VALUES = 2**27
@@ -75,15 +76,15 @@ class Design:
         chunks, ends = _chunks(principal.source, test_rows, device)
         spans = zip([0, *ends], ends, strict=False)
         members = [start + np.argsort(ranks[start:end]) for start, end in spans]
-        prepared = chunks.map(
-            _block,
-            _Rotation.of(principal, intercept, dtype),
-            edges,
-            device,
-            Blocks([numbers - numbers.min() for numbers in members]),
-            Blocks([targets[numbers].astype(dtype) for numbers in members]),
-            Blocks([weight[numbers].astype(dtype) for numbers in members]),
-        )
+        rotation = _Rotation.of(principal, intercept, dtype)
+        is_here = isinstance(principal.source, np.ndarray)
+        prepare = partial(_block, rotation, edges, device)
+        prepare = prepare if is_here else delayed(prepare)
+        parts = [
+            prepare(chunk, own - own.min(), targets[own].astype(dtype), weight[own].astype(dtype))
+            for chunk, own in zip(chunks, members, strict=True)
+        ]
+        prepared = Blocks(parts) if is_here else computed(parts)
         return cls(prepared, members, penalties, edges, dtype, len(principal.source))
 
     def with_targets(self, targets: Floats) -> Self:
@@ -165,24 +166,24 @@ class _Rotation(NamedTuple):
         return tall.spread(to_device(centred, device), self.whitening)
 
 
-def _chunks(X: Any, more: NDArray[Any] | None, device: Device) -> tuple[Blocks, list[int]]:
+def _chunks(X: Any, more: NDArray[Any] | None, device: Device) -> tuple[list[Any], list[int]]:
     """X and any `more` rows in pieces, and the row at which each ends."""
     if not isinstance(X, np.ndarray):
         chunks, ends = row_chunks(X)
         if more is not None:
-            return ClusterBlocks([*chunks, delayed(more)]), [*ends, ends[-1] + len(more)]
-        return ClusterBlocks(chunks), ends
+            return [*chunks, delayed(more)], [*ends, ends[-1] + len(more)]
+        return chunks, ends
     step = _DEVICE_BLOCK_VALUES // X.shape[1] if device else _BLOCK_ROWS
     wholes = [X] if more is None else [X, more]
     parts = [part for rows in wholes for part in np.array_split(rows, -(-len(rows) // step))]
-    return Blocks(parts), np.cumsum([len(part) for part in parts]).tolist()
+    return parts, np.cumsum([len(part) for part in parts]).tolist()
 
 
 def _block(
-    X: NDArray[Any],
     rotation: _Rotation,
     edges: Indices,
     device: Device,
+    X: NDArray[Any],
     order: Indices,
     targets: Floats,
     weight: Floats,

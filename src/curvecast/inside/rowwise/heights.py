@@ -30,6 +30,8 @@ _WEAK_PENALTY = 0.01
 """Next to the best."""
 _SEPARABLE_ROWS_A_FEATURE = 12
 _FEW_MISTAKES = 0.05
+_MANY_SCORED = 1000
+"""From so many rows, to score draws of them costs more than to solve the equations."""
 _MOST_DECADES = 3
 _LONE_LEVERAGE = 30
 """Such a row's held-out score is a small difference of large numbers, which a tail gets wrong."""
@@ -94,7 +96,8 @@ class Rowwise(Heights):
         self._start = Start.cold(self._targets, self.shortcuts.columns)
         self.curvature = 1.0 if self._loss.quadratic else self._typical_curvature()
         self.curvature *= self.problem.mean_weight
-        self.is_costly = self.shortcuts.is_large
+        is_drawn = self.problem.metric.normal_costs is None and len(pilot) >= _MANY_SCORED
+        self.is_costly = self.shortcuts.is_large or is_drawn
         # With every row in training, the scores have no spread to smooth a count of mistakes.
         is_smooth = self._loss.quadratic and not self.problem.task.is_classification
         self.largest_size = len(pilot) if is_smooth else max(0.9 * (len(pilot) - 1), 1.9)
@@ -318,7 +321,7 @@ class Rowwise(Heights):
     def _is_single_enough(self) -> bool:
         """Whether float32 is worth it, and high powers of the labels and weights stay in range."""
         scales = np.array([np.sqrt(np.mean(self._targets**2)), self.problem.mean_weight])
-        return self.is_costly and bool(np.all(np.abs(np.log10(scales)) < _MOST_DECADES))
+        return self.shortcuts.is_large and bool(np.all(np.abs(np.log10(scales)) < _MOST_DECADES))
 
     @cached_property
     def _unevenness(self) -> float:

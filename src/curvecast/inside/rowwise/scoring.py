@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curvecast.arrays import TINY, Floats
+from curvecast.arrays import TINY, Floats, Mask
 from curvecast.inside.deviations import by_jackknife, by_row
 from curvecast.inside.estimate import Estimate, HeldOut
 from curvecast.inside.rowwise.coupling import total
@@ -14,6 +14,11 @@ from curvecast.problem import Problem
 
 _MOST_DRAWS = 48
 _DRAWN_VALUES = 1_000_000
+_AMPLE_ROWS = 24_000
+"""Over all the draws, or pairs of them. More rows in each make it steadier."""
+_LEAST_DRAWS = 12
+_TRAINING_SHARE = 0.1
+_JACKKNIFED_DRAWS = 3
 _CHAIN_LENGTH = 3
 
 
@@ -52,7 +57,7 @@ class Scorer:
                 train_error = metric.normal_costs(targets, fitted, variance * kept**2)[own].mean()
                 return Estimate(self.lam, test_error, float(train_error), by_row(costs))
             deviations = by_row(costs)
-            draws = self._draws(solution, cavity, targets, chances, share=0.1)
+            draws = self._draws(solution, cavity, targets, chances, share=_TRAINING_SHARE)
         else:
             draws = self._draws(solution, cavity, targets, chances, share=0.5 if self.quick else 1)
             held_out = draws[:, tested]
@@ -63,8 +68,8 @@ class Scorer:
                 scores = HeldOut.pooled([HeldOut(targets[tested], draw) for draw in held_out])
                 return Estimate(self.lam, error, np.nan, np.zeros(1), held_out=scores)
             test_error, deviations = with_deviations(self.problem, targets[tested], held_out)
-        few = draws[: max(len(draws) // 2, 1)] if len(targets) > _DRAWN_VALUES / 50 else draws
-        fitted = loss.respond(targets[own], few[:, own], V[own, None]).fitted
+            draws = draws[:: round(0.5 / _TRAINING_SHARE)]
+        fitted = loss.respond(targets[own], draws[:, own], V[own, None]).fitted
         return Estimate(self.lam, test_error, mean_metric(metric, targets[own], fitted), deviations)
 
     def _draws(
@@ -74,7 +79,8 @@ class Scorer:
         mean = self.unit * cavity.mean + self.offset
         if not cavity.variance.any():
             return mean[None]
-        count = int(share / self.repeats * min(_MOST_DRAWS, _DRAWN_VALUES / mean.size))
+        ample = np.clip(_AMPLE_ROWS / len(mean), _LEAST_DRAWS, _MOST_DRAWS)
+        count = int(share / self.repeats * min(ample, _DRAWN_VALUES / mean.size))
         if self.problem.task.outputs > 1:
             residual = (targets - mean) / self.unit
             noise = self._output_noise(solution, cavity, residual, chances, max(count, 2))
@@ -126,10 +132,15 @@ def with_deviations(problem: Problem, targets: Floats, draws: Floats) -> tuple[f
         weight = np.ones(len(targets))
         costs = np.mean([metric.costs(targets, draw, weight) for draw in draws], axis=0)
         return float(costs.mean()), by_row(costs)
-    few = draws[:: max(len(draws) // 4, 1)]
-    deviations = by_jackknife(
-        problem.strata(targets), lambda kept: mean_metric(metric, targets[kept], few[:, kept])
-    )
+    # A few draws are scored as one set, since most of a metric's time is its overhead.
+    few = draws[:: max(len(draws) // _JACKKNIFED_DRAWS, 1)]
+    stacked = np.tile(targets, (len(few), 1)), np.concatenate(few)
+
+    def error_on(kept: Mask) -> float:
+        rows = np.flatnonzero(np.tile(kept, len(few)))
+        return float(metric(*(each[rows] for each in stacked)))
+
+    deviations = by_jackknife(problem.strata(targets), error_on)
     return mean_metric(metric, targets, draws), deviations
 
 

@@ -1,7 +1,12 @@
 """A folder of images with a subfolder for each class, as a table of their paths."""
 
+import csv
+from contextlib import suppress
+from pathlib import Path
+
 import pandas as pd
 
+from curvecast.data.at_random import MARK
 from curvecast.data.tables.names import IMAGE_NAME, counted
 from curvecast.errors import InputError
 from curvecast.io import limits
@@ -19,11 +24,14 @@ def read_images(source: Source) -> Table:
             "and --labels, name a table of the images' paths and labels."
         )
     images = []
+    batches = []
     skipped = 0
     for parts in files_in(source.path):
         if IMAGE_NAME.fullmatch(parts[-1]) and not any(part.startswith(".") for part in parts):
             images.append(parts)
             limits.require_images(source, len(images))
+        elif len(parts) == 1 and (batch := _as_batch(source.path / parts[0])) is not None:
+            batches.append(batch)
         else:
             skipped += 1
     if not images:
@@ -37,7 +45,39 @@ def read_images(source: Source) -> Table:
     if not source.is_beside:
         _require_classes(source, set(classes) - {""})
     paths = [str(source.path.absolute().joinpath(*parts)) for parts in images]
-    return Table(source, pd.DataFrame({"image": paths, "label": classes}), categorical=("label",))
+    frame = pd.DataFrame({"image": paths, "label": classes})
+    if batches:
+        source.note(f"Took labels and marks from {counted(len(batches), 'batch file')} in it.")
+        frame = _with_batches(frame, pd.concat(batches))
+    return Table(source, frame, categorical=("label",))
+
+
+def _as_batch(path: Path) -> pd.DataFrame | None:
+    """The rows that have been filled in."""
+    if path.suffix.lower() == ".csv":
+        with suppress(ValueError, csv.Error):  # It is some other table.
+            rows = pd.read_csv(
+                path,
+                sep=None,
+                engine="python",
+                dtype=str,
+                encoding="utf-8-sig",
+                keep_default_na=False,
+            )
+            if list(rows) == ["image", "label", MARK]:
+                return rows[rows.label != ""]
+    return None
+
+
+def _with_batches(frame: pd.DataFrame, batches: pd.DataFrame) -> pd.DataFrame:
+    """An image that has been moved since is found by its name."""
+    by_name = {Path(path).name: path for path in frame.image}
+    paths = [
+        path if Path(path).exists() else by_name.get(Path(path).name, path)
+        for path in batches.image
+    ]
+    both = pd.concat([frame, batches.assign(image=paths)]).fillna("")
+    return both.drop_duplicates("image", keep="last", ignore_index=True)
 
 
 def _require_classes(source: Source, folders: set[str]) -> None:

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from curvecast.data.at_random import find_mark
 from curvecast.data.audit.tool_fields import tool_fields
 from curvecast.data.tables.kinds import Kind, kind_of_levels, kind_of_numbers, names_identifier
 from curvecast.data.tables.names import listed
@@ -19,11 +18,7 @@ def default_labels(table: Table) -> Labels:
     if table.answers:
         return read_target(table, (_with_classes(table, table.answers) or table.answers)[:1])
     fields = tool_fields(table.names)
-    marks = (
-        find_mark(table.names),
-        source.at_random and table.find(source.at_random, "--at-random"),
-    )
-    possible = tuple(name for name in table.possible_targets() if name not in (*fields, *marks))
+    possible = tuple(name for name in table.possible_targets() if name not in fields)
     if not possible:
         raise InputError(f"{source} has no column to predict. Give the labels with --labels.")
     # Label Studio sorts its columns by name, so the last is no likelier than any other.

@@ -13,7 +13,7 @@ from curvecast.data.tables.names import counted
 from curvecast.errors import InputError
 from curvecast.io.limits import require_table
 from curvecast.io.source import Source
-from curvecast.io.tables.batches import as_labelled, with_marks_throughout
+from curvecast.io.tables.batches import with_batches_aligned, with_batches_restored
 from curvecast.io.tables.exports import unwrapped
 from curvecast.io.tables.footer import closing_remarks, ends_in_sums, labelled_totals
 from curvecast.io.tables.grid import Grid, Row
@@ -25,7 +25,7 @@ _SHARE_LEFT_OFF = 0.1
 
 
 def table_from_grid(source: Source, grid: Grid) -> Table:
-    rows = with_marks_throughout(grid)
+    rows = with_batches_aligned(grid)
     # On a tie the wider rows win, since titles are narrower than their tables.
     widths = Counter(row.width for row in rows)
     width = max(widths, key=lambda width: (widths[width], width))
@@ -62,9 +62,9 @@ def table_from_grid(source: Source, grid: Grid) -> Table:
         source.note("The header is one name short, so the first column counts as row labels.")
     frame = _named(frame, header, source, rows[start].line)
     lines = [row.line for row in body]
-    frame = as_labelled(frame)
-    table = unwrapped(Table(source, frame, has_header, lines, grid.separator, decimal))
-    is_as_written = table.names == frame.columns.tolist()
+    plain = with_batches_restored(Table(source, frame, has_header, lines, grid.separator, decimal))
+    table = unwrapped(plain)
+    is_as_written = table.names == plain.names
     written = partial(_cells, grid, body, table.names) if is_as_written else table.frame.reindex
     return replace(table, written=written).with_lists_expanded()
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 import pandas as pd
 
 from curvecast.arrays import Mask
+from curvecast.data.at_random import find_mark
 from curvecast.data.tables.cells import is_figure
 from curvecast.data.tables.errors import CellError, Fault
 from curvecast.data.tables.frames import Name
@@ -68,6 +69,15 @@ class Table:
         """As `TableEncoder` takes it."""
         return missing_by_column(self.source.missing, self.names)
 
+    @property
+    def mark(self) -> str | None:
+        """The column that marks the random rows. With a file of labels, it may be in either."""
+        wanted = self.source.at_random
+        if wanted is None:
+            return find_mark(self.names)
+        is_elsewhere = self.source.labels and fold(wanted) not in map(fold, self.names)
+        return None if is_elsewhere else self.find(wanted, "--at-random")
+
     def with_all_rows_of(self, name: str) -> "Table":
         """A table that holds this column whole. Only a sample has to read it anew."""
         return self
@@ -105,10 +115,12 @@ class Table:
     def possible_targets(self) -> list[str]:
         """Not an index that pandas stored, nor an entry of an embedding."""
         widths = Counter(self.entries.values())
+        mark = self.mark
         return [
             name
             for name in self.names
-            if not is_stored_index(name) and widths[self.entries.get(name, "")] < 2
+            if not (is_stored_index(name) or name == mark)
+            and widths[self.entries.get(name, "")] < 2
         ]
 
     def with_lists_expanded(self) -> Self:

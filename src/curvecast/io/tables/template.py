@@ -24,6 +24,7 @@ class Template:
     def __init__(self, table: Table, inputs: Inputs, labelled: Mask) -> None:
         self._header = table.names
         self._names: list[str] = inputs.frame.columns.tolist()
+        self._mark = table.mark
         self._decimal = table.decimal
         self._notations = inputs.notations
         self._kinds = read_columns(inputs.frame[labelled], **inputs.reading).kinds
@@ -33,7 +34,9 @@ class Template:
         """A table without one has the training table's columns, with or without the target."""
         if other.has_header:
             return other
-        for names in (self._header, self._names):
+        whole = (self._header, self._names)
+        unmarked = ([name for name in each if name != self._mark] for each in whole)
+        for names in (*unmarked, *whole):
             if len(names) == len(other.names):
                 return replace(other, frame=other.frame.set_axis(names, axis=1))
         raise InputError(
@@ -50,7 +53,10 @@ class Template:
             if match := own.get(name) or own.get(fold(name)):
                 found[name] = match
             elif self._kinds[name].is_feature:
-                found[name] = other.find(name, f"{other.source}: the feature")
+                try:
+                    found[name] = other.find(name, f"{other.source}: the feature")
+                except InputError as error:
+                    raise InputError(f"{error}\nIf new rows will lack it, --drop it.") from None
         frame = other.frame[list(found.values())].set_axis(list(found), axis=1)
         other = replace(other, frame=frame, decimal=other.decimal or self._decimal)
         columns = {name: frame[name] for name in found}

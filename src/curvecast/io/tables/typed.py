@@ -10,6 +10,7 @@ from curvecast.data.tables.cells import is_date, is_figure
 from curvecast.data.tables.frames import Column
 from curvecast.errors import InputError
 from curvecast.io.source import Source
+from curvecast.io.tables.batches import with_batches_restored
 from curvecast.io.tables.exports import unwrapped
 from curvecast.io.tables.table import Table, distinct_names
 
@@ -27,7 +28,7 @@ def table_from_frame(source: Source, frame: pd.DataFrame, rows: Any = None) -> T
         if isinstance(dtype, pd.CategoricalDtype)
         and any(is_figure(str(level)) and not is_date(str(level)) for level in dtype.categories)
     )
-    table = Table(source, frame, categorical=categorical)
+    table = with_batches_restored(Table(source, frame, categorical=categorical))
     table = unwrapped(table) if rows is None else table
     table = replace(table, written=table.frame.reindex).with_lists_expanded()
     plain = {name: _plain(column) for name, column in table.frame.items()}

@@ -13,7 +13,7 @@ from curvecast.data.audit.state import Audit
 from curvecast.data.containers import is_frame
 from curvecast.data.rows import rows_of
 from curvecast.errors import InputError
-from curvecast.forecasting.steps import passed
+from curvecast.forecasting.steps import transformed_by
 from curvecast.inside.choice import heights_of
 from curvecast.problem import Problem
 from curvecast.training.estimator_fitter import EstimatorFitter
@@ -25,14 +25,10 @@ def settings_of(problem: Problem, lam: float | None) -> tuple[float, float]:
     """The penalty and the threshold. Chosen rows look noisy, so the random ones decide."""
     if problem.has_estimator or not (lam is None or problem.tunes_threshold):
         return lam or 0.0, 0.0
-    heights = heights_of(problem.on_random_rows)
-    if not problem.tunes_threshold:
-        return heights.best_penalty(heights.largest_size), 0.0
-    estimate = heights.estimate(heights.largest_size, lam)
-    return estimate.lam, estimate.threshold
+    return heights_of(problem.on_random_rows).settings(lam)
 
 
-class Model:
+class Trained:
     def __init__(self, audit: Audit, problem: Problem, trained: Indices, lam: float) -> None:
         """`trained` are positions in the problem's data."""
         from sklearn.base import clone
@@ -55,14 +51,19 @@ class Model:
         """The training rows, prepared."""
 
     def prepared(self, rows: Any) -> Any:
-        return self._as_taken(passed("unlabelled", rows, self._steps))
+        return self._as_taken(transformed_by("unlabelled", rows, self._steps))
 
     def scores(self, rows: Any) -> Floats:
         """(rows, outputs), for classes."""
         inputs = self.prepared(rows)
         if self._problem.has_estimator:
             fitter = EstimatorFitter(self._problem)
-            return fitter.class_scores(self._estimator, inputs, len(self._trained))
+            estimator = self._estimator
+            try:
+                return fitter.class_scores(estimator, inputs, len(self._trained))
+            except Exception as error:  # It is the user's code, and may raise anything.
+                name = self._problem.learner.name
+                raise InputError(f"{name} cannot score the unlabelled rows. {error}") from None
         weights, offset = self._fit
         # In the rows' own precision, which spares a copy of them.
         products = inputs @ weights.astype(np.result_type(inputs.dtype, np.float32))
@@ -105,7 +106,7 @@ class Model:
         return fit
 
 
-def gives_scores(problem: Problem) -> bool:
+def has_doubts(problem: Problem) -> bool:
     return problem.task.is_classification and problem.learner.gives_scores
 
 
