@@ -1,14 +1,19 @@
 """Two classes from a Dask array, on a local cluster whose workers have one thread each."""
 
+import os
+import subprocess
+import sys
 import threading
 import time
 from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
+import pandas as pd
 import psutil
 from distributed import Client, LocalCluster
 from threadpoolctl import threadpool_limits
@@ -18,6 +23,7 @@ from benchmarks.timing import print_table, timed
 
 _COLUMNS = 256
 _CHUNK = 50_000
+_PART = 250_000
 forecast = partial(cc.forecast, sizes=[1000, 10_000, 80_000], lam=1.0)
 
 
@@ -29,8 +35,16 @@ def labelled(rows: int) -> tuple[Any, np.ndarray]:
     return X, X.sum(axis=1).compute() + noise > 0
 
 
-def on_cluster(rows: int, workers: int, *, kill: bool = False) -> tuple[float, float, np.ndarray]:
-    """The seconds; the most that the driver's resident memory grows, over X; and the errors."""
+class Run(NamedTuple):
+    seconds: float
+    memory: float
+    """The most that the driver's resident memory grows, over the size of X."""
+    traffic: float
+    """In bytes, on the loopback interface."""
+    errors: np.ndarray
+
+
+def on_cluster(rows: int, workers: int, *, kill: bool = False, classes: int = 2) -> Run:
     cluster = LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
@@ -44,6 +58,8 @@ def on_cluster(rows: int, workers: int, *, kill: bool = False) -> tuple[float, f
         X, y = labelled(rows)
         X = X.persist()
         X.sum().compute()
+        if classes > 2:
+            y = np.where(y, X[:, 1:classes].argmax(axis=1).compute() + 1, 0).astype(str)
 
         def kill_a_worker(done: int, total: int) -> None:
             if kill and done == 1:
@@ -59,9 +75,34 @@ def on_cluster(rows: int, workers: int, *, kill: bool = False) -> tuple[float, f
                 time.sleep(0.02)
 
         threading.Thread(target=watch, daemon=True).start()
+        sent = _bytes_sent()
         seconds, curve = timed(partial(forecast, X, y, sizes=sizes, progress=kill_a_worker))
+        sent = _bytes_sent() - sent
         finished.set()
-    return seconds, (max(resident) - resident[0]) / X.nbytes, curve.test_error
+    return Run(seconds, (max(resident) - resident[0]) / X.nbytes, sent, curve.test_error)
+
+
+def _bytes_sent() -> int:
+    return psutil.net_io_counters(pernic=True)["lo"].bytes_sent
+
+
+def from_parquet(rows: int = 10_000_000, columns: int = 40) -> list[str]:
+    """The whole command, without a cluster."""
+    rng = np.random.default_rng(0)
+    weights = rng.standard_normal(columns)
+    with TemporaryDirectory() as folder:
+        for part in range(rows // _PART):
+            X = rng.standard_normal((_PART, columns), np.float32)
+            table = pd.DataFrame(X).add_prefix("x")
+            table["y"] = X @ weights + 3 * rng.standard_normal(_PART) > 0
+            table.to_parquet(f"{folder}/{part}.parquet")
+        line = [sys.executable, "-m", "curvecast", "forecast", folder]
+        start = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(line, stdout=subprocess.DEVNULL).pid, 0)
+    assert not status
+    memory = f"{usage.ru_maxrss / 1e6:.1f} GB"
+    seconds = f"{time.perf_counter() - start:.0f} s"
+    return [f"{rows:,} × {columns} from Parquet, as a command", seconds, memory, "", ""]
 
 
 def table() -> Iterator[list[str]]:
@@ -75,12 +116,17 @@ def table() -> Iterator[list[str]]:
     with threadpool_limits(1):
         work = partial(forecast, X.compute(), y, sizes=[1000, rows // 50, int(0.8 * rows)])
         seconds, serial = timed(work)
-    yield ["1,000,000 rows, serial", f"{seconds:.1f} s", "", ""]
-    for name, (seconds, memory, errors) in runs.items():
-        gap = np.abs(errors / serial.test_error - 1).max()
-        yield [name, f"{seconds:.1f} s", f"{memory:.2f} X", f"{gap:.3%}"]
-    yield ["100,000 rows, two workers", f"{on_cluster(rows // 10, 2)[0]:.1f} s", "", ""]
+    yield ["1,000,000 rows, in memory", f"{seconds:.1f} s", "", "", ""]
+    runs["100,000 rows, two workers"] = on_cluster(rows // 10, 2)
+    runs["1,000,000 rows, two workers, softmax on 5 classes"] = on_cluster(rows, 2, classes=5)
+    for place, (name, run) in enumerate(runs.items()):
+        gap = f"{np.abs(run.errors / serial.test_error - 1).max():.3%}" if place < 3 else ""
+        cells = f"{run.seconds:.1f} s", f"{run.memory:.2f} X", f"{run.traffic / 1e6:,.0f} MB"
+        yield [name, *cells, gap]
+    del X, work
+    yield from_parquet()
 
 
 def run(options: Namespace) -> None:
-    print_table("A Dask array", ["Work", "Time", "Driver's memory", "Gap from serial"], table())
+    header = ["Work", "Time", "Driver's memory", "Traffic", "Gap from memory"]
+    print_table("A Dask array", header, table())

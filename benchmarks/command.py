@@ -1,6 +1,8 @@
 """The command as a whole process: starting, forecasting, reading and refusing."""
 
 import gzip
+import os
+import pty
 import resource
 import subprocess
 import sys
@@ -9,6 +11,7 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -44,6 +47,36 @@ def pilots(folder: Path, data: Path | None) -> list[list[str]]:
             np.savez(file, X=X[:rows], y=y[:rows])
             table.append([f"forecast, {name}, {rows} × 768", command("forecast", file)])
     return table
+
+
+def starting(folder: Path) -> list[list[str]]:
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((1000, 50))
+    y = np.where(X @ rng.standard_normal(50) + 3 * rng.standard_normal(1000) > 0, "yes", "no")
+    numbers = pd.DataFrame(X).round(4).add_prefix("x")
+    tables = {
+        "numbers": numbers,
+        "numbers and a category": numbers.assign(x0=rng.choice(["a", "b", "c"], 1000)),
+    }
+    imports = [sys.executable, "-c", "import sklearn.linear_model, pandas"]
+    bare = timed(partial(subprocess.run, imports), 5)[0]
+    rows = [["Importing sklearn.linear_model and pandas", f"{bare:.2f} s"]]
+    for name, table in tables.items():
+        table.assign(y=y).to_csv(folder / "table.csv", index=False)
+        line = [sys.executable, "-m", "curvecast", "forecast", folder / "table.csv"]
+        seconds = timed(partial(subprocess.run, line, capture_output=True, check=True), 5)[0]
+        rows.append([f"forecast, 1,000 × 50 {name}", f"{seconds:.2f} s, {seconds / bare:.2f}×"])
+    return [*rows, ["Until a terminal shows progress", f"{first_output(line):.2f} s"]]
+
+
+def first_output(line: list[Any]) -> float:
+    screen, terminal = pty.openpty()
+    start = time.perf_counter()
+    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=terminal) as process:
+        os.read(screen, 1)
+        seconds = time.perf_counter() - start
+        process.kill()
+    return seconds
 
 
 def prepared(file: Path) -> np.ndarray:
@@ -123,5 +156,5 @@ def refusals(folder: Path) -> list[list[str]]:
 def run(options: Namespace) -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        table = [["--help", command("--help")], *pilots(folder, options.data)]
+        table = [["--help", command("--help")], *starting(folder), *pilots(folder, options.data)]
         print_table("The command", ["Work", "Cost"], [*table, *reading(folder), *refusals(folder)])

@@ -4,29 +4,37 @@ import time
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.stats import gmean
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import get_scorer_names
 from sklearn.model_selection import learning_curve
+from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import curvecast as cc
 from benchmarks import everyday
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import peak_memory, print_table, timed
 
 _LAM = 0.03
+_MOST_KERNEL_ROWS = 20_000
 _SEVEN_C = np.geomspace(0.1, 1000, 7)
 cpu_timed = partial(timed, clock=time.process_time)
 
 
-def trained(model: Any, X: np.ndarray, y: np.ndarray, sizes: np.ndarray) -> tuple[float, Any]:
+def trained(
+    model: Any, X: np.ndarray, y: np.ndarray, sizes: np.ndarray, scoring: str | None = None
+) -> tuple[float, Any]:
     """The seconds that `learning_curve` takes, and its test errors."""
     is_ridge = isinstance(model, Ridge)
-    scoring = "neg_mean_squared_error" if is_ridge else None
+    scoring = "neg_mean_squared_error" if is_ridge else scoring
     seconds, found = cpu_timed(
         partial(learning_curve, model, X, y, train_sizes=sizes, scoring=scoring)
     )
@@ -48,7 +56,7 @@ def against(theirs: float, truth: np.ndarray, forecast: Any) -> tuple[float, lis
 def two_classes(folder: Path) -> Iterator[list[str]]:
     ratios = []
     for name, (X, y) in everyday.two_class_shapes(folder):
-        sizes = np.geomspace(max(len(X) / 50, 100), 0.79 * len(X), 8).astype(int)
+        sizes = _eight_sizes(len(X))
         forecast = partial(cc.forecast, X, y, sizes)
         seconds, truth = trained(LogisticRegression(C=1 / _LAM), X, y, sizes)
         one, one_cells = against(seconds, truth, partial(forecast, lam=_LAM))
@@ -71,6 +79,49 @@ def ridge(folder: Path) -> Iterator[list[str]]:
             yield [f"{name}, {method}", *against(seconds, truth, forecast)[1]]
 
 
+def other_learners() -> Iterator[list[str]]:
+    """With the memory, and the growth of both at ten times the rows."""
+    hinge = {"kernel": "rbf", "loss": "hinge", "lam": 1.0}
+    cases: list[tuple[str, int, int, Any, dict[str, Any]]] = [
+        ("Precision", 2000, 28, LogisticRegression(), {"scoring": "precision", "lam": 1.0}),
+        ("An RBF kernel with the hinge", 4000, 10, SVC(), hinge),
+        ("Boosting", 1000, 10, HistGradientBoostingClassifier(), {"estimator": "boosting"}),
+    ]
+    for name, rows, columns, model, options in cases:
+        X, y = everyday.gaussian(rows, columns)
+        forecast = partial(cc.forecast, X, y, _eight_sizes(rows), **options)
+        seconds, truth = trained(model, X, y, _eight_sizes(rows), options.get("scoring"))
+        cells = against(seconds, truth, forecast)[1]
+        ours, memory = cpu_timed(forecast)[0], peak_memory(forecast)
+        more = min(10 * rows, _MOST_KERNEL_ROWS)
+        larger = partial(
+            cc.forecast, *everyday.gaussian(more, columns), _eight_sizes(more), **options
+        )
+        growth = f"{cpu_timed(larger)[0] / ours:.1f}×, {peak_memory(larger) / memory:.1f}×"
+        yield [
+            f"{name}, {rows:,} × {columns}",
+            *cells,
+            f"{memory / 1e9:.2f} GB",
+            f"{more:,}: {growth}",
+        ]
+
+
+def scorers() -> Iterator[list[str]]:
+    X, y = everyday.gaussian(2000, 28)
+    ratios = {}
+    for name in ["accuracy", *get_scorer_names()]:
+        with suppress(cc.InputError):
+            forecast = partial(cc.forecast, X, y, _eight_sizes(len(X)), scoring=name, lam=1.0)
+            ratios[name] = cpu_timed(forecast, repeats=3)[0]
+    times = pd.Series(ratios) / ratios["accuracy"]
+    slow = ", ".join(f"{name} {ratio:.1f}×" for name, ratio in times[times > 2].items())
+    yield [str(len(times)), f"{times.median():.1f}×", slow]
+
+
+def _eight_sizes(rows: int) -> np.ndarray:
+    return np.geomspace(max(rows / 50, 100), 0.79 * rows, 8).astype(int)
+
+
 def run(options: Namespace) -> None:
     if options.data is None:
         print("\nThe forecast's speed needs --data.")
@@ -82,4 +133,8 @@ def run(options: Namespace) -> None:
             ["Data", *columns, *columns],
             two_classes(options.data),
         )
+        more = ["Memory", "Time and memory with more rows"]
+        print_table("Other learners, 8 sizes", ["Work", *columns, *more], other_learners())
+        header = ["Scorers", "Median time over the error rate's", "Over twice"]
+        print_table("Named scorers, 2,000 × 28", header, scorers())
         print_table("Ridge, 70,000 × 784, 20 sizes", ["Data", *columns], ridge(options.data))

@@ -41,12 +41,24 @@ def test_rare_categories_in_a_dask_array(population, rng):
     np.testing.assert_allclose(*(errors(each, y, "square", 0) for each in (chunked, X)), 2e-3)
 
 
+def test_softmax_on_rows_beyond_memory_is_fitted_to_a_sample(population, monkeypatch):
+    X, y = population(30_000, 10, classes=4)
+    options = {"sizes": [1000, 24_000], "task": "classification", "lam": 1}
+    real = cc.measure(X, y, trials=4, **options).test_error
+    monkeypatch.setattr("curvecast.forecasting.preparing._SAMPLED_VALUES", 0)
+    monkeypatch.setattr("curvecast.forecasting.preparing._LEAST_SAMPLED", 10_000)
+    curve = cc.forecast(da.from_array(X, chunks=(7000, -1)), y, **options)
+    assert (curve.rows, curve.extrapolated.any()) == (30_000, False)
+    assert "Fitted softmax to a random 10,00" in curve.notes[-1]
+    assert ((curve.low < real) & (real < curve.high)).all()
+
+
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_the_curve_survives_the_loss_of_a_worker():
     X = da.random.default_rng(0).standard_normal((15_000, 30), chunks=(4000, -1))
     whole = X.compute()
     y = whole[:, :3].sum(axis=1) + np.random.default_rng(1).standard_normal(len(whole)) > 0
-    options = {"sizes": [100, 9000], "lam": 1}
+    options = {"sizes": [100, 9000], "lam": 1, "method": "rowwise"}
     cluster = LocalCluster(
         n_workers=2,
         threads_per_worker=1,

@@ -7,7 +7,14 @@ from curvecast.inside.pilot import Pilot
 from curvecast.inside.resampled.heights import Resampled
 from curvecast.inside.rowwise.heights import Rowwise
 from curvecast.inside.spectral.heights import Spectral
+from curvecast.learners.losses import LOSSES
 from curvecast.problem import Problem
+
+_MANY_ROWS = 10_000
+_ROWS_A_FEATURE = 100
+_ROWS_A_CLASS = 1000
+"""With fewer, the mistakes are few, and a count of them is noisy."""
+_MOST_VALUES = 20_000_000
 
 
 def heights_of(problem: Problem) -> Heights:
@@ -18,11 +25,21 @@ def heights_of(problem: Problem) -> Heights:
     if problem.data.is_sparse:
         return Resampled.of_sparse_rows(problem)
     pilot = Pilot.of(problem)
-    if method == "resampled":
+    if method == "resampled" or (problem.method == "auto" and _are_fits_cheaper(pilot)):
         return Resampled.of_linear_model(pilot)
     if problem.task.has_several_labels:
         return LabelByLabel(pilot)
     return Rowwise(pilot) if method == "rowwise" else Spectral(pilot)
+
+
+def _are_fits_cheaper(pilot: Pilot) -> bool:
+    """On tall rows the equations pay for every row at every size, and a few fits are steady."""
+    problem = pilot.problem
+    if not (problem.task.has_two_classes and problem.learner.loss == LOSSES["logistic"]):
+        return False
+    is_tall = len(pilot) >= max(_MANY_ROWS, _ROWS_A_FEATURE * pilot.rank)
+    is_light = len(pilot) * pilot.rank <= _MOST_VALUES and problem.device is None
+    return is_tall and is_light and bool(problem.data.class_counts.min() >= _ROWS_A_CLASS)
 
 
 def _checked_method(problem: Problem) -> str:

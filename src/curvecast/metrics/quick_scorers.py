@@ -160,6 +160,11 @@ def _log_loss_share(task: Task, targets: Floats, scores: Floats, weight: Floats)
     return np.full(len(targets), share)
 
 
+def _negative_ratio(task: Task, targets: Floats, scores: Floats, weight: Floats) -> Floats:
+    specificity, recall = confusion.recalls(Counts.of(task, targets, scores))
+    return np.full(len(targets), (1 - recall) / specificity if specificity else np.nan)
+
+
 def _of_pairs(formula: Any, task: Task, targets: Floats, scores: Floats, weight: Floats) -> Floats:
     """From the shares of all pairs of rows that have one class, one prediction, and both."""
     true, chosen = task.codes_of(targets), task.codes_of(scores)
@@ -173,6 +178,7 @@ _OF_CLASSES: dict[str, Any] = {
     "brier_score_loss": _briers,
     "d2_brier_score": _brier_share,
     "d2_log_loss_score": _log_loss_share,
+    "negative_likelihood_ratio": _negative_ratio,
     "rand_score": partial(_of_pairs, lambda true, chosen, both: 1 + 2 * both - true - chosen),
     "adjusted_rand_score": partial(
         _of_pairs,

@@ -11,7 +11,7 @@ import numpy as np
 
 from curvecast.arrays import Floats, Mask
 
-_TOLERANCE = 1e-3
+_TOLERANCE = 3e-3
 """A fit is done when a step promises less than this share of its objective."""
 _MANY_WEIGHTS = 2000
 """With fewer, one direction that is left unsettled matters more, and steps cost little."""
@@ -27,6 +27,7 @@ _SETTLING_STEPS = 4
 """After these, the curvature changes slowly, and is taken only so often."""
 _STIFFNESS = 1.3
 """The doubtful rows, which hold the curvature, are longer than the average."""
+_LEAST_SPREAD = 0.2
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,28 @@ class _Step(NamedTuple):
     """Zero for a fit that did not move."""
 
 
+class _RoughHessian(NamedTuple):
+    """For each class, a diagonal and one direction: the mean of the rows that it is unsure of."""
+
+    inverse_diagonal: Floats
+    relief: Floats
+    """The inverse is the diagonal's, less this vector's outer product with itself."""
+
+    @classmethod
+    def at(cls, batch: Batch, chances: Floats, penalties: Floats) -> "_RoughHessian":
+        doubts = chances * (1 - chances) * batch.weight[:, None]
+        totals = doubts.sum(axis=2, keepdims=True) + 1e-6
+        means = batch.pull(doubts) / np.sqrt(totals)
+        between = np.square(means).sum(axis=1, keepdims=True) / totals.sum(axis=1, keepdims=True)
+        within = np.maximum(1 - between, _LEAST_SPREAD)
+        inverse = 1 / (penalties + _STIFFNESS * totals * within)
+        relief = inverse * means
+        return cls(inverse, relief / np.sqrt(1 + np.vecdot(relief, means))[..., None])
+
+    def solve(self, pull: Floats) -> Floats:
+        return self.inverse_diagonal * pull - self.relief * np.vecdot(self.relief, pull)[..., None]
+
+
 def fit_softmax(
     batch: Batch, penalties: Floats, start: Floats, offsets: Floats
 ) -> tuple[Floats, Mask]:
@@ -95,10 +118,6 @@ def fit_softmax(
         gradient += penalties * point.weights
         return gradient
 
-    def inverse_diagonal_at(point: _Point) -> Floats:
-        doubt = np.vecdot(point.chances * (1 - point.chances), batch.weight[:, None])
-        return 1 / (penalties + (_STIFFNESS * doubt[..., None] + 1e-6))
-
     is_weighted = bool(np.any(batch.weight != 1))
     point = point_at(start, batch.scores(start) + offsets)
     gradient = gradient_at(point)
@@ -109,8 +128,8 @@ def fit_softmax(
     is_stalled = np.zeros(len(start), bool)
     for steps in range(_MOST_STEPS):
         if steps < _SETTLING_STEPS or steps % _SETTLING_STEPS == 0:
-            diagonal = inverse_diagonal_at(point)
-        direction = _direction(gradient, diagonal, history)
+            hessian = _RoughHessian.at(batch, point.chances, penalties)
+        direction = _direction(gradient, hessian, history)
         promise = -_dot(gradient, direction)
         slowness = steps / _USUAL_STEPS
         wanted = max(usual_tolerance / (1 + slowness**3), _LEAST_TOLERANCE)
@@ -146,17 +165,17 @@ def _step(move: Floats, gradient_change: Floats) -> _Step:
     return _Step(move, gradient_change, (bend > 1e-20) / np.maximum(bend, 1e-20))
 
 
-def _direction(gradient: Floats, diagonal: Floats, history: list[_Step]) -> Floats:
-    """The two-loop recursion, about the inverse Hessian `diagonal`."""
+def _direction(gradient: Floats, hessian: _RoughHessian, history: list[_Step]) -> Floats:
+    """The two-loop recursion, from a rough Hessian."""
     direction = -gradient
     shares = []
     for step in reversed(history):
         shares.append(step.inverse_bend * _dot(step.move, direction))
         direction -= shares[-1][:, None, None] * step.gradient_change
-    direction *= diagonal
+    direction = hessian.solve(direction)
     if history:
         last = history[-1]
-        excess = last.inverse_bend * _dot(last.gradient_change, diagonal * last.gradient_change)
+        excess = last.inverse_bend * _dot(last.gradient_change, hessian.solve(last.gradient_change))
         direction /= np.where(excess > 0, excess, 1)[:, None, None]
     for step, share in zip(history, reversed(shares), strict=True):
         correction = share - step.inverse_bend * _dot(step.gradient_change, direction)

@@ -15,7 +15,8 @@ from curvecast.data.dataset import Dataset
 _STEPS = np.array([0, 4, 2, 6, 1, 5, 3, 7])
 """In this order, a round that is cut short is still spread evenly."""
 ROUND = len(_STEPS)
-_MOST_TESTED = 4000
+_USUAL_TESTED = 4000
+_MOST_TESTED = 20_000
 _MOST_CHECKED = 500
 
 
@@ -46,9 +47,12 @@ def ring_split(data: Dataset, n: int, draw: int, seed: int) -> Split:
     trained = ring[:n]
     tested = _held_out(data, ring, n)
     if data.groups is None and data.test is None:
-        tested = tested[-max(_MOST_TESTED, min(n // ROUND, 5 * _MOST_TESTED)) :]
-    elif len(tested) > 5 * _MOST_TESTED:
-        tested = rng.choice(tested, 5 * _MOST_TESTED, replace=False)
+        # A dense linear model scores rows at next to no cost.
+        is_cheap = data.features is not None and not data.is_sparse and data.task.outputs == 1
+        most = _MOST_TESTED if is_cheap else np.clip(n // ROUND, _USUAL_TESTED, _MOST_TESTED)
+        tested = tested[-most:]
+    elif len(tested) > _MOST_TESTED:
+        tested = rng.choice(tested, _MOST_TESTED, replace=False)
     return Split(trained, tested, trained[:: -(-n // _MOST_CHECKED)])
 
 

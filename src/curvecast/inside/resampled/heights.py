@@ -152,7 +152,9 @@ class Resampled(Heights):
                 )
             )
         if tested >= _AMPLE_TESTS and n >= self._effort.most_rows / _LEAST_DRAWS:
-            return 2
+            # Two draws test most of the rows, or else ample ones.
+            is_enough = tested >= min(len(data) / 3, 4 * _AMPLE_TESTS) or self.pilot is None
+            return 2 if is_enough else _LEAST_DRAWS
         return _LEAST_DRAWS if _LEAST_DRAWS * tested >= min(_AMPLE_TESTS, 2 * len(data)) else ROUND
 
     def _fits(
