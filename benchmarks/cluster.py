@@ -117,10 +117,11 @@ def table() -> Iterator[list[str]]:
         work = partial(forecast, X.compute(), y, sizes=[1000, rows // 50, int(0.8 * rows)])
         seconds, serial = timed(work)
     yield ["1,000,000 rows, in memory", f"{seconds:.1f} s", "", "", ""]
+    same = set(runs)
     runs["100,000 rows, two workers"] = on_cluster(rows // 10, 2)
     runs["1,000,000 rows, two workers, softmax on 5 classes"] = on_cluster(rows, 2, classes=5)
-    for place, (name, run) in enumerate(runs.items()):
-        gap = f"{np.abs(run.errors / serial.test_error - 1).max():.3%}" if place < 3 else ""
+    for name, run in runs.items():
+        gap = f"{np.abs(run.errors / serial.test_error - 1).max():.3%}" if name in same else ""
         cells = f"{run.seconds:.1f} s", f"{run.memory:.2f} X", f"{run.traffic / 1e6:,.0f} MB"
         yield [name, *cells, gap]
     del X, work

@@ -93,7 +93,7 @@ def other_learners() -> Iterator[list[str]]:
         seconds, truth = trained(model, X, y, _eight_sizes(rows), options.get("scoring"))
         cells = against(seconds, truth, forecast)[1]
         ours, memory = cpu_timed(forecast)[0], peak_memory(forecast)
-        more = min(10 * rows, _MOST_KERNEL_ROWS)
+        more = _MOST_KERNEL_ROWS if "kernel" in options else 10 * rows
         larger = partial(
             cc.forecast, *everyday.gaussian(more, columns), _eight_sizes(more), **options
         )
@@ -108,12 +108,12 @@ def other_learners() -> Iterator[list[str]]:
 
 def scorers() -> Iterator[list[str]]:
     X, y = everyday.gaussian(2000, 28)
-    ratios = {}
+    seconds = {}
     for name in ["accuracy", *get_scorer_names()]:
         with suppress(cc.InputError):
             forecast = partial(cc.forecast, X, y, _eight_sizes(len(X)), scoring=name, lam=1.0)
-            ratios[name] = cpu_timed(forecast, repeats=3)[0]
-    times = pd.Series(ratios) / ratios["accuracy"]
+            seconds[name] = cpu_timed(forecast, repeats=3)[0]
+    times = pd.Series(seconds) / seconds["accuracy"]
     slow = ", ".join(f"{name} {ratio:.1f}×" for name, ratio in times[times > 2].items())
     yield [str(len(times)), f"{times.median():.1f}×", slow]
 

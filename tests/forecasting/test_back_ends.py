@@ -51,6 +51,9 @@ def test_softmax_on_rows_beyond_memory_is_fitted_to_a_sample(population, monkeyp
     assert (curve.rows, curve.extrapolated.any()) == (30_000, False)
     assert "Fitted softmax to a random 10,00" in curve.notes[-1]
     assert ((curve.low < real) & (real < curve.high)).all()
+    twice = da.from_array(np.vstack([X, X]), chunks=(7000, -1))
+    with pytest.warns(cc.FindingWarning, match="30,000 of 60,000 rows are duplicates"):
+        assert cc.forecast(twice, np.tile(y, 2), **options).rows == 30_000
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")

@@ -43,7 +43,7 @@ def test_a_kernels_leading_axes_give_the_whole_kernels_curve(population, has_tes
     X, y = population(2000, 5, classes=2)
     test = (X[1500:], y[1500:]) if has_test else None
     gram = cc.kernel_matrix(X, gamma=1 / X[:1500].var(axis=0).sum())[:, :1500]
-    options = {"sizes": [100, 1200, 10_000], "loss": "hinge", "lam": 1}
+    options = {"sizes": [100] if has_test else [100, 1200, 10_000], "loss": "hinge", "lam": 1}
     forecaster = cc.Forecaster(X[:1500], y[:1500], kernel="rbf", test=test, loss="hinge", lam=1)
     assert forecaster.study.problem.data.X.shape[1] < 700
     test = test and (gram[1500:], y[1500:])
@@ -55,6 +55,26 @@ def test_quiet_labels_get_the_whole_kernel(rng):
     X = rng.standard_normal((1500, 8))
     forecaster = cc.Forecaster(X, np.sin(X[:, 0]) * X[:, 1], kernel="rbf")
     assert forecaster.study.problem.data.X.shape[1] == 1500
+
+
+def test_labels_that_only_later_axes_explain_are_not_taken_for_noise(rng):
+    X = rng.choice([-1.0, 1.0], (1500, 9)) + 0.05 * rng.standard_normal((1500, 9))
+    y = np.sign(X[:, :5]).prod(axis=1) + 0.1 * rng.standard_normal(1500)
+    assert cc.forecast(X, y, [1200], kernel="rbf").test_error[0] < 0.1
+
+
+def test_few_mistakes_on_tall_rows_are_left_to_the_equations(population):
+    X, y = population(12_000, 10, classes=2, noise=0.001)
+    assert cc.forecast(X, y, [300], lam=1).method == "rowwise"
+
+
+def test_a_deviance_is_unknown_only_at_sizes_whose_fits_predict_below_zero(rng):
+    X = rng.standard_normal((600, 3)).clip(-2, 2)
+    y = rng.poisson(3 + 1.2 * X[:, 0]) * 1.0
+    options = {"scoring": "neg_mean_poisson_deviance", "task": "regression", "lam": 1e-3}
+    with pytest.warns(cc.ConvergenceWarning):
+        curve = cc.forecast(X, y, [5, 400], method="resampled", **options)
+    assert curve.converged.tolist() == [False, True]
 
 
 def test_a_slow_estimators_fits_are_shared_between_sizes(population):

@@ -65,10 +65,10 @@ class Kernel(NamedTuple):
         return cls(name, as_number("gamma", gamma), centre, rows)
 
     def on(self, rows: Floats) -> "Kernel":
-        """The same function, with other rows to set those of `against` against."""
+        """A kernel of the same scale, whose matrices have a column for each of these rows."""
         return self._replace(rows=rows - self.centre)
 
-    def lengths(self, rows: Floats) -> Floats:
+    def diagonal(self, rows: Floats) -> Floats:
         """Its value for each row with itself."""
         squares = self.gamma * np.vecdot(rows - self.centre, rows - self.centre)
         return KERNELS[self.name](squares, squares, squares)

@@ -1,6 +1,5 @@
 """The features of a linear model, from columns of numbers."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +19,7 @@ from curvecast.data.dense import (
     root_of,
 )
 from curvecast.data.kernels import Kernel
-from curvecast.data.leading_axes import leading_features
+from curvecast.data.leading_axes import Penalty, leading_features
 from curvecast.errors import InputError
 from curvecast.resources import require_memory
 
@@ -30,11 +29,11 @@ def with_features(
     X: Any,
     *,
     kernel: str | None,
-    penalty_for: Callable[[Floats], float] | None = None,
+    penalty: Penalty | None = None,
 ) -> Dataset:
     """Any test rows get theirs too. A tall X that is not in memory is left unread.
 
-    With `penalty_for`, as `leading_features` takes it, a kernel may keep only its leading axes.
+    Given the `penalty`, a kernel may keep only its leading axes.
     """
     scaled = None
     if kernel == "precomputed":
@@ -43,7 +42,7 @@ def with_features(
         rows = _dense("X", X).astype(float)
         scaled = Kernel.of(kernel, rows)
         data = replace(data, given=X, kernel=(kernel, scaled.gamma))
-        if penalty_for and (leading := _with_leading_features(data, scaled, rows, penalty_for)):
+        if penalty and (leading := _with_leading_features(data, scaled, rows, penalty)):
             return leading
         require_memory(40.0 * len(rows) ** 2, "Diagonalising the kernel", "Use fewer rows.")
         gram = scaled.against(rows)
@@ -61,12 +60,12 @@ def with_features(
 
 
 def _with_leading_features(
-    data: Dataset, kernel: Kernel, rows: Floats, penalty_for: Callable[[Floats], float]
+    data: Dataset, kernel: Kernel, rows: Floats, penalty: Penalty
 ) -> Dataset | None:
     if data.test is not None:
         _require_width(data.test.given, rows.shape[1], "the columns of X")
         rows = np.vstack([rows, _dense("test", data.test.given)])
-    if (features := leading_features(kernel, rows, penalty_for)) is None:
+    if (features := leading_features(kernel, rows, penalty)) is None:
         return None
     test = data.test and replace(data.test, features=features[len(data) :])
     return replace(data, features=features[: len(data)], test=test, is_truncated=True)

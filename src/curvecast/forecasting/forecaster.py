@@ -42,8 +42,8 @@ TRIALS = 20
 class Forecaster:
     """Audits, prepares and decomposes the rows once, and then answers any question about them.
 
-    Equations give a linear model's curve, and nothing is trained. Softmax, `l1`, `groups`,
-    `at_random` and an `estimator` take real fits to the rows in hand: `Curve.method` says which.
+    Equations give a linear model's curve, unless real fits to the rows in hand are quicker.
+    Softmax, `l1`, `groups`, `at_random` and an `estimator` need those. `Curve.method` says which.
 
     Args:
         X: A row for each sample: a frame of pandas, polars, Arrow or Dask, an array, a sparse

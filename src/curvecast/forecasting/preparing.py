@@ -12,6 +12,7 @@ from curvecast.checks import as_array
 from curvecast.data.audit.state import FEWEST_SCORED, Audit
 from curvecast.data.dataset import Dataset
 from curvecast.data.dense import can_stream
+from curvecast.data.leading_axes import Penalty
 from curvecast.data.preparation import with_features, with_sparse_features
 from curvecast.data.rows import rows_of
 from curvecast.errors import InputError
@@ -42,16 +43,15 @@ def problem_of(audit: Audit, options: Options) -> Problem:
     data = replace(data, steps=steps, given=inputs.X)
     if data.test is not None:
         data = replace(data, test=replace(data.test, given=inputs.test))
-    if data.task.has_many_classes and not learner.loss.quadratic and can_stream(inputs.X):
+    is_softmax = is_linear and data.task.has_many_classes and not learner.loss.quadratic
+    if is_softmax and can_stream(inputs.X) and data.groups is None:
         data = _sample_that_fits(data, options["seed"])
     if is_linear:
         if _stays_sparse(inputs.X, learner, options):
             data = with_sparse_features(data)
         else:
-            least = (
-                partial(_least_penalty, data, options["lam"]) if _is_plain(data, learner) else None
-            )
-            data = with_features(data, data.given, kernel=options["kernel"], penalty_for=least)
+            penalty = _ridge_penalty(data, learner, options["lam"])
+            data = with_features(data, data.given, kernel=options["kernel"], penalty=penalty)
     has_threshold = is_linear and len(data.task.classes) == 2 and metric.of_counts is not None
     return Problem(
         data,
@@ -76,15 +76,15 @@ def _sample_that_fits(data: Dataset, seed: int) -> Dataset:
     return replace(sample, given=as_array("X", sample.given), unused=len(data) - len(sample))
 
 
-def _is_plain(data: Dataset, learner: Learner) -> bool:
-    """Whether a penalty weighs as it does in ridge regression, or more."""
+def _ridge_penalty(data: Dataset, learner: Learner, lam: Any) -> Penalty | None:
+    """None where a penalty may weigh far less than it does in ridge regression."""
     is_weighted = data.sample_weight is not None or learner.class_weight is not None
-    return not is_weighted and (learner.loss.quadratic or data.task.is_classification)
+    if is_weighted or not (learner.loss.quadratic or data.task.is_classification):
+        return None
+    return partial(_best_ridge_penalty, data) if isinstance(lam, str) else float(np.min(lam))
 
 
-def _least_penalty(data: Dataset, lam: Any, features: Floats) -> float:
-    if not isinstance(lam, str):
-        return float(np.min(lam))
+def _best_ridge_penalty(data: Dataset, features: Floats) -> float:
     targets = data.targets - data.targets.mean(axis=0)
     ridge = SpectralRidge.of(
         principal_axes(features, targets, centre=True), targets, intercept=True

@@ -152,7 +152,8 @@ def _penalty_grid(projection: Projection, curve: Curve, progress: Progress) -> P
     """At a few of the curve's sizes, around its own penalties. An estimator has none."""
     pilot = projection.heights.pilot
     (known,) = np.nonzero(curve.converged)
-    if pilot is None or not len(known):
+    # A kernel's leading axes do not serve a far smaller penalty.
+    if pilot is None or not len(known) or projection.problem.data.is_truncated:
         return None
     known = known[np.unique(curve.n[known], return_index=True)[1]]
     chosen = known[np.unique(np.linspace(0, len(known) - 1, _SIZES).round().astype(int))]

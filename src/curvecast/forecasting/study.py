@@ -26,6 +26,7 @@ from curvecast.inside.choice import heights_of
 from curvecast.inside.estimate import Estimate
 from curvecast.records.curve import Level
 from curvecast.results.curve import Curve
+from curvecast.sampling.survey import survey
 from curvecast.training.measure import measured_curve
 
 
@@ -45,12 +46,17 @@ class Study:
     def of(cls, audit: Audit, options: Options, warnings: list[CurvecastWarning]) -> "Study":
         """Rows on disk or on a cluster show their copies only in the pass that decomposes them."""
         study = cls(audit, options, warnings)
-        if not (can_stream(audit.rows.X) and can_stream(study.problem.data.features)):
+        data = study.problem.data
+        if not (can_stream(audit.rows.X) and (can_stream(data.features) or data.unused)):
             return study
-        pilot = study.projection.heights.pilot
-        assert pilot
-        assert pilot.survey
-        without_copies = with_copies_of(audit, pilot.survey.fingerprints)
+        if data.unused:
+            whole = survey(audit.rows.X, audit.targets[:, :1], centre=True, device=None)
+        else:
+            pilot = study.projection.heights.pilot
+            assert pilot
+            assert pilot.survey
+            whole = pilot.survey
+        without_copies = with_copies_of(audit, whole.fingerprints)
         return study if without_copies is audit else cls(without_copies, options, warnings)
 
     def with_options(self, **changes: Unpack[Options]) -> "Study":

@@ -1,5 +1,7 @@
 """The choice of the method that gives the heights inside a pilot."""
 
+import numpy as np
+
 from curvecast.errors import InputError
 from curvecast.inside.heights import Heights
 from curvecast.inside.label_by_label import LabelByLabel
@@ -12,8 +14,9 @@ from curvecast.problem import Problem
 
 _MANY_ROWS = 10_000
 _ROWS_A_FEATURE = 100
-_ROWS_A_CLASS = 1000
-"""With fewer, the mistakes are few, and a count of them is noisy."""
+_MOST_ROWS = 100_000
+_COMMON_MISTAKES = 0.1
+"""A share of the rows. A count of rarer ones is too noisy."""
 _MOST_VALUES = 20_000_000
 
 
@@ -37,9 +40,14 @@ def _are_fits_cheaper(pilot: Pilot) -> bool:
     problem = pilot.problem
     if not (problem.task.has_two_classes and problem.learner.loss == LOSSES["logistic"]):
         return False
-    is_tall = len(pilot) >= max(_MANY_ROWS, _ROWS_A_FEATURE * pilot.rank)
+    is_tall = max(_MANY_ROWS, _ROWS_A_FEATURE * pilot.rank) <= len(pilot) <= _MOST_ROWS
     is_light = len(pilot) * pilot.rank <= _MOST_VALUES and problem.device is None
-    return is_tall and is_light and bool(problem.data.class_counts.min() >= _ROWS_A_CLASS)
+    if not (is_tall and is_light):
+        return False
+    rows, coordinates = pilot.spaced
+    weights = pilot.principal.projections / np.sqrt(pilot.principal.energies)[:, None]
+    margins = problem.data.targets[rows] * (coordinates @ weights + pilot.target_means)
+    return bool(np.mean(margins < 0) >= _COMMON_MISTAKES)
 
 
 def _checked_method(problem: Problem) -> str:

@@ -54,7 +54,7 @@ class PenaltySearch:
         return self._at_rung(rung) ** (1 - part) * self._at_rung(rung + 1) ** part
 
     def has_found(self, n: float, lam: float) -> bool:
-        """Whether this is the best one. That of a user is not, and starts no search."""
+        """Whether a search has given this penalty for this size. Before any, it starts none."""
         return bool(self._found) and lam == self.best(n)
 
     @cached_property

@@ -102,8 +102,12 @@ def quick_costs(scorer: Any, task: Task) -> Costs | None:
 
 
 def is_mean_over_rows(scorer: Any) -> bool:
-    """Whether its quick costs are each row's own."""
-    own = (*_OF_RESIDUALS, metrics.top_k_accuracy_score, metrics.brier_score_loss)
+    """Whether its quick costs are each row's own, and known for any prediction."""
+    own = (
+        metrics.mean_absolute_percentage_error,
+        metrics.top_k_accuracy_score,
+        metrics.brier_score_loss,
+    )
     return getattr(scorer, "_score_func", None) in own
 
 

@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from curvecast.arrays import Mask
+from curvecast.errors import MissingExtraError
 from curvecast.resources import optional
 from curvecast.sampling.blocks import Blocks, fetched, summand
 
@@ -22,7 +23,7 @@ def computed(parts: Sequence[Any]) -> Blocks:
     dask = optional("dask", "dask")
     try:
         client = optional("distributed", "dask").get_client()
-    except ValueError:
+    except (MissingExtraError, ValueError):  # There is no client.
         return Blocks(dask.compute(*parts))
     with _quietly():
         futures = client.compute(list(parts))

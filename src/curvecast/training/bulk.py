@@ -28,6 +28,7 @@ _SETTLING_STEPS = 4
 _STIFFNESS = 1.3
 """The doubtful rows, which hold the curvature, are longer than the average."""
 _LEAST_SPREAD = 0.2
+"""The least share of an axis's variance that is taken to lie within the classes."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _STEPS = np.array([0, 4, 2, 6, 1, 5, 3, 7])
 ROUND = len(_STEPS)
 _USUAL_TESTED = 4000
 _MOST_TESTED = 20_000
+_CHEAP_VALUES = 2_000_000
 _MOST_CHECKED = 500
 
 
@@ -47,10 +48,10 @@ def ring_split(data: Dataset, n: int, draw: int, seed: int) -> Split:
     trained = ring[:n]
     tested = _held_out(data, ring, n)
     if data.groups is None and data.test is None:
-        # A dense linear model scores rows at next to no cost.
-        is_cheap = data.features is not None and not data.is_sparse and data.task.outputs == 1
-        most = _MOST_TESTED if is_cheap else np.clip(n // ROUND, _USUAL_TESTED, _MOST_TESTED)
-        tested = tested[-most:]
+        # Only a linear model has features, and one score of a few of them costs next to nothing.
+        is_dense = isinstance(data.features, np.ndarray) and data.task.outputs == 1
+        most = _CHEAP_VALUES // data.X.shape[1] if is_dense else 0
+        tested = tested[-max(most, np.clip(n // ROUND, _USUAL_TESTED, _MOST_TESTED)) :]
     elif len(tested) > _MOST_TESTED:
         tested = rng.choice(tested, _MOST_TESTED, replace=False)
     return Split(trained, tested, trained[:: -(-n // _MOST_CHECKED)])

@@ -42,14 +42,14 @@ class Effort(NamedTuple):
     steady: float = 0.018
     """The relative standard error at which drawing stops."""
     is_anchor: bool = False
-    anchor: "Effort | None" = None
+    at_anchor: "Effort | None" = None
     """What such a size gets, if fits are too slow for spare ones."""
 
     @classmethod
     def of_estimator(cls, problem: Problem) -> "Effort":
         shape: Any = getattr(problem.data.given, "shape", ())
         if len(shape) != 2 or not _is_quick(problem.learner.estimator):
-            return _SLOW._replace(anchor=DEAR)
+            return _SLOW._replace(at_anchor=DEAR)
         return DEAR._replace(spare_rows=min(_SPARE_VALUES / shape[1], _SPARE_ROWS))
 
     @classmethod
@@ -64,7 +64,7 @@ class Effort(NamedTuple):
         # A fit to very many rows costs more than their count says, and is steady by itself.
         rows = share * self.spare_rows * min(1000 / n, 1)
         if rows <= self.most_rows:
-            return self.anchor or self
+            return self.at_anchor or self
         draws = max(share * _MOST_SPARE_DRAWS, self.most_draws)
         return Effort(draws, rows, steady=_STEADIEST / np.sqrt(share), is_anchor=True)
 

@@ -14,10 +14,11 @@ from curvecast.problem import Problem
 
 _MOST_DRAWS = 48
 _DRAWN_VALUES = 1_000_000
-_AMPLE_ROWS = 24_000
+_AMPLE_SCORES = 24_000
 """Over all the draws, or pairs of them. More rows in each make it steadier."""
 _LEAST_DRAWS = 12
-_TRAINING_SHARE = 0.1
+_TRAINING_STRIDE = 5
+"""The training error needs only one draw of so many."""
 _JACKKNIFED_DRAWS = 3
 _CHAIN_LENGTH = 3
 
@@ -57,7 +58,7 @@ class Scorer:
                 train_error = metric.normal_costs(targets, fitted, variance * kept**2)[own].mean()
                 return Estimate(self.lam, test_error, float(train_error), by_row(costs))
             deviations = by_row(costs)
-            draws = self._draws(solution, cavity, targets, chances, share=_TRAINING_SHARE)
+            draws = self._draws(solution, cavity, targets, chances, share=0.1)
         else:
             draws = self._draws(solution, cavity, targets, chances, share=0.5 if self.quick else 1)
             held_out = draws[:, tested]
@@ -68,7 +69,7 @@ class Scorer:
                 scores = HeldOut.pooled([HeldOut(targets[tested], draw) for draw in held_out])
                 return Estimate(self.lam, error, np.nan, np.zeros(1), held_out=scores)
             test_error, deviations = with_deviations(self.problem, targets[tested], held_out)
-            draws = draws[:: round(0.5 / _TRAINING_SHARE)]
+            draws = draws[::_TRAINING_STRIDE]
         fitted = loss.respond(targets[own], draws[:, own], V[own, None]).fitted
         return Estimate(self.lam, test_error, mean_metric(metric, targets[own], fitted), deviations)
 
@@ -79,7 +80,7 @@ class Scorer:
         mean = self.unit * cavity.mean + self.offset
         if not cavity.variance.any():
             return mean[None]
-        ample = np.clip(_AMPLE_ROWS / len(mean), _LEAST_DRAWS, _MOST_DRAWS)
+        ample = np.clip(_AMPLE_SCORES / len(mean), _LEAST_DRAWS, _MOST_DRAWS)
         count = int(share / self.repeats * min(ample, _DRAWN_VALUES / mean.size))
         if self.problem.task.outputs > 1:
             residual = (targets - mean) / self.unit
