@@ -94,7 +94,7 @@ def test_a_sweep_and_a_pickle():
         (lambda: cc.solve(FOUR, [50], lam=1, loss="hinge"), "not the hinge"),
         (lambda: cc.solve(FOUR, [50], lam=1, noise=1), "noise does not apply"),
         (lambda: cc.solve(FOUR, [50], lam=1, metric="log_loss"), "log-odds"),
-        (lambda: cc.bayes_error(FOUR, [50], teacher="sign"), "Mixture goes to solve"),
+        (lambda: cc.bayes_error(FOUR, [50], teacher="sign"), "teacher does not apply"),
     ],
 )
 def test_refusals(call, message):

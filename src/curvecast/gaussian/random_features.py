@@ -13,6 +13,7 @@ from curvecast.checks import as_count, as_floats
 from curvecast.data.matrices import semidefinite_eigenpairs
 from curvecast.errors import InputError, warn
 from curvecast.gaussian.activations import Activation, as_activation
+from curvecast.gaussian.latent import Latent
 from curvecast.gaussian.layers import (
     Constants,
     Layer,
@@ -120,7 +121,12 @@ class RandomFeatureModel:
     @cached_property
     def spectrum(self) -> Spectrum:
         """Of the centred features, by (3.1)."""
-        return self._spectrum_of(self._layer) if self._layer else self._limit_spectrum()
+        spectrum = self._spectrum_of(self._layer) if self._layer else self._limit_spectrum()
+        if self.given_weights and self.teacher_activation is None:
+            latent = Latent(self.direction, np.ones(int(self.input_dim)), self.given_weights[0])
+        else:
+            latent = Latent(np.sqrt(self.linear_teacher[:1]), np.full(1, float(self.input_dim)))
+        return spectrum.mapped_from(latent)
 
     def _spectrum_of(self, layer: Layer) -> Spectrum:
         linear, rho = self.linear_teacher

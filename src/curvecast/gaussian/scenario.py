@@ -219,7 +219,7 @@ def as_scenario(
         raise InputError(
             f"model must be a Spectrum or a RandomFeatureModel, but its type is "
             f"{type(model).__name__}. On real data, call forecast(X, y). A Mixture goes to solve, "
-            "simulate and sweep."
+            "simulate, sweep and bayes_error."
         )
     intercept = as_flag("intercept", options["intercept"])
     threshold = as_number("threshold", options["threshold"], minimum=-np.inf)

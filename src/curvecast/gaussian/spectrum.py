@@ -20,6 +20,7 @@ from curvecast.data.matrices import (
 )
 from curvecast.errors import InputError, warn
 from curvecast.gaussian.kernels import sphere_levels
+from curvecast.gaussian.latent import Latent
 from curvecast.gaussian.layers import last_layer
 from curvecast.gaussian.prior import PriorArgument, RandomTeacher, as_prior
 from curvecast.numerics.device import Device, as_device
@@ -67,6 +68,10 @@ class Spectrum:
     """Where they are known. An intercept takes them up."""
     averaged_over: RandomTeacher | None = field(default=None)
     """The teacher of `random_teacher`."""
+    latent: Latent | None = field(default=None)
+    """What the features are a nonlinear map of, where that is known."""
+    samples: int = field(default=0)
+    """How many rows the moments were taken from. Zero for a model that is given outright."""
 
     def __init__(
         self,
@@ -179,6 +184,8 @@ class Spectrum:
         else:  # Taking the means off the moments would lose the digits of a small spread.
             centred = self._of_rows(features, labels - label_mean, centre=True)
         vars(self)["means"] = Means(feature_means, label_mean, centred)
+        for spectrum in (self, centred or self):
+            vars(spectrum)["samples"] = len(labels)
 
     def centred(self) -> "Spectrum":
         """As a learner with an intercept sees it. Without `means`, it counts as centred already."""
@@ -253,7 +260,8 @@ class Spectrum:
         power = np.zeros(len(counts))
         power[:known] = wanted[:known]
         cross = np.sqrt(eigenvalues * power)
-        return cls(eigenvalues, cross, float(wanted.sum()), counts).featureless()
+        spectrum = cls(eigenvalues, cross, float(wanted.sum()), counts).featureless()
+        return spectrum.mapped_from(Latent(np.sqrt(power), counts))
 
     @classmethod
     def random_teacher(
@@ -312,7 +320,8 @@ class Spectrum:
             raise InputError(f"theta has {len(weights)} entries, but F is {mixing.shape}.")
         _, linear, covariance = last_layer([mixing], activation)
         cross = linear @ weights / np.sqrt(len(mixing))
-        return cls.from_covariances(covariance / len(mixing), cross, float(weights @ weights))
+        spectrum = cls.from_covariances(covariance / len(mixing), cross, float(weights @ weights))
+        return spectrum.mapped_from(Latent(weights, np.ones(len(weights)), mixing))
 
     @classmethod
     def _diagonalise(
@@ -366,6 +375,11 @@ class Spectrum:
         vars(self).update(basis=None, knows_features=False)
         if self.means and self.means.centred:
             self.means.centred.featureless()
+        return self
+
+    def mapped_from(self, latent: Latent) -> Self:
+        """For a constructor whose features are a nonlinear map, and so are not Gaussian."""
+        vars(self)["latent"] = latent
         return self
 
     @property

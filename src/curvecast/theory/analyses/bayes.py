@@ -19,9 +19,10 @@ from scipy.special import expit
 from curvecast.arrays import TINY, Floats
 from curvecast.checks import as_choice, as_sizes
 from curvecast.errors import InputError
+from curvecast.gaussian.mixture import Mixture, MixtureScenario, as_mixture_scenario
 from curvecast.gaussian.prior import Prior, PriorArgument, as_prior
 from curvecast.gaussian.random_features import RandomFeatureModel
-from curvecast.gaussian.scenario import Scenario, as_scenario
+from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, Scenario, ScenarioOptions, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
 from curvecast.gaussian.teachers import (
     LEAST_VARIANCE,
@@ -31,16 +32,19 @@ from curvecast.gaussian.teachers import (
     Teacher,
 )
 from curvecast.numerics.compression import PANEL, compress
+from curvecast.numerics.singular import thin_svd
 from curvecast.results.curve import Curve, warn_of_failures
 from curvecast.theory.analyses import information
 from curvecast.theory.analyses.denoising import Denoiser
 from curvecast.theory.analyses.information import Information
+from curvecast.theory.mixtures.bayes import least_errors
 
 _LOG_ODDS = np.arange(-24, 40.1, 0.4)
 """log(q/V), at which the information is tabulated."""
 _SCAN_STEP = 0.02
 _FIELDS = 1024
 _MOST_GRID_ERROR = 0.02
+_ROUND_OFF = 1e-12
 
 
 class _Weights(NamedTuple):
@@ -70,10 +74,10 @@ class _Weights(NamedTuple):
 
 
 def bayes_error(
-    model: Spectrum | RandomFeatureModel,
+    model: Spectrum | RandomFeatureModel | Mixture,
     sizes: ArrayLike,
     *,
-    teacher: str | Teacher,
+    teacher: str | Teacher = "auto",
     noise: float = 0.0,
     threshold: float = 0.0,
     prior: PriorArgument | None = None,
@@ -81,18 +85,26 @@ def bayes_error(
     """The line that no learner beats: the squared error, or the error rate, of the posterior.
 
     The teacher's weights on a `Spectrum`'s modes are taken as independent, each with the power that
-    the model gives its mode. With a `RandomFeatureModel` the learner sees the inputs themselves.
+    the model gives its mode. Where the features are a known nonlinear map, as in a hidden manifold
+    or a `RandomFeatureModel`, the learner sees what is mapped. A spectrum of rows is refused.
     The curve's `lam` and `train_error` do not apply, and are NaN.
 
     Args:
-        teacher: As for `solve`, as are `noise` and `threshold`.
+        teacher: As for `solve`, as are `noise` and `threshold`, but it must be named. A `Mixture`
+            has its own labels, and takes none of these options.
         prior: The shape of the weights' law, as for `Spectrum.random_teacher`. By default it is
             that model's own, and otherwise normal.
     """
-    if not (isinstance(teacher, Teacher) or callable(teacher)):
-        teacher = as_choice("teacher", teacher, TEACHERS)
-    scenario = as_scenario(model, teacher=teacher, noise=noise, threshold=threshold)
     n = as_sizes(sizes)
+    options = ScenarioOptions(teacher=teacher, noise=noise, threshold=threshold)
+    if isinstance(model, Mixture):
+        if prior is not None:
+            raise InputError("prior does not apply to a Mixture, whose means are taken as normal.")
+        classes = as_mixture_scenario(model, SCENARIO_DEFAULTS | options)
+        return _curve(classes, n, least_errors(classes, n))
+    if not (isinstance(teacher, Teacher) or callable(teacher)):
+        as_choice("teacher", teacher, TEACHERS)
+    scenario = as_scenario(model, **options)
     with np.errstate(all="ignore"):
         weights = _weights(scenario, _prior(scenario, prior))
         if scenario.network:
@@ -102,6 +114,12 @@ def bayes_error(
         known = n >= weights.unknowns  # Each exact label gives away one of them.
         error = np.where(known, 0, error)
         q = np.where(known, scenario.field_variance, q)
+    return _curve(scenario, n, error, q)
+
+
+def _curve(
+    scenario: Scenario | MixtureScenario, n: Floats, error: Floats, q: Floats | None = None
+) -> Curve:
     curve = Curve(
         task=scenario.task.name,
         loss="bayes",
@@ -205,6 +223,8 @@ def _prior(scenario: Scenario, given: PriorArgument | None) -> Prior | None:
         return None
     if scenario.network:
         independent = scenario.network.teacher_activation is None
+    elif spectrum.latent:
+        independent = True
     elif teacher:  # Each weight must act through one mode of its own.
         acts = np.abs(teacher.joint) > 1e-12 * np.abs(teacher.joint).max()
         independent = max(acts.sum(axis=0).max(), acts.sum(axis=1).max()) == 1
@@ -218,18 +238,32 @@ def _prior(scenario: Scenario, given: PriorArgument | None) -> Prior | None:
     return prior
 
 
+def _modes(spectrum: Spectrum, prior: Prior | None) -> tuple[Floats, Floats]:
+    """The power and the size of each level of independent weights that there are to learn."""
+    if spectrum.samples:
+        raise InputError(
+            "The Bayes error is not known for a spectrum of rows or samples: their features need "
+            "not be Gaussian, so a learner can beat what the moments allow. For Gaussian features "
+            "with the same moments, pass Spectrum(model.eigenvalues, model.cross, model.rho)."
+        )
+    if spectrum.latent:
+        return spectrum.latent.modes(alike=prior is not None)
+    live = spectrum.eigenvalues > 0
+    if spectrum.averaged_over and prior is None:
+        # A teacher with features of its own ties the modes' weights together, or spans only some.
+        whitened = spectrum.averaged_over.joint[:, live] / np.sqrt(spectrum.eigenvalues[live])
+        powers = thin_svd(whitened)[1] ** 2 / len(whitened)
+        return powers, np.ones(len(powers))
+    return spectrum.cross[live] ** 2 / spectrum.eigenvalues[live], spectrum.multiplicities[live]
+
+
 def _weights(scenario: Scenario, prior: Prior | None) -> _Weights:
-    if network := scenario.network:
-        linear, rho = network.linear_teacher
-        powers = np.full(1, linear)
-        counts = np.full(1, float(network.input_dim))
-        unseen = rho - linear
-    else:
-        spectrum = scenario.spectrum
-        live = spectrum.eigenvalues > 0
-        powers = spectrum.cross[live] ** 2 / spectrum.eigenvalues[live]
-        counts = spectrum.multiplicities[live]
-        unseen = spectrum.unseen
+    spectrum = scenario.spectrum
+    powers, counts = _modes(spectrum, prior)
+    unseen = spectrum.unseen
+    if spectrum.latent:
+        unseen = spectrum.rho - powers.sum()
+        unseen = unseen if unseen > _ROUND_OFF * spectrum.rho else 0.0
     counts = counts[powers > 0]
     powers = powers[powers > 0]
     variances = powers / counts
