@@ -43,7 +43,7 @@ def _overview(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Predict a model's learning curve, and how many labels it needs."""
+    """Forecast how many more labels a model needs, which rows, and which model."""
 
 
 def main() -> None:
