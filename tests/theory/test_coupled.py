@@ -58,6 +58,33 @@ def test_against_training(model, agrees, options):
     agrees(model, [300], trials=8, noise=0.3, **options)
 
 
+@pytest.mark.parametrize("teacher", ["linear", "sign"])
+def test_distributions_against_exact_fits_of_the_square_root_loss(teacher, rng):
+    d, n, lam = 100, 160, 0.03
+    model = cc.Spectrum([1 / d], [d**-0.5], 1, [d])
+    law = cc.distributions(model, n, lam=lam, loss=SQUARE_ROOT, teacher=teacher, noise=0.3)
+    fits, scores = [], []
+    for _ in range(60):
+        X = rng.normal(0, d**-0.5, (2 * n, d))
+        y = X[:n].sum(axis=1) + rng.normal(0, 0.3**0.5, n)
+        y = np.sign(y) if teacher == "sign" else y
+        energies, axes = np.linalg.eigh(X[:n].T @ X[:n])
+        w = np.zeros(d)
+        for _ in range(40):
+            w = axes @ (y @ X[:n] @ axes / (energies + lam * norm(y, X[:n] @ w)))
+        fits.append(w)
+        scores.append(X @ w)
+    shares = [0.1, 0.5, 0.9]
+    assert np.quantile(law.weights(200), shares) == pytest.approx(
+        np.quantile(fits, shares), abs=0.04
+    )
+    grid = np.arange(-8, 8, 0.25)
+    densities = law.train_density(grid), law.test_density(grid)
+    for density, found in zip(densities, np.hsplit(np.array(scores), 2), strict=True):
+        real = np.mean(found.reshape(-1, 1) < grid + 0.125, axis=0)
+        assert np.cumsum(density) * 0.25 == pytest.approx(real, abs=0.02)
+
+
 def test_refusals(model):
     with pytest.raises(cc.InputError, match="needs its prox"):
         cc.CustomLoss(norm, derivative=norm, separable=False)

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy.stats import ks_2samp
+from sklearn.linear_model import ElasticNet, Ridge
 
 import curvecast as cc
 
@@ -64,6 +65,27 @@ def test_weights_are_in_the_original_features(l1, rng):
     miss = cc.distributions(model, 50, lam=0.1, l1=l1).weights(1000) - theta
     expected = cc.solve(model, [50], lam=0.1, l1=l1).test_error[0]
     assert np.vecdot(miss @ omega, miss).mean() == pytest.approx(expected, rel=0.03)
+
+
+@pytest.mark.parametrize(("l1", "correlation"), [(0, 0), (4, 0), (4, 0.4)])
+def test_a_random_teacher_against_real_fits(l1, correlation, rng):
+    d, n, prior = 100, 80, [3.0] + [0] * 9
+    omega = correlation ** np.abs(np.arange(d)[:, None] - np.arange(d))
+    model = cc.Spectrum.random_teacher(omega, prior=prior)
+    law = cc.distributions(model, n, lam=5, l1=l1, noise=0.1)
+    learner = ElasticNet((l1 + 5) / n, l1_ratio=l1 / (l1 + 5)) if l1 else Ridge(5)
+    fits, scores = [], []
+    for _ in range(100):
+        X = rng.standard_normal((2 * n, d)) @ np.linalg.cholesky(omega).T
+        y = X[:n] @ rng.choice(prior, d) / np.sqrt(d) + rng.normal(0, 0.1**0.5, n)
+        fits.append(learner.set_params(fit_intercept=False).fit(X[:n], y).coef_)
+        scores.append(X @ fits[-1])
+    assert ks_2samp(np.ravel(fits), law.weights(100).ravel()).statistic < 0.03
+    grid = np.arange(-8, 8, 0.25)
+    densities = law.train_density(grid), law.test_density(grid)
+    for density, found in zip(densities, np.hsplit(np.array(scores), 2), strict=True):
+        real = np.mean(found.reshape(-1, 1) < grid + 0.125, axis=0)
+        np.testing.assert_allclose(np.cumsum(density) * 0.25, real, atol=0.03)
 
 
 def test_a_classs_density_gives_its_error():

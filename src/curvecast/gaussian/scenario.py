@@ -1,6 +1,7 @@
 """A model of the data, with a teacher and a learner: what `solve` and `simulate` share."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypedDict, Unpack
@@ -126,6 +127,12 @@ class Scenario:
         if self.network:
             return not self.network.given_weights and np.inf not in self.network.widths
         return self.spectrum.averaged_over is not None
+
+    def drawn_models(self) -> Iterator["Scenario"]:
+        """Those whose mean stands for a random teacher or random features (B.7)."""
+        for rng in np.random.default_rng(self.seed).spawn(self.replicas):
+            drawn = self.with_drawn_model(rng, stratified=True)
+            yield replace(drawn, seed=int(rng.integers(2**31)))
 
     def with_drawn_model(self, rng: np.random.Generator, *, stratified: bool) -> "Scenario":
         if self.network is None:

@@ -110,10 +110,7 @@ def _columns(solver: Solver, n: Floats, lam: Floats) -> dict[str, Any]:
 
 def _over_drawn_models(scenario: Scenario, n: Floats, lam: Floats) -> dict[str, Any]:
     """Theorem 5 for a random teacher or random features: the mean over draws of them (B.7)."""
-    solved = []
-    for rng in np.random.default_rng(scenario.seed).spawn(scenario.replicas):
-        drawn = scenario.with_drawn_model(rng, stratified=True)
-        solved.append(_columns(Solver(replace(drawn, seed=int(rng.integers(2**31)))), n, lam))
+    solved = [_columns(Solver(drawn), n, lam) for drawn in scenario.drawn_models()]
     names = [name for name in solved[0] if name != "converged"]
     found = {name: np.column_stack([each[name] for each in solved]).ravel() for name in names}
     return _means(found, len(solved))

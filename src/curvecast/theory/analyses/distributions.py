@@ -1,6 +1,6 @@
 """The laws of a trained student's weights and scores: the w* and z* of (B.13)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Unpack
 
@@ -11,17 +11,21 @@ from curvecast.arrays import Floats
 from curvecast.checks import as_count, as_floats, as_penalties, as_sizes
 from curvecast.errors import InputError
 from curvecast.gaussian.random_features import RandomFeatureModel
-from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, ScenarioOptions, as_scenario
+from curvecast.gaussian.scenario import SCENARIO_DEFAULTS, Scenario, ScenarioOptions, as_scenario
 from curvecast.gaussian.spectrum import Spectrum
+from curvecast.learners.losses import LOSSES, Loss
 from curvecast.options import with_options
 from curvecast.theory.channels import channel_for
-from curvecast.theory.channels.base import Channel
-from curvecast.theory.regimes import Solver
+from curvecast.theory.channels.coupled import Coupled
+from curvecast.theory.channels.nodes import ScoreNodes
+from curvecast.theory.regimes import SolvedRegime, Solver
 from curvecast.theory.solve import best_penalties
 from curvecast.theory.state import Hats, State
 
 _MOST_VALUES = 250_000_000
 _CELLS = 400
+_COUPLED_SAMPLES = 250_000
+_MOST_COUPLED_REPLICAS = 32
 
 
 class _Law(NamedTuple):
@@ -41,23 +45,31 @@ class _Law(NamedTuple):
 class _Sample:
     """One sample's scores, integrated only once a density is asked for."""
 
-    channel: Channel
+    scenario: Scenario
+    loss: Loss
     state: State
+    n: float
 
     @cached_property
     def laws(self) -> dict[str, dict[int | None, _Law]]:
         """By class. For real labels they take millions of nodes, which are not kept."""
+        # New samples feel no force, so for a loss that couples samples any other will do.
+        loss = self.loss if self.loss.separable else LOSSES["square"]
         with np.errstate(all="ignore"):
-            sample = self.channel.sample(self.state, 64)
-        scores = {"test": sample.score[0], "train": sample.fitted[0]}
-        weight = sample.weight[0]
-        if not self.channel.scenario.task.is_classification:
-            return {name: {None: _spread_evenly(each, weight)} for name, each in scores.items()}
-        members = {label: sample.label[0] == label for label in (1, -1)}
-        return {
-            name: {label: _Law(each[rows], weight[rows]) for label, rows in members.items()}
-            for name, each in scores.items()
-        }
+            sample = channel_for(self.scenario, loss, labelled=True).sample(self.state, 64)
+        test = ScoreNodes(sample.label, sample.score, sample.weight)
+        train = test._replace(score=sample.fitted)
+        if not self.loss.separable:
+            replicas = int(np.clip(_COUPLED_SAMPLES / 2 / self.n, 1, _MOST_COUPLED_REPLICAS))
+            coupled = Coupled(replace(self.scenario, replicas=replicas), self.loss)
+            train = coupled.fitted_scores(self.state, self.n)
+        return {"test": self._by_class(test), "train": self._by_class(train)}
+
+    def _by_class(self, nodes: ScoreNodes) -> dict[int | None, _Law]:
+        (labels,), (scores,), (weight,) = nodes
+        if not self.scenario.task.is_classification:
+            return {None: _spread_evenly(scores, weight)}
+        return {label: _Law(scores[labels == label], weight[labels == label]) for label in (1, -1)}
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,15 +90,22 @@ class Distributions:
         A weight has the law that it has over training sets, and a sum over many weights has the
         right mean. Such a sum's spread is not real training's: these draws hold V̂, q̂ and m̂ fixed,
         which vary between training sets. For the spread of the test error, use `simulate`.
+        Under a random teacher, each row has a teacher of its own.
         """
         count = as_count("count", count)
-        features = self._solver.scenario.coordinates.features
+        scenario = self._solver.scenario
+        teacher = scenario.spectrum.averaged_over
+        features = len(teacher.basis) if teacher else scenario.coordinates.features
         if count * features > _MOST_VALUES:
             raise InputError(
                 f"{count:,} × {features:,} weights are past the limit of {_MOST_VALUES:,}."
             )
         rng = np.random.default_rng(as_count("seed", seed, minimum=0))
-        return self._solver.student.draw(self._hats, self._working_lam, count, rng)
+        if teacher is None:
+            return self._solver.student.draw(self._hats, self._working_lam, count, rng)
+        models = (scenario.with_drawn_model(rng, stratified=False) for _ in range(count))
+        students = (Solver(model).student for model in models)
+        return np.vstack([each.draw(self._hats, self._working_lam, 1, rng) for each in students])
 
     def test_density(self, scores: ArrayLike, *, label: int | None = None) -> Floats:
         """The density of a new sample's score on a rising grid; with `label`, in that class."""
@@ -144,10 +163,10 @@ def distributions(
     solver = Solver(scenario)
     if scenario.ensemble:
         raise InputError("The distributions are one learner's. Leave ensemble out.")
-    if scenario.beta < np.inf or scenario.test or not scenario.learner.loss.separable:
-        raise InputError(
-            "The distributions do not cover a finite beta, test, or a loss with separable=False."
-        )
+    if scenario.beta < np.inf:
+        raise InputError("The distributions are the minimiser's. Leave a finite beta out.")
+    if scenario.test:
+        raise InputError("The distributions are on the training distribution. Leave test out.")
     size = as_sizes(n)
     if len(size) > 1:
         raise InputError(f"n must be one size, but it has {len(size)}.")
@@ -156,7 +175,7 @@ def distributions(
     with np.errstate(all="ignore"):
         if lams is None:
             lams = best_penalties(solver, size)
-        (regime,) = solver.regimes(size, lams)
+        regime = _mean_regime(solver, size, lams)
         state = regime.state
         if not np.isfinite(state.q[0]):
             raise InputError(
@@ -171,7 +190,21 @@ def distributions(
             working_lam = 1e-30 * solver.levels.unit * solver.levels.variances.min()
             state = solver.square_loss_state(size, np.full(1, working_lam))
         state = state.floored()
-        hats = channel_for(scenario, regime.loss).averages(state, 6).hats(size)
-    sample = _Sample(channel_for(scenario, regime.loss, labelled=True), state)
+        hats = regime.hats
+        if regime.loss.separable and not scenario.learner.penalty:  # In a limit, those vanish.
+            hats = channel_for(scenario, regime.loss).averages(state, 6).hats(size)
+    sample = _Sample(scenario, regime.loss, state, size.item())
     at_point = Hats(*np.ravel(hats))
     return Distributions(size.item(), lams.item(), solver, sample, at_point, working_lam)
+
+
+def _mean_regime(solver: Solver, n: Floats, lam: Floats) -> SolvedRegime:
+    """At one point. Under Monte Carlo, its state and hats are means over those that `solve` has."""
+    scenario = solver.scenario
+    solvers = map(Solver, scenario.drawn_models()) if scenario.needs_drawn_models else [solver]
+    solved = [
+        next(each.regimes(n.repeat(each.replicas), lam.repeat(each.replicas))) for each in solvers
+    ]
+    state = np.hstack([regime.state for regime in solved]).mean(axis=1, keepdims=True)
+    hats = np.hstack([regime.hats for regime in solved]).mean(axis=1, keepdims=True)
+    return solved[0]._replace(state=State(*state), hats=Hats(*hats))

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from curvecast.arrays import TINY, Floats, Indices
 from curvecast.theory.channels.base import Averages, Channel
-from curvecast.theory.channels.nodes import SampleNodes
+from curvecast.theory.channels.nodes import SampleNodes, ScoreNodes
 from curvecast.theory.state import State
 
 _SAMPLES_A_REPLICA = 8000
@@ -53,6 +53,14 @@ class Coupled(Channel):
             losses = [self.loss.value(*each) for each in zip(draws.label, fitted, strict=True)]
             rows.append((self.scenario.error(draws.label.ravel(), fitted.ravel()), np.mean(losses)))
         return dict(zip(("train_error", "train_loss"), np.transpose(rows), strict=True))
+
+    def fitted_scores(self, state: State, n: float) -> ScoreNodes:
+        """The training samples of every replica's sets, at the one point of `state`."""
+        index = np.arange(self.scenario.replicas)
+        sets = self._trained(state.at(0 * index), np.full(len(index), n), index)
+        pairs = np.hstack([(draws.label.ravel(), fitted.ravel()) for _, draws, _, fitted in sets])
+        label, score = pairs[:, None]
+        return ScoreNodes(label, score, np.full(score.shape, 1 / score.size))
 
     def _trained(
         self, state: State, n: Floats, index: Indices
