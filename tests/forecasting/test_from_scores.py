@@ -129,6 +129,7 @@ def test_an_ambiguous_table_is_refused():
         ("n,epoch,acc|100,1,.5|100,2,.6|200,2,.7|400,2,.8", "'epoch' differs"),
         ("n,acc,train_loss|100,78 ± 1,.3|200,82 ± 1,.2|400,86 ± 2,.1", "'acc' must hold plain"),
         ("n,loss|100,.9|200,.7|400,diverged|800,.5", "'loss' must hold plain"),
+        ("n|100|200|400", "no column of scores"),
         ("epoch,val_loss|1,.9|2,.7|3,.6", "counts of training rows"),
         ("n,acc|100,.78|200,83|400,86", "at most 1"),
     ],

@@ -92,6 +92,8 @@ def _size_column(table: Any, value_name: Any) -> Any:
 
 
 def _value_columns(names: list[Any]) -> list[Any]:
+    if not names:
+        raise InputError("The table has sizes, but no column of scores or errors. Add one.")
     plain = [name for name in names if not _AN_ASIDE.search(_words(name))]
     results = [name for name in plain if _is_result(name)] or plain
     kinds = {found[1] if (found := _A_REPEAT.fullmatch(_words(name))) else name for name in results}
