@@ -7,6 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import ndtr
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import SVC
 
 import curvecast as cc
 
@@ -16,6 +18,7 @@ MEANS = np.random.default_rng(1).normal(0, 2 / D, (4, D))
 SHARES = np.array([0.4, 0.3, 0.2, 0.1])
 FOUR = cc.Mixture(MEANS, VARIANCES, SHARES)
 TWO = cc.Mixture(MEANS[:2], VARIANCES, [3, 1])
+SQUARES = cc.CustomLoss(lambda y, z: (y - z) ** 2, derivative=lambda y, z: 2 * (z - y))
 
 
 @pytest.mark.parametrize(
@@ -56,6 +59,46 @@ def test_endless_samples_reach_the_bayes_error(loss):
     assert curve.test_error[0] == pytest.approx(ndtr(-distance / 2), rel=1e-3)
 
 
+def test_the_hinge_against_scikit_learns_one_against_the_rest(rng):
+    errors = []
+    for _ in range(12):
+        y = rng.choice(4, 1300, p=SHARES)
+        X = MEANS[y] + rng.standard_normal((1300, D)) * np.sqrt(VARIANCES)
+        machine = OneVsRestClassifier(SVC(C=1 / 0.3, kernel="precomputed"))
+        kernel = X @ X[:300].T
+        errors.append(1 - machine.fit(kernel[:300], y[:300]).score(kernel[300:], y[300:]))
+    theory = cc.solve(FOUR, [300], lam=0.3, loss="hinge", intercept=True).test_error[0]
+    assert abs(theory - np.mean(errors)) < 3 * np.std(errors) / np.sqrt(12) + 3 / D * theory
+
+
+@pytest.mark.parametrize(
+    ("mixture", "loss", "sizes"),
+    [
+        (FOUR, "square", [80, 400]),
+        (FOUR, "squared_hinge", [80]),
+        (TWO, "hinge", [100, 1000]),
+        (TWO, "logistic", [100, 1000]),
+    ],
+    ids=["square", "squared hinge", "hinge", "logistic"],
+)
+def test_no_penalty_against_simulate(mixture, loss, sizes, agrees):
+    theory, real = agrees(mixture, sizes, trials=8, lam=0, loss=loss, intercept=True)
+    assert theory.train_loss == pytest.approx(real.train_loss, rel=0.12, abs=1e-6)
+
+
+def test_an_intercept_that_no_sample_holds_goes_to_the_majority(agrees):
+    even = cc.Mixture(MEANS[:2], VARIANCES)
+    agrees(even, [301], trials=4, lam=1000, loss="hinge", intercept=True)
+
+
+@pytest.mark.parametrize(("mixture", "loss"), [(TWO, "hinge"), (FOUR, "logistic")])
+def test_the_best_lam_beats_its_neighbours_and_not_the_bayes_error(mixture, loss):
+    options = {"loss": loss, "intercept": True}
+    best = cc.solve(mixture, [300], lam="best", **options)
+    others = cc.solve(mixture, [300] * 4, lam=best.lam * [0.1, 0.4, 2.5, 10], **options)
+    assert cc.bayes_error(mixture, [300]).test_error < best.test_error < others.test_error.min()
+
+
 def test_softmaxs_log_loss_against_simulate(agrees):
     agrees(FOUR, [300], trials=12, lam=0.3, loss="logistic", metric="log_loss")
 
@@ -90,8 +133,10 @@ def test_a_sweep_and_a_pickle():
         (lambda: cc.Mixture(MEANS[:1], 1), "2 to 50 classes"),
         (lambda: cc.Mixture(MEANS, np.eye(3)), "covariance must be 150"),
         (lambda: cc.Mixture(MEANS, 1, [1, 1, 1, 0]), "positive"),
-        (lambda: cc.solve(FOUR, [50], lam=0), "lam=0"),
-        (lambda: cc.solve(FOUR, [50], lam=1, loss="hinge"), "not the hinge"),
+        (lambda: cc.solve(FOUR, [50], lam=0, loss="logistic"), "more than two classes"),
+        (lambda: cc.solve(TWO, [50], lam=0, loss="logistic", metric="log_loss"), "lam=0"),
+        (lambda: cc.solve(FOUR, [50], lam=1, loss=SQUARES), "built-in loss"),
+        (lambda: cc.bayes_error(cc.Mixture(np.eye(2), [1, 0]), [50]), "without variance"),
         (lambda: cc.solve(FOUR, [50], lam=1, noise=1), "noise does not apply"),
         (lambda: cc.solve(FOUR, [50], lam=1, metric="log_loss"), "log-odds"),
         (lambda: cc.bayes_error(FOUR, [50], teacher="sign"), "teacher does not apply"),

@@ -96,16 +96,36 @@ class MixtureScenario:
     def baseline(self) -> float:
         return self.metric.baseline(self.task, self.targets, self.mixture.weights)
 
+    @property
+    def is_softmax(self) -> bool:
+        """With two classes, that is the logistic loss. Any other loss has an output a class."""
+        return self.learner.loss == LOSSES["logistic"]
+
+    @cached_property
+    def centres(self) -> Floats:
+        """The mixture's, less their mean where an intercept takes that up."""
+        centres = self.mixture.centres
+        return centres - self.mixture.weights @ centres if self.learner.intercept else centres
+
+    @property
+    def power(self) -> float:
+        """A bound on the mean square of the features along any direction."""
+        return float(self.mixture.eigenvalues.max() + np.sum(self.centres**2, axis=1).max())
+
     def losses(self, targets: Floats, scores: Floats) -> Floats:
         """Each sample's. Both arrays are (samples, outputs)."""
-        loss = self.learner.loss
-        if loss.quadratic or self.task.has_two_classes:
-            return loss.value(targets, scores).sum(axis=1)
-        return np.logaddexp.reduce(scores, axis=1) - scores[targets > 0]
+        if self.is_softmax and self.task.has_many_classes:
+            return np.logaddexp.reduce(scores, axis=1) - scores[targets > 0]
+        return self.learner.loss.value(targets, scores).sum(axis=1)
 
     def require_covered(self, lam: Floats | None) -> None:
-        if lam is not None and not lam.all():
-            raise InputError("The limit lam=0 is not covered for a Mixture. Use a small lam.")
+        if lam is None or lam.all() or not self.is_softmax:
+            return
+        if self.task.has_many_classes or self.metric.needs_log_odds:
+            raise InputError(
+                "For the logistic loss on a Mixture, the limit lam=0 is not covered with more than "
+                "two classes, or with log_loss. Use a small lam."
+            )
 
 
 def as_mixture_scenario(mixture: Mixture, options: ScenarioOptions) -> MixtureScenario:
@@ -114,10 +134,8 @@ def as_mixture_scenario(mixture: Mixture, options: ScenarioOptions) -> MixtureSc
         if name not in _OPTIONS and not np.array_equal(np.asarray(value), np.array(defaults[name])):
             raise InputError(f"{name} does not apply to a Mixture. It takes {', '.join(_OPTIONS)}.")
     loss = as_loss(options["loss"])
-    if loss not in (LOSSES["square"], LOSSES["logistic"]):
-        raise InputError(
-            f'A Mixture takes loss="square" or "logistic" (softmax), not the {loss.name} loss.'
-        )
+    if loss not in LOSSES.values():
+        raise InputError(f"A Mixture takes a built-in loss, not the {loss.name} loss.")
     task = Task.of_classes(tuple(range(len(mixture.means))))
     return MixtureScenario(
         mixture=mixture,

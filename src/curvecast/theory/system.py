@@ -1,8 +1,6 @@
 """The self-consistent equations (2.8): the fixed point of a channel and a student, by Newton."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +8,11 @@ from curvecast.arrays import Floats, Indices, slices
 from curvecast.gaussian.teachers import LEAST_VARIANCE
 from curvecast.numerics.newton import continuation, newton
 from curvecast.theory.channels.base import Averages, Channel
+from curvecast.theory.differences import by_differences
 from curvecast.theory.starts import Starts
 from curvecast.theory.state import Hats, State
 from curvecast.theory.students.base import Student
 from curvecast.theory.unknowns import Points, Unknowns
-
-_Residual: TypeAlias = Callable[[Floats, Points], Floats]
 
 _SENSITIVE = 50.0
 """Points that magnify the quadrature's error more than this are solved again, carefully."""
@@ -126,13 +123,18 @@ class System:
         if self._precision.difference is None:
             return self._by_slopes(unknowns, points, pieces)
         step = self._precision.difference / (1 if careful else 10)
-        residual = partial(self.residual, pieces=pieces)
-        return _by_differences(residual, unknowns, points, step, central=careful)
+
+        def residual(moved: Floats, rows: Indices) -> Floats:
+            return self.residual(moved, points.at(rows), pieces)
+
+        return by_differences(residual, unknowns, step, central=careful)
 
     def _by_slopes(self, unknowns: Floats, points: Points, pieces: float) -> tuple[Floats, Floats]:
+        def along_tangent(moved: Floats, rows: Indices) -> Floats:
+            return self._tangent_residual(moved, points.at(rows), pieces)
+
         if self._unknowns.has_offset:
-            along_tangent = partial(self._tangent_residual, pieces=pieces)
-            return _by_differences(along_tangent, unknowns, points, _TANGENT_STEP, central=False)
+            return by_differences(along_tangent, unknowns, _TANGENT_STEP, central=False)
         size = unknowns.shape[1]
         state, hats, _ = self._state(unknowns, points)
         averages, channel_slopes = self._channel.averages_with_slopes(state, pieces)
@@ -163,20 +165,6 @@ class System:
         state = state._replace(offset=self._channel.offset(state, np.sinh(unknowns[:, -1])))
         state, restraint = self._student.with_offset(state, hats, points.lam)
         return state, hats, restraint
-
-
-def _by_differences(
-    residual: _Residual, unknowns: Floats, points: Points, step: float, *, central: bool
-) -> tuple[Floats, Floats]:
-    count, size = unknowns.shape
-    sides = [np.eye(size), -np.eye(size)] if central else [np.eye(size)]
-    moves = step * np.vstack([np.zeros(size), *sides])
-    moved = unknowns[:, None] + moves
-    repeated = points.at(np.repeat(np.arange(count), len(moves)))
-    residuals = residual(moved.reshape(-1, size), repeated).reshape(moved.shape)
-    ahead = residuals[:, 1 : size + 1]
-    behind = residuals[:, size + 1 :] if central else residuals[:, :1]
-    return residuals[:, 0], (ahead - behind).mT / (step * len(sides))
 
 
 def _precision_for(channel: Channel, student: Student) -> _Precision:

@@ -1,4 +1,4 @@
-"""One trial on samples of a `Mixture`, fitted by scikit-learn."""
+"""One trial on samples of a `Mixture`."""
 
 import warnings
 
@@ -30,6 +30,8 @@ def mixture_trial(
         return None
     weights = fit.weights.reshape(len(spread), -1)
     train_scores = X @ weights + fit.offset
+    if lam == 0 and scenario.is_softmax and (scenario.targets[codes] * train_scores).min() > 0.999:
+        train_scores = scenario.learner.loss.at_max_margin(train_scores)
     losses = scenario.losses(scenario.targets[codes], train_scores)
     # A new sample matters only in the span of the weight vectors, so only that is drawn.
     span = np.linalg.qr(spread[:, None] * weights, mode="r")
@@ -49,6 +51,13 @@ def _fit(scenario: MixtureScenario, X: Floats, codes: Indices, lam: float) -> Fi
     if learner.loss.quadratic or scenario.task.has_two_classes:
         y = scenario.task.plain_scores(scenario.targets[codes])
         return train(learner.loss, X, y, lam, intercept=learner.intercept)
+    if not scenario.is_softmax:
+        targets = scenario.targets[codes].T
+        fits = [train(learner.loss, X, y, lam, intercept=learner.intercept) for y in targets]
+        if any(fit is None for fit in fits):
+            return None
+        weights, offsets = zip(*filter(None, fits), strict=True)
+        return Fit(np.column_stack(weights), np.array(offsets))
     classes = len(scenario.task.classes)
     absent = np.setdiff1d(np.arange(classes), codes)
     # A row of no weight keeps an absent class in the model.

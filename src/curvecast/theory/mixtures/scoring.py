@@ -18,16 +18,20 @@ def normal_error(scenario: MixtureScenario, means: Floats, covariance: Floats) -
         return np.nan
     metric = scenario.metric
     shares = scenario.mixture.weights
-    root = matrix_root(covariance)
     if metric.is_rate and not metric.needs_scores:
+        root = matrix_root(covariance)
         if scenario.task.has_two_classes:  # The first class has the score zero.
             means = np.pad(means, ((0, 0), (1, 0)))
             root = np.pad(root, ((1, 0), (0, 0)))
         missed = np.array([_missed_share(k, mean, root) for k, mean in enumerate(means)])
         return float(missed.mean() if metric.is_balanced else shares @ missed)
-    _, normal = _sobol(root.shape[1], _PLAIN_DRAWS)
-    scores = means[:, None] + normal @ root.T
-    return error_of_draws(scenario, scores)
+    return error_of_draws(scenario, normal_draws(means, covariance))
+
+
+def normal_draws(means: Floats, covariance: Floats) -> Floats:
+    """Quasi-random scores, (classes, draws, outputs), about `means`, (classes, outputs)."""
+    _, normal = _sobol(len(covariance), _PLAIN_DRAWS)
+    return means[:, None] + normal @ matrix_root(covariance).T
 
 
 def error_of_draws(scenario: MixtureScenario, scores: Floats) -> float:
