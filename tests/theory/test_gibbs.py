@@ -1,13 +1,23 @@
 """Weights drawn at a finite temperature, against closed forms and a sampler."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import laplace
 
 import curvecast as cc
 
 VARIANCES = np.linspace(0.4, 1.6, 150) / 150
 MODEL = cc.Spectrum(VARIANCES, VARIANCES, 1.0)
+SPARSE = cc.Spectrum([0.005, 0.015, 0.01], [0, 0, 0.1], 1.0, [40, 40, 20])
+RIDGE = cc.CustomPenalty(lambda w, step: w / (1 + step), value=lambda w: w**2 / 2, separable=True)
+LOPSIDED = cc.CustomPenalty(
+    lambda w, step: w - np.clip(w, -2 * step, 0.3 * step),
+    value=lambda w: np.maximum(0.3 * w, -2 * w),
+    separable=True,
+)
 
 
 def test_the_square_loss_against_exact_gaussian_measures(rng):
@@ -68,6 +78,51 @@ def test_the_free_energys_slope_in_lam_is_half_a_draws_squared_norm(loss):
     assert slope == pytest.approx(100 * (curve.q[1] + curve.V[1] / 2) / 2, rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"lam": 0, "l1": 0.5, "beta": 4, "noise": 0.1},
+        {"lam": 0.1, "penalty": LOPSIDED, "beta": 2, "loss": "logistic", "intercept": True},
+    ],
+    ids=["lasso", "custom"],
+)
+def test_a_penalty_against_the_sampler(options, agrees):
+    theory, real = agrees(SPARSE, [150], trials=6, **options)
+    for name in ("mean_error", "train_loss"):
+        assert getattr(theory, name) == pytest.approx(getattr(real, name), rel=0.12), name
+
+
+def test_a_quadratic_penalty_meets_the_ridges_closed_form():
+    model = cc.Spectrum([0.01, 0.03, 0], [0.1, -0.1, 0], 2.0, [50, 30, 5])
+    found = cc.solve(model, [60, 200], lam=0.2, penalty=RIDGE, beta=2)
+    expected = cc.solve(model, [60, 200], lam=1.2, beta=2)
+    for name in ("test_error", "mean_error", "train_loss", "free_energy"):
+        assert_allclose(getattr(found, name), getattr(expected, name), rtol=1e-3, err_msg=name)
+
+
+def test_a_large_beta_meets_the_lasso():
+    options = {"lam": 0, "l1": 0.3, "noise": 0.1}
+    cold = cc.solve(SPARSE, [60, 200], beta=1e7, **options)
+    lasso = cc.solve(SPARSE, [60, 200], **options)
+    for name in ("test_error", "train_loss", "free_energy", "V"):
+        assert_allclose(getattr(cold, name), getattr(lasso, name), rtol=1e-3, err_msg=name)
+
+
+def test_at_beta_one_the_matched_lasso_is_the_bayes_posterior():
+    theta = laplace.ppf((np.arange(400) + 0.5) / 400)
+    model = cc.Spectrum(np.full(400, 0.02), 0.02 * theta, 0.02 * theta @ theta)
+    curve = cc.solve(model, [300], lam=0, l1=1, beta=1, noise=1)
+    flat = cc.Spectrum([1], [model.rho**0.5], model.rho, [400])
+    bayes = cc.bayes_error(flat, [300], teacher="linear", noise=1, prior=theta)
+    assert curve.mean_error == pytest.approx(bayes.test_error, rel=0.01)
+
+
+def test_a_penalty_on_correlated_features_is_left_to_simulate():
+    model = cc.Spectrum.from_covariances(np.eye(3) + 1, np.ones(3), 1)
+    with pytest.raises(cc.InputError, match="correlated features"):
+        cc.solve(model, [5], lam=1, l1=1, beta=1)
+
+
 def test_at_beta_one_the_matched_model_is_the_bayes_posterior():
     model = cc.Spectrum([0.04], [0.4], 4.0, [100])
     curve = cc.solve(model, [50, 400], lam=1, loss="logistic", teacher="logit", beta=1)
@@ -83,7 +138,9 @@ def test_at_beta_one_the_matched_model_is_the_bayes_posterior():
         ({"beta": 0}, "beta must be positive"),
         ({"beta": "hot"}, "beta"),
         ({"beta": 1, "lam": 0}, "positive lam"),
-        ({"beta": 1, "l1": 1}, "not covered together with l1"),
+        ({"beta": 1, "l1": 1, "test": MODEL}, "not covered together with test"),
+        ({"beta": 1, "penalty": cc.CustomPenalty(RIDGE.prox)}, "separable=True"),
+        ({"beta": 1, "penalty": replace(RIDGE, value=np.linalg.norm)}, "each entry"),
     ],
 )
 def test_refusals(options, message):

@@ -57,6 +57,12 @@ class Coordinates(NamedTuple):
         uncorrelated = self.basis is None and other.basis is None
         return uncorrelated and np.array_equal(self.counts, other.counts)
 
+    def kinds(self) -> "Coordinates":
+        """Of uncorrelated features: those with the same variance and cross, as one level."""
+        kinds, kind = np.unique(self.variances + 1j * self.cross, return_inverse=True)
+        counts = np.bincount(kind, self.counts).astype(float)
+        return Coordinates(kinds.real.copy(), kinds.imag.copy(), counts)
+
     def expanded(self) -> "Coordinates":
         """With an entry for each feature."""
         if self.features > _MOST_FEATURES or (self.counts != np.round(self.counts)).any():

@@ -197,8 +197,11 @@ class Scenario:
     def require_covered(self, n: Floats, lam: Floats | None) -> None:
         """Refuse sizes and penalties that the other options rule out."""
         loss = self.learner.loss
-        if self.beta < np.inf and lam is not None and not lam.all():
-            raise InputError("A finite beta needs a positive lam, which makes the measure proper.")
+        unbounded = lam is not None and not lam.all() and not self.learner.l1
+        if self.beta < np.inf and unbounded:
+            raise InputError(
+                "A finite beta needs a positive lam or l1, to make the measure proper."
+            )
         if self.learner.penalty is None:
             require_known_limit(loss, lam)
         if not (isinstance(loss, CustomLoss) and loss.coupling):
@@ -331,6 +334,8 @@ def _require_covered_penalty(scenario: Scenario) -> None:
         )
     if isinstance(penalty, CustomPenalty):
         penalty.check(_feature_count(scenario))
+    if penalty and scenario.beta < np.inf:
+        penalty.as_loss()  # It refuses a penalty that is no sum over the weights.
 
 
 def _feature_count(scenario: Scenario) -> int:
@@ -344,11 +349,7 @@ def _require_covered_combination(scenario: Scenario) -> None:
     coupled = not scenario.learner.loss.separable
     if coupled and scenario.ensemble:
         raise InputError("An ensemble is not covered for a loss with separable=False.")
-    others = {
-        "l1 or penalty": scenario.learner.penalty,
-        "an ensemble": scenario.ensemble,
-        "a loss with separable=False": coupled,
-    }
+    others = {"an ensemble": scenario.ensemble, "a loss with separable=False": coupled}
     for name, present in others.items():
         if present and scenario.beta < np.inf:
             raise InputError(f"A finite beta is not covered together with {name}.")

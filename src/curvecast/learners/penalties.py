@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from curvecast.arrays import Floats
-from curvecast.checks import as_number
+from curvecast.checks import as_flag, as_number
 from curvecast.errors import InputError
+from curvecast.learners.custom_loss import CustomLoss
+from curvecast.learners.losses import ClippedLoss, Loss
 
 
 class Penalty(ABC):
@@ -22,6 +24,10 @@ class Penalty(ABC):
     def shrink(self, weights: Floats, step: float) -> Floats:
         """The prox: argmin over w of step·penalty(w) + |w − weights|²/2."""
 
+    @abstractmethod
+    def as_loss(self) -> Loss:
+        """One weight's penalty, as the loss of a score at the label zero."""
+
 
 @dataclass(frozen=True)
 class Lasso(Penalty):
@@ -33,6 +39,9 @@ class Lasso(Penalty):
     def shrink(self, weights: Floats, step: float) -> Floats:
         return weights - np.clip(weights, -step * self.strength, step * self.strength)
 
+    def as_loss(self) -> Loss:
+        return ClippedLoss("l1", softness=0, least_force=-self.strength, most_force=self.strength)
+
 
 @dataclass(frozen=True)
 class CustomPenalty(Penalty):
@@ -40,15 +49,35 @@ class CustomPenalty(Penalty):
 
     Args:
         prox: (w, step) -> the u that minimises step·penalty(u) + |u − w|²/2, for a vector w.
-        value: w -> the penalty. Only `free_energy` needs it.
+        value: w -> the penalty. Only `free_energy` and a finite `beta` need it.
+        separable: True if it is a sum of one function of each weight, as a finite `beta` needs.
+            Then `prox` and `value` work on each entry of an array, and `step` may be one too.
     """
 
-    prox: Callable[[Floats, float], Any]
+    prox: Callable[[Floats, Any], Any]
     _: KW_ONLY
     value: Callable[[Floats], Any] | None = None
+    separable: bool = False
 
     def values(self, weights: Floats) -> Floats:
-        return np.array([self.value(row) if self.value else np.nan for row in weights], float)
+        return np.array(
+            [np.sum(self.value(row)) if self.value else np.nan for row in weights], float
+        )
+
+    def as_loss(self) -> Loss:
+        value = self.value
+        if not (as_flag("separable", self.separable) and value):
+            raise InputError(
+                "A finite beta is covered with a penalty only if that has separable=True and its "
+                "value."
+            )
+        try:
+            return CustomLoss(lambda _, w: value(w), prox=lambda _, w, step: self.prox(w, step))
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                "At a finite beta, the penalty's value must be finite and match its prox, and both "
+                "must work on each entry of an array, with an array of steps."
+            ) from error
 
     def shrink(self, weights: Floats, step: float) -> Floats:
         return np.array([self.prox(row, step) for row in weights.copy()], float)

@@ -48,9 +48,7 @@ def _trained(scenario: Scenario, state: State) -> tuple[float, float, float]:
     labels = np.broadcast_to(label[tilt.sample, None], scores.shape)
     shares = weight[tilt.sample, None] * tilt.weight
     error = scenario.error(labels.ravel(), scores.ravel(), shares.ravel())
-    # The Moreau envelope at this temperature, less V·f²/2.
-    springs = V * (cold.force**2 - nodes.force[counted] ** 2) / 2
-    free_energy = loss.value(label, cold.fitted) + springs + tilt.entropy_term
+    free_energy = tempered.free_energy(label, cold, tilt, nodes.force[counted], V)
     mean_loss = np.vdot(shares, loss.value(labels, scores))
     return float(error), float(mean_loss), float(weight @ free_energy)
 
@@ -63,6 +61,7 @@ def weights_entropy_term(
     features = spectrum.multiplicities.sum() if spectrum.basis is None else len(spectrum.basis)
     if features > _AS_GOOD_AS_INFINITE:
         return None
+    lam = levels.proper(lam)
     sharpness = scenario.beta / (2 * np.pi)
     stiffening = np.log1p(np.outer(V_hat * levels.unit / lam, levels.variances)) @ levels.counts
     log_determinant = features * np.log(sharpness * lam) + stiffening

@@ -36,6 +36,10 @@ class Levels:
         )
         return cls(unit, variances, counts, powers, spectrum.rank, spectrum.unseen + noise)
 
+    def proper(self, lam: Floats | float) -> Floats:
+        """lam, or for zero a negligible one, so that a Gaussian of that precision exists."""
+        return np.where(lam > 0, lam, 1e-10 * self.unit)
+
     @property
     def trace(self) -> float:
         """Σ ω, in the levels' unit."""

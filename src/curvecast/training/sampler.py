@@ -1,5 +1,6 @@
 """Weights drawn with the density ∝ exp(−β·objective), by Hamiltonian Monte Carlo."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,6 +30,13 @@ class Posterior(NamedTuple):
     mean: Fit
 
 
+class _Term(NamedTuple):
+    """A run of the design's rows, which share a loss."""
+
+    loss: Loss
+    labels: Floats
+
+
 class _Run(NamedTuple):
     """Means over the moves of each chain. The first is (chains, weights), the rest (chains, n)."""
 
@@ -50,13 +58,17 @@ def sample_gibbs(
 ) -> Posterior | None:
     """One draw from each of several chains, and the mean of all. None if they did not mix."""
     design = X
+    terms = [_Term(learner.loss, y)]
     penalties = np.full(X.shape[1], lam)
     start = mode.weights
+    if learner.penalty:  # Each weight is the score of one more row, whose loss is the penalty.
+        design = np.vstack([X, np.eye(X.shape[1])])
+        terms.append(_Term(learner.penalty.as_loss(), np.zeros(X.shape[1])))
     if learner.intercept:
-        design = np.column_stack([X, np.ones(len(X))])
+        design = np.column_stack([design, np.arange(len(design)) < len(X)])
         penalties = np.append(penalties, 0.0)
         start = np.append(start, mode.offset)
-    chains = _Chains(learner.loss, design, y, penalties, beta, start, rng)
+    chains = _Chains(terms, design, penalties, beta, start, rng)
     mean = chains.mixed_mean()
     if mean is None:
         return None
@@ -68,9 +80,8 @@ def sample_gibbs(
 class _Chains:
     """Rows are chains. They move in coordinates that make the measure nearly a standard normal."""
 
-    loss: Loss
+    terms: list[_Term]
     design: Floats
-    y: Floats
     penalties: Floats
     beta: float
     mode: Floats
@@ -80,10 +91,10 @@ class _Chains:
         self.weights = np.tile(self.mode, (_CHAINS, 1))
         self._mode_scores = self.design @ self.mode
         self._leap = 0.4
-        self._whiten(np.ones(len(self.y)))
+        self._whiten(np.ones(len(self.design)))
 
     def mixed_mean(self) -> Floats | None:
-        if self.loss.quadratic:  # The measure is the Gaussian itself.
+        if all(term.loss.quadratic for term in self.terms):  # The measure is the Gaussian itself.
             self.weights += self.rng.standard_normal(self.weights.shape) @ self._root.T
             return self.mode
         for _ in range(_WARM_UPS):
@@ -137,7 +148,8 @@ class _Chains:
         return float(chance.mean())
 
     def _energy(self, weights: Floats, momentum: Floats) -> Floats:
-        losses = self.loss.value(self.y, weights @ self.design.T).sum(axis=1)
+        by_term = self._by_term(weights @ self.design.T)
+        losses = sum(loss.value(y, scores).sum(axis=1) for (loss, y), scores in by_term)
         objective = losses + weights**2 @ self.penalties / 2
         return self.beta * objective + np.vecdot(momentum, momentum) / 2
 
@@ -147,5 +159,12 @@ class _Chains:
 
     def _slope(self, scores: Floats) -> Floats:
         """The force with next to no give. Metropolis's test makes up for any error in it."""
-        response, _ = self.loss.along(self.y, scores, np.full(1, 1e-9))
-        return -response.force
+        give = np.full(1, 1e-9)
+        by_term = self._by_term(scores)
+        return -np.hstack([loss.along(y, part, give)[0].force for (loss, y), part in by_term])
+
+    def _by_term(self, scores: Floats) -> Iterator[tuple[_Term, Floats]]:
+        start = 0
+        for term in self.terms:
+            yield term, scores[:, start : start + len(term.labels)]
+            start += len(term.labels)

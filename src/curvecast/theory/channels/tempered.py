@@ -96,6 +96,13 @@ class TemperedLoss(Loss):
         entropy_term = -np.log(mass * np.sqrt(beta / (2 * np.pi * V))) / beta
         return Tilt(sample, shift, weight / mass[sample, None], beta, entropy_term)
 
+    def free_energy(
+        self, label: Floats, cold: Response, tilt: Tilt, force: Floats, V: Floats
+    ) -> Floats:
+        """Each sample's Moreau envelope at this temperature, less V·force²/2."""
+        springs = V * (cold.force**2 - force**2) / 2
+        return self.cold.value(label, cold.fitted) + springs + tilt.entropy_term
+
     def _warmed(self, label: Label, cold: Response, V: Floats) -> Response:
         shape = cold.fitted.shape
         label, V, *parts = (np.broadcast_to(each, shape).ravel() for each in (label, V, *cold))

@@ -34,11 +34,9 @@ class LassoStudent(Student):
         self._l1 = penalty.strength
         space = scenario.coordinates
         live = space.variances > 0
-        # Features with the same ω and |c| are of one kind, and are summed once.
-        pairs = space.variances[live] + 1j * np.abs(space.cross[live])
-        kinds, kind = np.unique(pairs, return_inverse=True)
-        counts = np.bincount(kind, space.counts[live]).astype(float)
-        self._kinds = Coordinates(kinds.real.copy(), kinds.imag.copy(), counts)
+        # The sign of c changes nothing, so features that differ only in it are summed once.
+        unsigned = Coordinates(space.variances[live], np.abs(space.cross[live]), space.counts[live])
+        self._kinds = unsigned.kinds()
 
     def state(self, hats: Hats, lam: Floats, index: Indices) -> State:
         *moments, _, _ = self._sums(hats, lam)
