@@ -14,7 +14,7 @@ from curvecast.data.task import Task
 from curvecast.errors import InputError
 from curvecast.learners.learner import Learner
 from curvecast.metrics.metric import Metric
-from curvecast.metrics.table import held_out_loss
+from curvecast.metrics.table import as_metric, held_out_loss
 from curvecast.numerics.device import Device
 
 
@@ -45,6 +45,11 @@ class Problem:
         return held_out_loss(self.learner, self.task)
 
     @property
+    def error_rate(self) -> Metric:
+        """The share of mistakes, whatever the problem's own metric is. It needs classes."""
+        return as_metric("error", self.task, self.learner.loss, 1.0)
+
+    @property
     def task(self) -> Task:
         return self.data.task
 
@@ -56,6 +61,11 @@ class Problem:
     @property
     def has_estimator(self) -> bool:
         return self.learner.estimator is not None
+
+    @property
+    def has_doubts(self) -> bool:
+        """Whether the model can say which rows it is unsure of."""
+        return self.task.is_classification and self.learner.gives_scores
 
     @property
     def is_weighted(self) -> bool:
@@ -82,6 +92,10 @@ class Problem:
         if self.is_weighted or self.data.test is not None:
             return False
         return self.learner.loss.quadratic and self.metric.normal_costs is not None
+
+    def sampled_rows(self, most: int) -> Indices:
+        """The rising positions of a random sample, which the seed decides."""
+        return np.sort(np.random.default_rng(self.seed).permutation(len(self.data))[:most])
 
     def strata(self, targets: Floats) -> Indices:
         """The classes, if the metric ignores their shares. Else those are part of its noise."""

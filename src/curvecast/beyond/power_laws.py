@@ -5,7 +5,7 @@ a law, and the more the further back, so the last points count most.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
@@ -18,13 +18,6 @@ _POWERS, _SHARES = (
 )
 _LEAST_MISFIT = 0.002
 """In log error. It keeps a law that happens to fit exactly from taking all the weight."""
-
-
-class Fall(NamedTuple):
-    """In log error, from the largest size."""
-
-    mean: Floats
-    variance: Floats
 
 
 @dataclass(frozen=True)
@@ -53,10 +46,11 @@ class PowerLaws:
         variance = weights @ ((log_heights - log_height) ** 2 + misfits / freedom / trust.sum())
         return cls(weights, float(np.exp(log_height)), float(np.sqrt(variance)))
 
-    def fall(self, multiples: Floats) -> Fall:
+    def fall(self, multiples: Floats) -> tuple[Floats, Floats]:
+        """Its mean and its variance, in log error, from the largest size."""
         falls = _falls(multiples)
         mean = self.weights @ falls
-        return Fall(mean, self.weights @ (falls - mean) ** 2)
+        return mean, self.weights @ (falls - mean) ** 2
 
 
 def _falls(multiples: Floats) -> Floats:

@@ -4,8 +4,6 @@ The theory knows how ridge's squared error falls on Gaussian rows with the pilot
 learner's own errors know its loss, its metric and its rows' quirks. A `Blend` weighs the two.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
@@ -27,15 +25,6 @@ _LEAST_LEAD = 0.05
 _UNAIDED_OWN_SHARE = 0.8
 
 
-class Falls(NamedTuple):
-    """At each size."""
-
-    expected: Floats
-    variance_below: Floats
-    variance_above: Floats
-    """Of the error, which is lower where the fall is larger."""
-
-
 class Shape:
     def __init__(self, heights: Heights, posteriors: list[Posterior], tuned: Calibration) -> None:
         """There are no posteriors where the rows cannot be turned into numbers."""
@@ -46,8 +35,8 @@ class Shape:
         self._posteriors = posteriors
         self._own = OwnCourse.of(heights, tuned)
 
-    def falls(self, sizes: Floats) -> Falls:
-        """From the first size."""
+    def falls(self, sizes: Floats) -> tuple[Floats, Floats, Floats]:
+        """The expected fall from the first size, and the log error's variances below and above."""
         blend = self._blend
         multiples = sizes / sizes[0]
         own = self._own.fall(multiples)
@@ -74,7 +63,7 @@ class Shape:
             last = self._heights.estimate(self._heights.largest_size, None)
             gap = np.log((last.test_error + TINY) / (max(last.train_error, 0) + TINY))
             above = np.fmax(above, (expected - max(gap, 0)) / BAND_DEVIATIONS)
-        return Falls(expected, variance + below**2, variance + above**2)
+        return expected, variance + below**2, variance + above**2
 
     def _quietness(self) -> float:
         """Rows that are all fitted exactly show quiet labels, if they outnumber the columns."""

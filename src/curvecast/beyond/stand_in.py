@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from curvecast.arrays import Indices
+from curvecast.data.containers import is_frame
 from curvecast.data.dataset import Dataset
 from curvecast.data.dense import as_features
 from curvecast.data.preparation import with_features
@@ -25,7 +26,7 @@ _MOST_ROWS = 1000
 def pilots_of(problem: Problem) -> Iterator[Pilot]:
     """None if the rows cannot be turned into numbers."""
     data = problem.data
-    rows = np.sort(np.random.default_rng(problem.seed).permutation(len(data))[:_MOST_ROWS])
+    rows = problem.sampled_rows(_MOST_ROWS)
     numbers = _numbers_of(problem, rows)
     if numbers is None:
         return
@@ -66,7 +67,7 @@ def as_numbers(rows: Any) -> Any:
 
     from curvecast.data.tables.encoder import TableEncoder
 
-    if hasattr(rows, "select_dtypes"):
+    if is_frame(rows):
         is_numeric = all(dtype.kind in "biuf" for dtype in rows.dtypes)
         rows = rows if is_numeric else TableEncoder().fit_transform(rows)
     if sparse.issparse(rows):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from curvecast.inside.heights import Heights
-from curvecast.metrics.table import as_metric
 
 _NOISY = 0.3
 """An error rate."""
@@ -28,10 +27,10 @@ _FOR_NOISY_CLASSES = Worth(0.8, 1.4, 2.5)
 
 def worth_of(heights: Heights) -> Worth:
     problem = heights.problem
-    if not (problem.task.is_classification and problem.learner.gives_scores):
+    if not problem.has_doubts:
         return _FOR_QUANTITIES
     n = heights.largest_size
-    mistakes = as_metric("error", problem.task, problem.learner.loss, 1.0)
+    mistakes = problem.error_rate
     if problem.metric.name == mistakes.name:
         last = heights.estimate(n, None)
     else:

@@ -5,6 +5,8 @@ from typing import Any, Self
 
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from curvecast.data.tables.frames import as_frame
+
 
 class Blanked(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Makes some columns of a frame constant, and turns missing codes into NaN.
@@ -23,21 +25,15 @@ class Blanked(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.missing = missing
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        frame = self._as_frame(X)
+        frame = as_frame(X)
         self.order_ = frame.columns
         self.constants_ = {name: frame[name].bfill().head(1) for name in self.columns}
         return self
 
     def transform(self, X: Any) -> Any:
-        frame = self._as_frame(X).copy()
+        frame = as_frame(X).copy()
         for name, constant in self.constants_.items():
             frame[name] = constant.repeat(len(frame)).set_axis(frame.index)
         for name, codes in (self.missing or {}).items():
             frame[name] = frame[name].mask(frame[name].isin(codes))
         return frame[self.order_]
-
-    @staticmethod
-    def _as_frame(X: Any) -> Any:
-        from curvecast.data.tables.frames import as_frame
-
-        return as_frame(X)

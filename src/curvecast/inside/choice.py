@@ -44,9 +44,8 @@ def _are_fits_cheaper(pilot: Pilot) -> bool:
     is_light = len(pilot) * pilot.rank <= _MOST_VALUES and problem.device is None
     if not (is_tall and is_light):
         return False
-    rows, coordinates = pilot.spaced
-    weights = pilot.principal.projections / np.sqrt(pilot.principal.energies)[:, None]
-    margins = problem.data.targets[rows] * (coordinates @ weights + pilot.target_means)
+    rows, fitted = pilot.unpenalised_fit()
+    margins = problem.data.targets[rows] * (fitted + pilot.target_means)
     return bool(np.mean(margins < 0) >= _COMMON_MISTAKES)
 
 

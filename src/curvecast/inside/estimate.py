@@ -44,6 +44,10 @@ class Estimate(NamedTuple):
     def failed(cls, lam: float, reason: str) -> "Estimate":
         return cls(lam, np.nan, np.nan, np.full(1, np.nan), failure=reason)
 
+    @classmethod
+    def quick(cls, lam: float, test_error: float, held_out: HeldOut | None = None) -> "Estimate":
+        return cls(lam, test_error, np.nan, np.zeros(1), held_out=held_out)
+
     @property
     def noise(self) -> float:
         """The standard deviation of the test error between pilots."""

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from curvecast.arrays import TINY, Floats
-from curvecast.inside.estimate import Estimate, HeldOut
+from curvecast.inside.estimate import Estimate
 from curvecast.inside.heights import Heights
 from curvecast.inside.pilot import Pilot
 from curvecast.inside.rowwise.heights import Rowwise
-from curvecast.inside.rowwise.scoring import mean_metric, with_deviations
+from curvecast.inside.rowwise.scoring import quick_estimate, with_deviations
 from curvecast.metrics.metric import Metric
 from curvecast.metrics.table import METRICS
 
@@ -44,9 +44,7 @@ class LabelByLabel(Heights):
             return Estimate.failed(lam, "the equations of some label did not converge")
         targets = self.problem.data.scored_targets
         if quick:
-            scores = HeldOut.pooled([HeldOut(targets, draw) for draw in draws])
-            error = mean_metric(metric, targets, draws)
-            return Estimate(lam, error, np.nan, np.zeros(1), held_out=scores)
+            return quick_estimate(lam, metric, targets, draws)
         error, deviations = with_deviations(self.problem.judged_by(metric), targets, draws)
         # Only the shape needs the training error, and the mistakes' ratio will do for that.
         mistakes = self._mistakes(n, lam, quick=False)

@@ -59,7 +59,7 @@ class Pilot:
     @classmethod
     def of_sample(cls, problem: Problem) -> Self:
         data = problem.data
-        rows = np.sort(np.random.default_rng(problem.seed).permutation(len(data))[:_SAMPLED_ROWS])
+        rows = problem.sampled_rows(_SAMPLED_ROWS)
         sample = Dataset(task=data.task, targets=data.targets[rows])
         X = rows_of(data.given, rows)
         sample = with_features(sample, X, kernel=data.kernel[0] if data.kernel else None)
@@ -115,9 +115,15 @@ class Pilot:
             return rows, principal.along_axes(self.survey.spaced)
         return rows, principal.coordinates(rows)
 
+    def unpenalised_fit(self) -> tuple[Indices, Floats]:
+        """The numbers of the `spaced` rows, and what least squares makes of their `targets`."""
+        rows, coordinates = self.spaced
+        weights = self.principal.projections / np.sqrt(self.principal.energies)[:, None]
+        return rows, coordinates @ weights
+
     @cached_property
     def representatives(self) -> tuple[Indices, Floats, Floats]:
-        """The same with a weight each: all rows if that is cheap, or else the outliers too."""
+        """As `spaced`, with a weight each: all rows if that is cheap, or else the outliers too."""
         X = self.principal.source
         rows, coordinates = self.spaced
         if len(rows) == len(self):

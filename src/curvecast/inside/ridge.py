@@ -115,7 +115,7 @@ class SpectralRidge:
         usual = self.matching_penalty(whole, self.best_penalties(whole))
         shrunk = self._shrinkage(np.r_[usual, np.minimum(self.matching_penalty(n, lam), usual)])
         shares = shrunk**2 * (1 + self.energies / usual)
-        unspanned = max(self.rows - self.intercept - self.rank, 0)
+        unspanned = max(self.rows - self._freedom, 0)
         evenness = (unspanned + shares**2 @ self.counts) / (unspanned + shares @ self.counts) ** 2
         return np.sqrt(4 * np.maximum(evenness[1:] - evenness[0], 0))
 

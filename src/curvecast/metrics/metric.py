@@ -42,6 +42,7 @@ _SCORES_IN_PERCENT = {
     ),
 }
 _SOUNDS_AS_A_VOWEL = re.compile(r"[aeiou]|F1|R²|RMSE")
+_DIGITS = 3
 _MOST_DECIMALS = 8
 
 
@@ -136,13 +137,13 @@ class Metric:
     def shown(self, error: Values) -> Values:
         return self.flipped(error) if self.rises else error
 
-    def number(self, error: float, digits: int = 3) -> str:
+    def number(self, error: float) -> str:
         value = self.shown(error)
         if not (math.isfinite(error) and (self.in_percent or self.rises)):
-            return figure(value, digits)
+            return figure(value, _DIGITS)
         # A small error needs more decimals, or an accuracy of 99.97% would read as perfect.
         zeros = max(-math.floor(math.log10(error)) - 2, 0) if error > 0 else 0
-        decimals = digits + zeros if digits + zeros <= _MOST_DECIMALS else digits
+        decimals = _DIGITS + zeros if _DIGITS + zeros <= _MOST_DECIMALS else _DIGITS
         if self.in_percent:
             return f"{value:z,.{max(decimals - 2, 0)}%}"
         return f"{value:,.{decimals}f}"

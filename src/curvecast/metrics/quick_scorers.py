@@ -28,8 +28,6 @@ _OF_ALL_CLASSES: dict[Any, OfCounts] = {
     metrics.balanced_accuracy_score: confusion.balanced_accuracy,
     metrics.matthews_corrcoef: confusion.matthews_correlation,
 }
-
-
 _OF_RESIDUALS: dict[Any, Callable[[Floats, Floats], Any]] = {
     metrics.mean_absolute_percentage_error: lambda y, guess: np.abs(guess / y - 1),
     metrics.mean_squared_log_error: lambda y, guess: (np.log1p(guess) - np.log1p(y)) ** 2,
@@ -37,9 +35,6 @@ _OF_RESIDUALS: dict[Any, Callable[[Floats, Floats], Any]] = {
         2 * (xlogy(y, y) - y * np.log(guess) + guess - y)
     ),
     metrics.mean_gamma_deviance: lambda y, guess: 2 * (np.log(guess / y) + y / guess - 1),
-}
-"""Of each row and output."""
-_OF_ALL_RESIDUALS: dict[Any, Callable[[Floats, Floats], Any]] = {
     metrics.root_mean_squared_error: lambda y, guess: np.sqrt(np.square(y - guess).mean(axis=0)),
     metrics.root_mean_squared_log_error: lambda y, guess: np.sqrt(
         np.square(np.log1p(guess) - np.log1p(y)).mean(axis=0)
@@ -50,7 +45,7 @@ _OF_ALL_RESIDUALS: dict[Any, Callable[[Floats, Floats], Any]] = {
         np.abs(y - guess).sum(axis=0) / np.abs(y - np.median(y, axis=0)).sum(axis=0)
     ),
 }
-"""Of each output."""
+"""Each gives a cost for each row and output, or one for each output."""
 
 
 def score_of_counts(scorer: Any, task: Task) -> OfCounts | None:
@@ -97,7 +92,7 @@ def quick_costs(scorer: Any, task: Task) -> Costs | None:
     if task.is_classification:
         own = _OF_CLASSES.get(getattr(function, "__name__", ""))
         return own and partial(own, task)
-    formula = (_OF_RESIDUALS | _OF_ALL_RESIDUALS).get(function)
+    formula = _OF_RESIDUALS.get(function)
     return formula and partial(_of_residuals, formula)
 
 

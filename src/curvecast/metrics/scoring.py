@@ -113,11 +113,9 @@ def named_score(scoring: Any) -> Metric:
     if "likelihood_ratio" in name:
         raise InputError(f"scoring {name!r} has no best value, so its curve cannot be forecast.")
     metric = metric_named(_OWN_METRICS.get(name, name)).as_score(name, 1.0 * (name[:4] != "neg_"))
-    return (
-        metric
-        if name in _OWN_METRICS or not metric.rises
-        else replace(metric, name=f"1 − {metric.noun}")
-    )
+    if name in _OWN_METRICS or not metric.rises:
+        return metric
+    return replace(metric, name=f"1 − {metric.noun}")
 
 
 def _name_of(scorer: Any) -> str:

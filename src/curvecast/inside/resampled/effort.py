@@ -61,8 +61,7 @@ class Effort(NamedTuple):
         return cls(96, most_rows, 0 if pilot.problem.learner.l1 else spare_rows)
 
     def with_spare(self, share: float, n: int) -> "Effort":
-        # A fit to very many rows costs more than their count says, and is steady by itself.
-        rows = share * self.spare_rows * min(1000 / n, 1)
+        rows = share * self._spare_rows_at(n)
         if rows <= self.most_rows:
             return self.at_anchor or self
         draws = max(share * _MOST_SPARE_DRAWS, self.most_draws)
@@ -70,7 +69,7 @@ class Effort(NamedTuple):
 
     def most_quick(self, n: int) -> int:
         """The draws at each penalty that is tried."""
-        rounds = self.spare_rows * min(1000 / n, 1) / n / ROUND**2
+        rounds = self._spare_rows_at(n) / n / ROUND**2
         return ROUND * int(np.clip(rounds, 1, _MOST_QUICK_ROUNDS))
 
     def most_checked(self, metric: Metric) -> float:
@@ -92,6 +91,10 @@ class Effort(NamedTuple):
             return ROUND
         wanted = min(done * min(excess, 4 if np.isfinite(excess) else 2), most)
         return max(ROUND * int(np.ceil(wanted / ROUND - 0.3)), done)
+
+    def _spare_rows_at(self, n: int) -> float:
+        """A fit to very many rows costs more than their count says, and is steady by itself."""
+        return self.spare_rows * min(1000 / n, 1)
 
 
 DEAR = Effort(48, 8000)

@@ -119,7 +119,7 @@ class Resampled(Heights):
         if np.isnan(error):
             return Estimate.failed(lam, "no test set could be scored")
         if quick:
-            return Estimate(lam, error, np.nan, np.zeros(1), held_out=HeldOut.pooled(held_out))
+            return Estimate.quick(lam, error, HeldOut.pooled(held_out))
         known = [each for each in train_errors if not np.isnan(each)]
         noise = tally.standard_error() / abs(error) if error else 0.0
         return Estimate(

@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 _MEMORY = 6
 _LONGEST_LEAP = 1.5
 _USUAL_STEPS = 10
+_MOST_STEPS = 80
 
 
 def fixed_point(
@@ -23,7 +24,6 @@ def fixed_point(
     start: Blocks,
     *,
     tolerance: float,
-    most_steps: int,
     damping: float = 1.0,
     may_turn: bool = False,
 ) -> Result:
@@ -40,7 +40,7 @@ def fixed_point(
     points: list[Blocks] = []
     residuals: list[Blocks] = []
     gram = np.empty((0, 0))
-    for steps in range(most_steps):
+    for steps in range(_MOST_STEPS):
         image, result = update(point)
         residual = image.map(sub, point)
         products = _mean_products(residual, *residuals, residual)
@@ -74,7 +74,7 @@ def fixed_point(
             stride = -stride
         point = points[-1].map(_combined, np.array([1, stride]), step)
         del result  # It may be as large as the data.
-    raise NotConvergedError(f"the iteration had not settled after {most_steps} steps")
+    raise NotConvergedError(f"the iteration had not settled after {_MOST_STEPS} steps")
 
 
 def _best_shares(gram: Floats) -> Floats:

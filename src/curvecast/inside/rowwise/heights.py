@@ -1,20 +1,19 @@
-"""The row-wise estimate at one size and penalty: the plan, the solver and the scoring, joined."""
+"""The row-wise estimate at one size and penalty, from the shortcuts, the solver and the scoring."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import TINY, Floats, Indices, Mask
+from curvecast.arrays import Floats, Indices, Mask
 from curvecast.errors import NotConvergedError
 from curvecast.inside.estimate import Estimate, HeldOut
 from curvecast.inside.heights import Heights
 from curvecast.inside.pilot import Pilot
 from curvecast.inside.rowwise import fragile
-from curvecast.inside.rowwise.coupling import scores_of, total
+from curvecast.inside.rowwise.coupling import total
 from curvecast.inside.rowwise.design import Design
+from curvecast.inside.rowwise.scaled_rows import ScaledRows
 from curvecast.inside.rowwise.scoring import Scorer
 from curvecast.inside.rowwise.shortcuts import Shortcuts, memory_needed
 from curvecast.inside.rowwise.solver import Cavity, Settings, Sites, Solution, respond, solve
@@ -32,7 +31,6 @@ _SEPARABLE_ROWS_A_FEATURE = 12
 _FEW_MISTAKES = 0.05
 _MANY_SCORED = 1000
 """From so many rows, to score draws of them costs more than to solve the equations."""
-_MOST_DECADES = 3
 _LONE_LEVERAGE = 30
 """Such a row's held-out score is a small difference of large numbers, which a tail gets wrong."""
 
@@ -77,25 +75,12 @@ class Rowwise(Heights):
         )
         super().__init__(pilot.problem, pilot)
         self._loss = pilot.problem.learner.loss
-        self._like = like
-        self.shortcuts = Shortcuts.of(pilot)
+        self.shortcuts = Shortcuts(pilot)
         self._may_pool = self.shortcuts.may_pool and not is_one_label
-        targets = pilot.problem.data.all_targets
-        # An intercept absorbs any offset of real labels, which would cost float32 its digits.
-        self._offset: Floats = np.zeros(targets.shape[1])
-        if pilot.problem.learner.intercept and self._loss.takes_real_labels:
-            self._offset = np.median(targets[:: max(len(targets) // 5000, 1)], axis=0)
-        # Under the square loss all scales with the labels, whose fourth power must fit float32.
-        self._unit = 1.0
-        if self._loss.quadratic and not self.problem.task.is_classification:
-            self._unit = float(np.sqrt(np.mean((targets - self._offset) ** 2)))
-        self._targets = (targets - self._offset) / self._unit
-        order = np.random.default_rng(self.problem.seed).permutation(len(pilot))
-        self._ranks = np.r_[np.argsort(order), len(pilot) : len(targets)]
-        self._rows: dict[type, Design] = {}
-        self._start = Start.cold(self._targets, self.shortcuts.columns)
-        self.curvature = 1.0 if self._loss.quadratic else self._typical_curvature()
-        self.curvature *= self.problem.mean_weight
+        self._rows: ScaledRows = ScaledRows(pilot, like._rows if like else None)
+        self._start = Start.cold(self._rows.targets, self.shortcuts.columns)
+        self._is_single = self.shortcuts.is_large and self._rows.fits_float32()
+        self.curvature = self._rows.typical_curvature() * self.problem.mean_weight
         is_drawn = self.problem.metric.normal_costs is None and len(pilot) >= _MANY_SCORED
         self.is_costly = self.shortcuts.is_large or is_drawn
         # With every row in training, the scores have no spread to smooth a count of mistakes.
@@ -125,11 +110,13 @@ class Rowwise(Heights):
         return near & (lam / self.curvature < _WEAK_PENALTY * self.pilot.ridge.best_penalties(n))
 
     def _point(self, n: float, lam: float, metric: Metric, quick: bool, careful: bool) -> _Point:
-        dtype = np.float32 if self._is_single_enough and not careful else np.float64
-        pool = everyone = self._rows_in(dtype)
-        size = self.shortcuts.pool_size(n, self._unevenness) if self._may_pool else len(self.pilot)
+        dtype = np.float32 if self._is_single and not careful else np.float64
+        pool = everyone = self._rows.design(dtype)
+        size = len(self.pilot)
+        if self._may_pool:
+            size = self.shortcuts.pool_size(n, self._rows.unevenness)
         if size < len(everyone):
-            pool = everyone.pool(self._ranks < size)
+            pool = everyone.pool(self._rows.ranks < size)
         lam = max(lam, 1e-9 * self.curvature * self.pilot.principal.energies.min())
         return _Point(everyone, pool, n, lam, metric, quick, careful)
 
@@ -153,7 +140,7 @@ class Rowwise(Heights):
         drawn = outlying[:0]
         if point.chance < 1:
             drawn = fragile.with_relatives(pool, outlying, even.penalty)
-        results = list(self._over_draws(point, drawn, even))
+        results = self._over_draws(point, drawn, even)
         return _mean_of(results).widened(_relative_standard_error(results))
 
     def _solved_with_tail(self, point: _Point, head: int, even: EvenFit) -> _Found:
@@ -170,7 +157,7 @@ class Rowwise(Heights):
             return found
         return self._solved(point, chances, wanted, self._even_fit(point, wanted), rough=True)
 
-    def _over_draws(self, point: _Point, drawn: Indices, even: EvenFit) -> Iterator[Estimate]:
+    def _over_draws(self, point: _Point, drawn: Indices, even: EvenFit) -> list[Estimate]:
         """Exact solutions, with the rows `drawn` in or out, until their mean settles."""
         affordable, most = self.shortcuts.draws(len(point.pool), len(drawn), quick=point.quick)
         scorer = self._scorer(point, affordable)
@@ -182,10 +169,10 @@ class Rowwise(Heights):
             chances[drawn] = pattern
             found = self._solved(point, chances, point.pool.columns, even, rough=rough)
             results.append(self._scored(point, found, scorer))
-            yield results[-1]
             harmless = harmless and self._are_harmless(found, drawn)
             if self._has_settled(results, affordable, harmless):
-                return
+                break
+        return results
 
     def _has_settled(self, results: list[Estimate], affordable: int, harmless: bool) -> bool:
         draws = len(results)
@@ -201,7 +188,7 @@ class Rowwise(Heights):
         """Whether these rows hold little more than their share of the error."""
         if self.problem.metric.is_rate or not len(rows):
             return True
-        targets = self._targets[found.solution.coupling.rows.numbers]
+        targets = self._rows.targets[found.solution.coupling.rows.numbers]
         costs = ((targets - found.cavity.mean) ** 2).mean(axis=1) + total(found.cavity.variance)
         return bool(np.sum(costs[rows] - costs.mean()) < 0.02 * costs.sum())
 
@@ -225,7 +212,7 @@ class Rowwise(Heights):
             if self._loss.quadratic:
                 raise
         # The rescue: walk down from a penalty at which the fit is stiff.
-        self._start = Start.cold(self._targets, self.shortcuts.columns)
+        self._start = Start.cold(self._rows.targets, self.shortcuts.columns)
         top = max(self.curvature * float(self.pilot.principal.energies.mean()), 10 * point.lam)
         for lam in np.geomspace(top, point.lam, int(np.log10(top / point.lam) * 1.5) + 2):
             eased = point._replace(lam=lam)
@@ -238,7 +225,7 @@ class Rowwise(Heights):
             return False
         if point.quick and not self.problem.tunes_threshold:
             return False
-        is_second = self._targets[point.pool.numbers, 0] > 0
+        is_second = self._rows.targets[point.pool.numbers, 0] > 0
         ranked = is_second[np.argsort(found.cavity.mean[:, 0])]
         # At the threshold that predicts each class as often as it occurs.
         mistakes = 2 * ranked[: np.count_nonzero(~is_second)].sum()
@@ -284,60 +271,16 @@ class Rowwise(Heights):
     def _scorer(self, point: _Point, repeats: int) -> Scorer:
         problem = self.problem.judged_by(point.metric)
         rng = np.random.default_rng(problem.seed)
-        return Scorer(problem, point.lam, self._offset, self._unit, rng, repeats, point.quick)
+        offset, unit = self._rows.offset, self._rows.unit
+        return Scorer(problem, point.lam, offset, unit, rng, repeats, point.quick)
 
     def _even_fit(self, point: _Point, head: int) -> EvenFit:
         ridge_lam = np.array([point.lam / self.curvature])
         penalty = float(self.pilot.ridge.matching_penalty(np.array([point.n]), ridge_lam)[0])
         return EvenFit.of(point.pool, head, penalty, point.lam)
 
-    def _rows_in(self, dtype: type) -> Design:
-        if dtype not in self._rows and self._like:
-            self._rows[dtype] = self._like._rows_in(dtype).with_targets(self._targets)
-        elif dtype not in self._rows:
-            self._rows[dtype] = Design.of(
-                self.pilot.principal,
-                self.pilot.test_rows,
-                self._targets,
-                self.problem.weight,
-                self._ranks,
-                intercept=self.problem.learner.intercept,
-                dtype=dtype,
-                device=self.problem.device,
-            )
-        return self._rows[dtype]
-
     def _is_peak(self, n: float) -> bool:
         return bool(np.isinf(self.pilot.ridge.errors(np.array([n]), np.zeros(1))[0][0]))
-
-    def _typical_curvature(self) -> float:
-        """The loss's mean second derivative at scores that are spread like the targets."""
-        labels = self._targets[:: max(len(self._targets) // 5000, 1), 0]
-        V = np.full(len(labels), np.sqrt(np.mean(self._targets**2)) / 2)
-        stiffness = float(self._loss.average(labels, 0 * V, V**2, V)[2].mean())
-        return stiffness / (1 - stiffness * V[0])
-
-    @cached_property
-    def _is_single_enough(self) -> bool:
-        """Whether float32 is worth it, and high powers of the labels and weights stay in range."""
-        scales = np.array([np.sqrt(np.mean(self._targets**2)), self.problem.mean_weight])
-        return self.shortcuts.is_large and bool(np.all(np.abs(np.log10(scales)) < _MOST_DECADES))
-
-    @cached_property
-    def _unevenness(self) -> float:
-        """The relative variance of the rows' pull. Wild labels and rare classes raise it."""
-        data = self.problem.data
-        of_weights = float(np.var(self.problem.weight / self.problem.mean_weight))
-        if data.task.is_classification:
-            rarity = np.mean(len(data) / data.class_counts) / len(data.task.classes)
-            return float(rarity - 1) + of_weights
-        rows = next(iter(self._rows.values()))
-        projections = self.pilot.principal.projections
-        weights = np.pad(projections, ((rows.columns - len(projections), 0), (0, 0)))
-        fitted = rows.fetch(rows.blocks.map(scores_of, weights))
-        residuals = self.pilot.targets - fitted[: len(data)]
-        pulls = ((each**2).sum(axis=1) + TINY for each in (self.pilot.targets, residuals))
-        return float(max(np.var(pull / pull.mean()) for pull in pulls)) + of_weights
 
 
 def _mean_of(results: list[Estimate]) -> Estimate:

@@ -51,7 +51,7 @@ class Scorer:
             costs = metric.normal_costs(targets[tested], mean[tested], variance[tested])
             test_error = float(costs.mean())
             if self.quick:
-                return Estimate(self.lam, test_error, np.nan, np.zeros(1))
+                return Estimate.quick(self.lam, test_error)
             if loss.quadratic:
                 kept = 1 / (1 + V)
                 fitted = targets - (targets - mean) * kept[:, None]
@@ -65,13 +65,13 @@ class Scorer:
             if metric.ranks_rows and self.problem.learner.intercept:
                 held_out = held_out + _pull_on_intercept(solution, cavity)[tested]
             if self.quick:
-                error = mean_metric(metric, targets[tested], held_out)
-                scores = HeldOut.pooled([HeldOut(targets[tested], draw) for draw in held_out])
-                return Estimate(self.lam, error, np.nan, np.zeros(1), held_out=scores)
+                return quick_estimate(self.lam, metric, targets[tested], held_out)
             test_error, deviations = with_deviations(self.problem, targets[tested], held_out)
             draws = draws[::_TRAINING_STRIDE]
         fitted = loss.respond(targets[own], draws[:, own], V[own, None]).fitted
-        return Estimate(self.lam, test_error, mean_metric(metric, targets[own], fitted), deviations)
+        return Estimate(
+            self.lam, test_error, _mean_metric(metric, targets[own], fitted), deviations
+        )
 
     def _draws(
         self, solution: Solution, cavity: Cavity, targets: Floats, chances: Floats, share: float
@@ -126,6 +126,11 @@ class Scorer:
         return noise
 
 
+def quick_estimate(lam: float, metric: Metric, targets: Floats, draws: Floats) -> Estimate:
+    scores = HeldOut.pooled([HeldOut(targets, draw) for draw in draws])
+    return Estimate.quick(lam, _mean_metric(metric, targets, draws), scores)
+
+
 def with_deviations(problem: Problem, targets: Floats, draws: Floats) -> tuple[float, Floats]:
     """The metric's mean over the draws, and the deviations of an `Estimate`."""
     metric = problem.metric
@@ -142,10 +147,10 @@ def with_deviations(problem: Problem, targets: Floats, draws: Floats) -> tuple[f
         return float(metric(*(each[rows] for each in stacked)))
 
     deviations = by_jackknife(problem.strata(targets), error_on)
-    return mean_metric(metric, targets, draws), deviations
+    return _mean_metric(metric, targets, draws), deviations
 
 
-def mean_metric(metric: Metric, targets: Floats, draws: Floats) -> float:
+def _mean_metric(metric: Metric, targets: Floats, draws: Floats) -> float:
     return float(np.mean([metric(targets, draw) for draw in draws]))
 
 

@@ -3,9 +3,6 @@
 They depend on the data's shape alone, so that every back end gives the same curve.
 """
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from curvecast.arrays import Floats, Indices
@@ -32,31 +29,20 @@ def memory_needed(pilot: Pilot) -> float:
     return len(pilot) * (copies + 200 * pilot.problem.task.outputs)
 
 
-@dataclass(frozen=True)
 class Shortcuts:
-    rows: int
-    columns: int
-    has_classes: bool
-    is_quadratic: bool
-    has_test_rows: bool
-    """A tail knows only the rows on which its columns are orthogonal."""
-
-    @classmethod
-    def of(cls, pilot: Pilot) -> Self:
-        columns = pilot.rank + pilot.problem.learner.intercept
-        data = pilot.problem.data
-        return cls(
-            len(pilot),
-            columns,
-            has_classes=data.task.is_classification,
-            is_quadratic=pilot.problem.learner.loss.quadratic,
-            has_test_rows=data.test is not None,
-        )
+    def __init__(self, pilot: Pilot) -> None:
+        problem = pilot.problem
+        self.rows = len(pilot)
+        self.columns = pilot.rank + problem.learner.intercept
+        self.has_classes = problem.task.is_classification
+        self.is_quadratic = problem.learner.loss.quadratic
+        self.has_test_rows = problem.data.test is not None
+        """A tail knows only the rows on which its columns are orthogonal."""
 
     @property
     def is_large(self) -> bool:
         """Large data are solved in float32, to a looser tolerance, and at few sizes."""
-        return self._work(self.rows, self.columns) > _CHEAP_WORK
+        return self._work(self.rows) > _CHEAP_WORK
 
     @property
     def may_pool(self) -> bool:
@@ -93,9 +79,9 @@ class Shortcuts:
         if not fragile or (self.has_classes and fragile < pool / 100):
             return 1, 1
         most = _MOST_DRAWS / 8 if self.has_classes else _MOST_DRAWS
-        affordable = min(_DRAWS_WORK / self._work(pool, self.columns), most)
+        affordable = min(_DRAWS_WORK / self._work(pool), most)
         least = 2 ** int(np.log2(max(affordable / 8 if quick else affordable, 1)))
         return least, least if quick else max(least, 16)
 
-    def _work(self, rows: int, columns: int) -> float:
-        return rows * (columns**2 + _ROW_WORK)
+    def _work(self, rows: int) -> float:
+        return rows * (self.columns**2 + _ROW_WORK)

@@ -47,7 +47,6 @@ class Settings:
     head: int
     """How many columns are coupled exactly. It is an edge of the rows' bands."""
     tolerance: float
-    most_steps: int = 80
 
 
 class Solution(NamedTuple):
@@ -114,14 +113,8 @@ def _solve_convex(
         return unit.map(_packed, *cavity), Solution(cavity, sites, weights, coupling)
 
     first = unit.map(_packed, *map(rows.place, start))
-    return fixed_point(
-        update,
-        first,
-        tolerance=settings.tolerance,
-        most_steps=settings.most_steps,
-        damping=0.8,
-        may_turn=True,  # There are such dips where the classes cease to be separable.
-    )
+    # The residual has dips that are no fixed points, where the classes cease to be separable.
+    return fixed_point(update, first, tolerance=settings.tolerance, damping=0.8, may_turn=True)
 
 
 def _score_unit(block: Block, variance: Any, mean: Any, on_residuals: bool) -> Any:
@@ -167,9 +160,7 @@ def _solve_ridge(
         coupling = Coupling(rows, settings.head, curvature, guess, lam)
         return coupling.V.map(_log_give), (curvature, coupling)
 
-    curvature, coupling = fixed_point(
-        update, V.map(_log_give), tolerance=settings.tolerance, most_steps=settings.most_steps
-    )
+    curvature, coupling = fixed_point(update, V.map(_log_give), tolerance=settings.tolerance)
     force = rows.blocks.map(_ridge_force, curvature)
     scores = rows.blocks.map(scores_of, weights)
     weights, scores = coupling.fit(force, weights, scores, settings.tolerance**2 / 4)
