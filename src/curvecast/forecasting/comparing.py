@@ -77,10 +77,7 @@ def compare(
                 curves[name] = plans[name].curve if plans else forecaster.curve(n, **shared)
             advance(len(curves), len(forecasters))
         estimates = {name: each.estimates(n) for name, each in studies.items()}
-        standings = [
-            _standing({name: each[k] for name, each in estimates.items()}, size)
-            for k, size in enumerate(n)
-        ]
+        standings = _standings(estimates, n)
         best = tuple(each.leader for each in standings)
         # The sets' names stand for the files, unless the models are what differs.
         sources = (
@@ -113,10 +110,7 @@ def _hurry_the_losers(studies: dict[str, Study], n: NDArray[np.int64], about: Ab
             rough[name] = study.projection.hurried()
             lam = one_penalty(study.options)
             estimates[name] = rough[name].estimates(ends, None if lam is None else lam + 0 * ends)
-    standings = [
-        _standing({name: each[k] for name, each in estimates.items()}, size)
-        for k, size in enumerate(ends)
-    ]
+    standings = _standings(estimates, ends)
     in_front = {name for each in standings for name in (each.leader, *each.rivals)}
     for name in studies.keys() - in_front:
         studies[name].projection = rough[name]
@@ -125,11 +119,20 @@ def _hurry_the_losers(studies: dict[str, Study], n: NDArray[np.int64], about: Ab
 def _finish(studies: dict[str, Study], plans: dict[str, Plan]) -> Standing | None:
     """Labels that are in hand cost nothing more, so a set gains nothing by needing fewer."""
     plan = next(iter(plans.values()))
-    first = min(each.planner.crossing(plan.goal) for each in studies.values())
+    first = min(
+        each.planner.crossing(each.problem.metric.flipped(plan.goal)) for each in studies.values()
+    )
     if first == np.inf:
         return None
     n = max(int(first), plan.rows)
     return _standing({name: each.estimates([n])[0] for name, each in studies.items()}, n)
+
+
+def _standings(estimates: dict[str, list[Estimate]], n: NDArray[Any]) -> list[Standing]:
+    return [
+        _standing({name: each[k] for name, each in estimates.items()}, size)
+        for k, size in enumerate(n)
+    ]
 
 
 def _standing(estimates: dict[str, Estimate], n: int) -> Standing:

@@ -51,22 +51,19 @@ def _on_scored_rows(problem: Problem) -> Problem:
 
 
 def _of_ridge(pilot: Pilot) -> tuple[float, float]:
-    rows, coordinates = pilot.spaced
-    principal = pilot.principal
-    weights = principal.projections / np.sqrt(principal.energies)[:, None]
-    costs = np.square(pilot.targets[rows] - coordinates @ weights).sum(axis=1)
+    rows, fitted = pilot.unpenalised_fit()
+    costs = np.square(pilot.targets[rows] - fitted).sum(axis=1)
     error = pilot.problem.metric.of_unit_residual * pilot.ridge.leftover / pilot.targets.size
     return error, error * costs.std() / costs.mean() / np.sqrt(len(pilot))
 
 
 def _of_a_fit(problem: Problem, pilot: Pilot) -> tuple[float, float]:
     """Fewer rows are quicker, and only lower the bound."""
-
     problem = replace(problem, learner=replace(problem.learner, penalty=None))
     data = problem.data
     row_work = pilot.rank * (pilot.rank + 100 * data.task.outputs)
     count = int(np.clip(_FIT_WORK / row_work, _LEAST_ROWS, _MOST_ROWS))
-    rows = np.sort(np.random.default_rng(problem.seed).permutation(len(data))[:count])
+    rows = problem.sampled_rows(count)
     lam = _NEGLIGIBLE_LAM * problem.mean_weight * pilot.principal.energies.min()
     scores = LinearFitter(problem, is_rough=True).fit(Split(rows, rows, rows[:0]), lam).scores
     if scores is None:

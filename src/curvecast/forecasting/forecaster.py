@@ -22,7 +22,6 @@ from curvecast.errors import (
 )
 from curvecast.forecasting import notes
 from curvecast.forecasting.auditing import audit_of
-from curvecast.forecasting.choosing.budget import with_saving
 from curvecast.forecasting.from_scores import ScoreForecaster
 from curvecast.forecasting.goals import as_price, checked_goal, is_in_percent
 from curvecast.forecasting.options import DEFAULTS, Options, checked
@@ -190,7 +189,8 @@ class Forecaster:
 
             def plan_of(own: Study) -> Plan:
                 curve = notes.described(own, own.planner.curve(number, n, advance))
-                return with_saving(own, own.planner.plan(number, replace(curve, **shown)))
+                plan = own.planner.plan(number, replace(curve, **shown))
+                return replace(plan, saving=own.saving)
 
             plan = plan_of(study)
             if plan.more != 0 and not plan.curve.alarms and self._boosted:

@@ -37,11 +37,11 @@ class ScoreForecaster:
         name = next(iter(scores.names), "")
         metric = _metric(scoring or scoring_in(name), is_per_cent(name))
         errors = _errors(scores.values, metric, is_per_cent(name))
+        self._projection = ScoreProjection(scores.sizes, errors, metric)
         self._warnings: list[CurvecastWarning] = []
         with noting_warnings(self._warnings):
-            _check_for_rise(scores.sizes, errors, metric)
+            _check_for_rise(self._projection.sizes, self._projection.means, metric)
         self._are_shares = bool(errors.max() <= 1)
-        self._projection = ScoreProjection(scores.sizes, errors, metric)
         self._planner = Planner(self._projection, "best", duplicates=0)
         source = f" in {joined(map(repr, scores.names))}" if scores.names else ""
         note = (
@@ -120,11 +120,9 @@ def _errors(values: Floats, metric: Metric, in_per_cent: bool) -> Floats:
     return errors
 
 
-def _check_for_rise(sizes: Floats, errors: Floats, metric: Metric) -> None:
+def _check_for_rise(sizes: Floats, means: Floats, metric: Metric) -> None:
     """A curve that only wobbles is taken, and gets a wide band."""
-    distinct, places = np.unique(sizes, return_inverse=True)
-    means = np.bincount(places, errors) / np.bincount(places)
-    half = len(distinct) // 2
+    half = len(sizes) // 2
     if np.all(np.diff(means) > 0) or means[-half:].min() > _CLEAR_RISE * means[:half].max():
         remedy = "If higher is better, name the score with --scoring (in Python, scoring=)."
         if metric.rises:
@@ -135,6 +133,6 @@ def _check_for_rise(sizes: Floats, errors: Floats, metric: Metric) -> None:
         )
     if means[-1] > _CLEAR_RISE * means.min():
         warn(
-            f"The value at {distinct[-1]:,.0f} labels is clearly worse than one with fewer. The "
+            f"The value at {sizes[-1]:,.0f} labels is clearly worse than one with fewer. The "
             "forecast rests most on it, so check that run, or repeat it."
         )

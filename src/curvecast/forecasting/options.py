@@ -82,6 +82,7 @@ DEFAULTS = Options(
     progress=None,
 )
 
+OF_A_LINEAR_MODEL = ("loss", "lam", "l1", "intercept", "kernel", "method")
 _EXCLUSIVE = (
     ("scoring", "metric", "each says how the model is judged"),
     ("estimator", "loss", "it has its own"),

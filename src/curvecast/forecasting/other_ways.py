@@ -5,11 +5,11 @@ import numpy as np
 from curvecast.data.audit.finding import Finding
 from curvecast.errors import InputError, holding_warnings
 from curvecast.forecasting.bands import differ
-from curvecast.forecasting.options import is_given
+from curvecast.forecasting.options import OF_A_LINEAR_MODEL, is_given
 from curvecast.forecasting.study import Study
 from curvecast.results.plan import Plan
 
-_OF_THE_MODEL = ("loss", "lam", "l1", "intercept", "kernel", "feature_map", "method")
+_OF_THE_MODEL = (*OF_A_LINEAR_MODEL, "feature_map")
 _MOST_TREES_A_STEP = 12
 _MOST_COLUMNS = 500
 _FEWEST_ROWS = 100

@@ -44,7 +44,7 @@ class _Search(NamedTuple):
 
 
 class Planner:
-    """It answers any number of goals from one search."""
+    """It answers any number of goals from one search. `wanted` is a goal as an error."""
 
     def __init__(self, projection: AnyProjection, lam: ArrayLike | str, duplicates: int) -> None:
         self.projection = projection
@@ -59,9 +59,10 @@ class Planner:
     ) -> Curve:
         """The curve of a plan. By default it reaches past the size that the goal needs."""
         projection = self.projection
-        search = self._search_for(goal, progress)
-        rows = self.projection.rows
-        n = self.crossing(goal) if self._status(goal) == "reachable" else rows
+        wanted = projection.metric.flipped(goal)
+        search = self._search_for(wanted, progress)
+        rows = projection.rows
+        n = self.crossing(wanted) if self._status(wanted) == "reachable" else rows
         if sizes is None:
             sizes = projection.default_sizes(self._lam, reach=max(1.2 * n / rows, _FARTHEST_GAIN))
         penalties = self._penalties(sizes)
@@ -74,7 +75,7 @@ class Planner:
         if known[0] > min(n, rows) or known[-1] < max(n, _FARTHEST_GAIN * rows):
             both = np.r_[sizes, search.n]
             curve = replace(curve, trend=self._trend(both, estimates + search.estimates))
-        return replace(curve, shows_learning=projection.shows_learning)
+        return curve
 
     def with_whole_trend(self, curve: Curve) -> Curve:
         """For one that stops short of the sizes that `gain` is wanted at."""
@@ -86,9 +87,9 @@ class Planner:
 
     def plan(self, goal: float, curve: Curve) -> Plan:
         """The verdict on a goal. `curve` is the one that the plan shows, and plays no part."""
-        search = self._search_for(goal)
         wanted = self.projection.metric.flipped(goal)
-        status = self._status(goal)
+        search = self._search_for(wanted)
+        status = self._status(wanted)
         if curve.alarms:
             status = "cannot_tell"
         earliest = _settles(search.n, search.low, wanted)
@@ -98,7 +99,7 @@ class Planner:
                 earliest, self.projection.farthest if earliest < math.inf else self.projection.rows
             )
         is_reachable = status == "reachable"
-        even = int(n) if (n := self.crossing(goal)) <= self.projection.farthest else None
+        even = int(n) if (n := self.crossing(wanted)) <= self.projection.farthest else None
         return Plan(
             status=status,
             goal=goal,
@@ -109,19 +110,19 @@ class Planner:
             floor_low=self._floor_low,
             floor_high=self._far.high,
             curve=replace(curve, shows_learning=self.projection.shows_learning),
-            likely=int(self._likely_crossing(goal)) if is_reachable else None,
+            likely=int(self._likely_crossing(wanted)) if is_reachable else None,
             today=self.level(self.projection.rows),
             ahead=self.level(_FARTHEST_GAIN * self.projection.rows),
-            odds=self._odds(goal),
+            odds=self._odds(wanted),
             even=even,
-            next_look=self._next_look(goal, earliest) if status == "cannot_tell" else None,
+            next_look=self._next_look(wanted, earliest) if status == "cannot_tell" else None,
             duplicates=self._duplicates,
         )
 
-    def crossing(self, goal: float) -> float:
+    def crossing(self, wanted: float) -> float:
         """The size from which the forecast itself meets the goal, however doubtful it is."""
-        search = self._search_for(goal)
-        return _settles(search.n, search.error, self.projection.metric.flipped(goal))
+        search = self._search_for(wanted)
+        return _settles(search.n, search.error, wanted)
 
     def _level(self, n: int) -> Level:
         size = np.array([n * 1.0])
@@ -129,32 +130,30 @@ class Planner:
         (low,), (high,) = self.projection.bands(size, estimates)
         return Level(n, float(estimates[0].test_error), float(low), float(high))
 
-    def _status(self, goal: float) -> Status:
-        wanted = self.projection.metric.flipped(goal)
+    def _status(self, wanted: float) -> Status:
         farthest = self.projection.farthest
         is_shown = wanted >= self.projection.shown_error
-        is_likely = is_shown and self._likely_crossing(goal) <= self.projection.farthest_promised
+        is_likely = is_shown and self._likely_crossing(wanted) <= self.projection.farthest_promised
         # Where nothing is learnt, a dip below the baseline is luck.
         if is_likely and (self.projection.shows_learning or wanted >= self.projection.baseline):
             return "reachable"
         if self._floor_low > wanted and farthest > self.projection.rows:
             return "below_floor"
-        odds = self._odds(goal)
+        odds = self._odds(wanted)
         return "unlikely" if odds is not None and odds < _UNLIKELY else "cannot_tell"
 
-    def _odds(self, goal: float) -> float | None:
+    def _odds(self, wanted: float) -> float | None:
         """A pilot that is tiny, or that shows no learning yet, cannot give them."""
         if self.projection.farthest == self.projection.rows or not self.projection.shows_learning:
             return None
-        deviations = self._deviations_to(goal)
-        if self.projection.metric.flipped(goal) < self.projection.shown_error:
+        deviations = self._deviations_to(wanted)
+        if wanted < self.projection.shown_error:
             deviations = min(deviations, 0.0)
         return None if math.isnan(deviations) else float(ndtr(deviations))
 
-    def _deviations_to(self, goal: float) -> float:
+    def _deviations_to(self, wanted: float) -> float:
         """By how many the goal lies above the forecast, at the largest size that is trusted."""
         far = self._far
-        wanted = self.projection.metric.flipped(goal)
         edge = far.high if wanted > far.error else far.low
         with np.errstate(all="ignore"):
             # A band that reaches zero is even on a plain scale, and any other on a logarithmic one.
@@ -164,16 +163,16 @@ class Planner:
                 )
             return float(BAND_DEVIATIONS * np.divide(wanted - far.error, abs(edge - far.error)))
 
-    def _likely_crossing(self, goal: float) -> float:
-        search = self._search_for(goal)
+    def _likely_crossing(self, wanted: float) -> float:
+        search = self._search_for(wanted)
         # As for the odds, the band is even on a logarithmic scale, unless it starts from zero.
         plain = (1 - _LIKELY) * search.error + _LIKELY * search.high
         with np.errstate(all="ignore"):
             geometric = search.error ** (1 - _LIKELY) * search.high**_LIKELY
         upper_quartile = np.where(search.error > 0, geometric, plain)
-        return _settles(search.n, upper_quartile, self.projection.metric.flipped(goal))
+        return _settles(search.n, upper_quartile, wanted)
 
-    def _next_look(self, goal: float, earliest: float) -> Level:
+    def _next_look(self, wanted: float, earliest: float) -> Level:
         """The size that should decide the matter.
 
         Two courses lie ahead: the forecast, and one that just meets the goal. It is decided where
@@ -181,19 +180,19 @@ class Planner:
         """
         rows = self.projection.rows
         deciding = 2.0 * rows
-        if self._odds(goal) is not None:
+        if self._odds(wanted) is not None:
             sizes = rows * np.geomspace(_SHORTEST_STEP, _LONGEST_STEP, 7)
             today, *later = (self.level(round(n)) for n in (rows, *sizes))
-            parting = abs(self._deviations_to(goal)) * np.array(
+            parting = abs(self._deviations_to(wanted)) * np.array(
                 [each.high - each.low for each in later]
             )
             blur = -ndtri(_UNLIKELY) * (today.high - today.low) * np.sqrt(rows / sizes)
             # A goal so near the forecast that no such size decides it is approached by steps.
             deciding = min(sizes[parting > blur], default=deciding)
         # Where the forecast meets the goal soon, that size decides it as well as any.
-        deciding = min(deciding, max(self.crossing(goal), _SHORTEST_STEP * rows))
+        deciding = min(deciding, max(self.crossing(wanted), _SHORTEST_STEP * rows))
         # Labels that the goal needs anyway are not wasted, unless it is more likely out of reach.
-        is_doubtful = (self._odds(goal) or 1) < 0.5
+        is_doubtful = (self._odds(wanted) or 1) < 0.5
         total = deciding if is_doubtful else np.clip(earliest, deciding, _LONGEST_STEP * rows)
         trusted = min(2 * self.projection.fewest, _LONGEST_STEP * rows)
         total = max(total, _SMALLEST_USEFUL_PILOT, trusted)
@@ -207,10 +206,10 @@ class Planner:
     def _floor_low(self) -> float:
         return float(np.minimum(self._far.low, self.projection.floor))
 
-    def _search_for(self, goal: float, progress: Progress | None = None) -> _Search:
+    def _search_for(self, wanted: float, progress: Progress | None = None) -> _Search:
         search = self._search(self._sizes, progress)
         # Small sizes are rough and slow, so they are tried only for a goal that is that easy.
-        while search.n[0] > 2 and np.all(search.low <= self.projection.metric.flipped(goal)):
+        while search.n[0] > 2 and np.all(search.low <= wanted):
             search = self._search(np.r_[max(search.n[0] // 2, 2), search.n], progress)
         return search
 

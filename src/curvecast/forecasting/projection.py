@@ -62,11 +62,8 @@ class Projection:
         if not self.problem.has_estimator:
             return -np.inf
         last = self.heights.estimate(self.heights.largest_size, None)
-        return float(
-            np.fmin(
-                last.train_error, self.estimates(np.array([self.rows * 1.0]), None)[0].test_error
-            )
-        )
+        (today,) = self.estimates(np.array([self.rows * 1.0]), None)
+        return float(np.fmin(last.train_error, today.test_error))
 
     def hurried(self) -> "Projection":
         heights = self.heights.hurried()
@@ -126,7 +123,7 @@ class Projection:
         cautions.warn_of_lost_fits(estimates)
         if lam is not None:
             cautions.warn_of_peak(self.heights, n, test_error)
-        is_beyond = n > problem.data.in_hand
+        is_beyond = n > self.rows
         if is_beyond.any():
             cautions.warn_of_no_signal(self.shows_learning)
         is_doubtful = problem.baseline > 0 and not (high < problem.baseline).any()
@@ -154,7 +151,7 @@ class Projection:
 
     def trend(self, n: Floats, lam: Floats | None, estimates: list[Estimate]) -> Trend:
         """Once one size is beyond the pilot, more of them cost next to nothing."""
-        rows = self.problem.data.in_hand
+        rows = self.rows
         largest = self.heights.largest_size
         if n.max() > rows and (lam is None or not np.ptp(lam)):
             more = np.r_[largest, rows * TREND_MULTIPLES]

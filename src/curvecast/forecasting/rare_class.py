@@ -12,7 +12,6 @@ from curvecast.data.audit.finding import Finding
 from curvecast.data.dataset import Dataset
 from curvecast.inside.heights import Heights
 from curvecast.metrics.confusion import Counts, precisions, recalls
-from curvecast.metrics.table import as_metric
 
 _RARE_SHARE = 0.1
 _OF_AN_EVEN_SHARE = 0.5
@@ -45,8 +44,7 @@ def rare_class_finding(heights: Heights, lam: float | None) -> Finding:
         text = f"On average a label has only {counts.min():,} of the {problem.data.in_hand:,} rows"
     with np.errstate(all="ignore"):
         lam, threshold = heights.settings(lam)
-        mistakes = as_metric("error", problem.task, problem.learner.loss, 1.0)
-        drawn = replace(mistakes, name="drawn", normal_costs=None)
+        drawn = replace(problem.error_rate, name="drawn", normal_costs=None)
         held_out = heights.held_out(heights.largest_size, lam, drawn)
     # An operating point has a threshold of its own, and says its rates itself.
     if held_out is not None and problem.metric.positive is None:

@@ -52,12 +52,7 @@ def write_page(
     from curvecast.report.page import page
 
     comparison = result if isinstance(result, Comparison) else None
-    parts: dict[str, tuple[Curve, Plan | None]] = {}
-    for name in studies:
-        if isinstance(result, Comparison):
-            parts[name] = result.curves[name], result.plans.get(name)
-        else:
-            parts[name] = (result.curve, result) if isinstance(result, Plan) else (result, None)
+    parts = {name: _curve_and_plan(result, name) for name in studies}
     # Whatever these further forecasts warn of has been said of the first.
     with holding_warnings():
         planners = list(filter(None, map(_planner, studies.values())))
@@ -78,12 +73,18 @@ def write_page_of_scores(
 ) -> None:
     from curvecast.report.page import page
 
-    curve, plan = (result.curve, result) if isinstance(result, Plan) else (result, None)
+    curve, plan = _curve_and_plan(result, "Forecast")
     goals = [planner.plan(goal, curve) for goal in _goals(curve, plan, [planner])]
     section = Section(name="Forecast", curve=curve, plan=plan, goals=goals)
     assert result.answer
     said = list(dict.fromkeys(each.shareable for each in warnings))
     write_text(path, page(result.answer, [section], None, said, command))
+
+
+def _curve_and_plan(result: Curve | Plan | Comparison, name: str) -> tuple[Curve, Plan | None]:
+    if isinstance(result, Comparison):
+        return result.curves[name], result.plans.get(name)
+    return (result.curve, result) if isinstance(result, Plan) else (result, None)
 
 
 def _warnings(studies: Mapping[str, Study], *, is_noise: bool) -> list[str]:

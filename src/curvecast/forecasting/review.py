@@ -43,7 +43,7 @@ def loaded(previous: Any) -> Curve | Plan:
     curve = curve_in(result)
     if not isinstance(curve, Curve) or curve.low is None or not curve.rows:
         raise InputError("previous must be a plan or a forecast, or the JSON of one.")
-    return result if isinstance(result, Plan) else curve
+    return result
 
 
 def curve_in(result: Curve | Plan) -> Curve:
@@ -72,8 +72,7 @@ def _require_same_question(curve: Curve, study: Study) -> None:
 def review(previous: Curve | Plan, now: Curve | Plan, today: Level) -> tuple[Finding, ...]:
     curve = curve_in(previous)
     if obstacle := _why_unchecked(curve, curve_in(now), today):
-        text = f"Last round's forecast cannot be checked, since {obstacle}"
-        findings = [Finding(kind="previous", text=text, rank="context", acts=False)]
+        findings = [_context(f"Last round's forecast cannot be checked, since {obstacle}")]
     else:
         findings = [_came_true(curve, today)]
     if not (isinstance(previous, Plan) and isinstance(now, Plan)):
@@ -81,9 +80,12 @@ def review(previous: Curve | Plan, now: Curve | Plan, today: Level) -> tuple[Fin
     if math.isclose(goal_of(previous, now.curve.judge), now.goal):
         then, since = budget(previous), budget(now)
         change = "still is" if then == since else f"is now {since}"
-        text = f"The budget for this goal was {then} last round, and {change}"
-        findings.append(Finding(kind="previous", text=text, rank="context", acts=False))
+        findings.append(_context(f"The budget for this goal was {then} last round, and {change}"))
     return tuple(findings)
+
+
+def _context(text: str) -> Finding:
+    return Finding(kind="previous", text=text, rank="context", acts=False)
 
 
 def _why_unchecked(then: Curve, now: Curve, today: Level) -> str:
@@ -103,8 +105,7 @@ def _came_true(curve: Curve, today: Level) -> Finding:
         f"({judge.span(expected.low, expected.high)}), and they give {judge.number(today.error)}"
     )
     if expected.low <= today.error <= expected.high:
-        text = f"Last round's forecast held: {said}"
-        return Finding(kind="previous", text=text, rank="context", acts=False)
+        return _context(f"Last round's forecast held: {said}")
     verdict = "hopeful" if today.error > expected.high else "gloomy"
     return Finding(
         kind="previous",

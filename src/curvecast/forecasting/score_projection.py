@@ -41,25 +41,25 @@ class ScoreProjection:
         """A size may repeat."""
         self.metric = metric
         self._tuned = tuned
-        self._sizes, places, repeats = np.unique(sizes, return_inverse=True, return_counts=True)
-        self._means = np.bincount(places, errors) / repeats
-        squares = np.bincount(places, (errors - self._means[places]) ** 2)
+        self.sizes, places, repeats = np.unique(sizes, return_inverse=True, return_counts=True)
+        self.means = np.bincount(places, errors) / repeats
+        squares = np.bincount(places, (errors - self.means[places]) ** 2)
         self._standard_errors = np.sqrt(
             squares / np.where(repeats > 1, repeats * (repeats - 1), np.nan)
         )
-        if not self._means[-1]:
+        if not self.means[-1]:
             raise InputError(
                 "The value at the largest size is perfect, so this test set can show no further "
                 "gain. Score on more rows, or leave that size out."
             )
-        self.rows = int(self._sizes[-1])
+        self.rows = int(self.sizes[-1])
         # Sizes that lie close together say nothing of a slope.
-        is_short = self._sizes[-1] < _LEAST_SPAN * self._sizes[0]
+        is_short = self.sizes[-1] < _LEAST_SPAN * self.sizes[0]
         self.farthest = self.rows if is_short else FARTHEST_REACH * self.rows
         self.farthest_promised = self.farthest
         # A test set without a mistake shows only that the error is below those that it could show.
-        positive = np.maximum(self._means, self._means[self._means > 0].min() / 2)
-        self._laws = PowerLaws.through(self._sizes, positive, tuned.scores)
+        positive = np.maximum(self.means, self.means[self.means > 0].min() / 2)
+        self._laws = PowerLaws.through(self.sizes, positive, tuned.scores)
         falling = isotonic_regression(np.log(positive[:-1]), increasing=False).x
         self._log_heights = np.maximum(np.r_[falling, -np.inf], np.log(self._laws.height))
         own_noise = np.nan_to_num(self._standard_errors / positive, nan=_NOISE_OF_ONE_RUN)
@@ -70,7 +70,7 @@ class ScoreProjection:
     ) -> list[Estimate]:
         multiples = np.maximum(n / self.rows, 1)
         fall, variance = self._laws.fall(multiples)
-        log_n, log_sizes = np.log(n), np.log(self._sizes)
+        log_n, log_sizes = np.log(n), np.log(self.sizes)
         errors = np.exp(np.interp(log_n, log_sizes, self._log_heights, left=np.nan) - fall)
         noise = errors * np.interp(log_n, log_sizes, self._doubts) / SHARED_ROWS
         # Real curves wander off their law, and more so where they fall far.
@@ -96,19 +96,19 @@ class ScoreProjection:
         return low, np.minimum(high, 1) if self.metric.is_rate else high
 
     def curve(self, n: NDArray[np.int64], lam: Floats | None, estimates: list[Estimate]) -> Curve:
-        if n.min() < self._sizes[0]:
+        if n.min() < self.sizes[0]:
             raise InputError(
                 f"The size {n.min():,} is below the smallest that was measured, "
-                f"{self._sizes[0]:,.0f}. A curve is only carried upwards."
+                f"{self.sizes[0]:,.0f}. A curve is only carried upwards."
             )
         warn_of_long_reach(self.rows, self.farthest, n)
         low, high = self.bands(n * 1.0, estimates)
-        given = n[np.isin(n, self._sizes)]
-        places = np.searchsorted(self._sizes, given)
+        given = n[np.isin(n, self.sizes)]
+        places = np.searchsorted(self.sizes, given)
         measured = self._curve(
             "training",
             given,
-            test_error=self._means[places],
+            test_error=self.means[places],
             standard_error=self._standard_errors[places],
         )
         return self._curve(
@@ -123,13 +123,13 @@ class ScoreProjection:
         )
 
     def trend(self, n: Floats, lam: Floats | None, estimates: list[Estimate]) -> Trend:
-        sizes = np.unique(np.r_[n[n >= self._sizes[0]], self._sizes, self.rows * TREND_MULTIPLES])
+        sizes = np.unique(np.r_[n[n >= self.sizes[0]], self.sizes, self.rows * TREND_MULTIPLES])
         return trend_of(sizes, self.estimates(sizes), self.rows, self._tuned)
 
     def default_sizes(self, lam: ArrayLike | str = "best", reach: float = 10) -> NDArray[np.int64]:
-        shown = np.unique(np.linspace(0, len(self._sizes) - 1, _MOST_SHOWN).round().astype(int))
+        shown = np.unique(np.linspace(0, len(self.sizes) - 1, _MOST_SHOWN).round().astype(int))
         return np.union1d(
-            self._sizes[shown].astype(np.int64), round_sizes(self.rows, self.rows, reach)
+            self.sizes[shown].astype(np.int64), round_sizes(self.rows, self.rows, reach)
         )
 
     def peaks(self, lam: ArrayLike | str) -> Sequence[int]:

@@ -14,11 +14,10 @@ from curvecast.data.scored_rows import as_test_pair
 from curvecast.errors import InputError
 from curvecast.forecasting.forecaster import Forecaster
 from curvecast.forecasting.named_warnings import About
-from curvecast.forecasting.options import DEFAULTS, Options
+from curvecast.forecasting.options import DEFAULTS, OF_A_LINEAR_MODEL, Options
 from curvecast.forecasting.study import Study
 from curvecast.learners.estimators import final_step
 
-_OF_A_LINEAR_MODEL = ("loss", "lam", "l1", "intercept", "kernel", "method")
 _SAME_SAMPLES = "The files must hold the same samples, in the same order."
 
 
@@ -73,7 +72,7 @@ def _options_by_model(models: Any, options: Options) -> dict[str, Any]:
     linear = {
         name for name, each in models.items() if each is None or str(each).lower() == "linear"
     }
-    unset = {name: DEFAULTS.get(name) for name in _OF_A_LINEAR_MODEL} if linear else {}
+    unset = {name: DEFAULTS.get(name) for name in OF_A_LINEAR_MODEL} if linear else {}
     return {
         name: {"estimator": "linear"} if name in linear else {**unset, "estimator": each}
         for name, each in models.items()

@@ -15,9 +15,7 @@ ROWS_A_CLASS = 8
 _ROUND_NUMBERS = np.outer(10 ** np.arange(15), [1, 2, 5]).ravel()
 
 
-def default_sizes(
-    problem: Problem, peaks: Iterable[int] = (), reach: float = 10
-) -> NDArray[np.int64]:
+def default_sizes(problem: Problem, peaks: Iterable[int], reach: float) -> NDArray[np.int64]:
     """Round numbers on either side of the pilot's size, until past `reach` times it, and peaks."""
     rows = problem.data.in_hand
     smallest = min(max(np.clip(rows / 30, 5, 50), fewest_trusted(problem.data)), rows / 2)

@@ -12,7 +12,7 @@ from curvecast.data.audit.streamed import encoded_lazily
 from curvecast.data.audit.units import is_standardised
 from curvecast.data.containers import is_frame
 from curvecast.data.dense import can_stream
-from curvecast.data.rows import rows_of
+from curvecast.data.rows import rows_of, stacked
 from curvecast.errors import InputError
 from curvecast.forecasting.options import Options
 
@@ -91,11 +91,9 @@ def _table_steps(inputs: Inputs, labels: Any, audit: Audit, consumer: Any) -> li
 
 def _with_test_rows(inputs: Inputs, labels: Any) -> tuple[Any, Any]:
     """For a trial fit, since the gaps may all be among them. Any labels will do for those."""
-    import pandas as pd
-
     if not is_frame(inputs.test):
         return inputs.X, labels
-    frame = pd.concat([inputs.X, inputs.test.filter(inputs.X.columns)], ignore_index=True)
+    frame = stacked(inputs.X, inputs.test.filter(inputs.X.columns))
     return frame, np.resize(labels, (len(frame), *labels.shape[1:]))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from curvecast.arrays import Floats, Progress
+from curvecast.beyond.worth import worth_of
 from curvecast.data.audit.copies import with_copies_of
 from curvecast.data.audit.finding import Finding
 from curvecast.data.audit.state import Audit
@@ -25,6 +26,7 @@ from curvecast.forecasting.rare_class import rare_class_finding, rare_share
 from curvecast.inside.choice import heights_of
 from curvecast.inside.estimate import Estimate
 from curvecast.records.curve import Level
+from curvecast.records.plan import Saving
 from curvecast.results.curve import Curve
 from curvecast.sampling.survey import survey
 from curvecast.training.measure import measured_curve
@@ -92,6 +94,14 @@ class Study:
     @cached_property
     def pool(self) -> Pool | None:
         return None if self.audit.rows.unlabelled is None else Pool(self.audit)
+
+    @property
+    def saving(self) -> Saving | None:
+        """What labels would be worth if they were chosen from the pool."""
+        if not self.pool:
+            return None
+        worth = worth_of(self.projection.heights)
+        return Saving(len(self.pool), worth.low, worth.high)
 
     @property
     def today(self) -> Level:

@@ -15,7 +15,7 @@ from curvecast.data.rows import rows_of, stacked
 from curvecast.errors import InputError
 from curvecast.forecasting.choosing.pool import Pool
 from curvecast.forecasting.choosing.spreading import in_parts, most_telling, thinned
-from curvecast.forecasting.choosing.trained import Trained, has_doubts, settings_of, sureness
+from curvecast.forecasting.choosing.trained import Trained, settings_of, sureness
 from curvecast.forecasting.rare_class import rare_classes
 from curvecast.numerics.principal import blocks
 from curvecast.problem import Problem
@@ -47,7 +47,7 @@ class Chooser:
         drawn = round(RANDOM_SHARE * count)
         # These come first, so that they are a fair sample of the whole pool.
         taken = self._first_new(self._order, drawn, self._order[:0])
-        if has_doubts(self._problem):
+        if self._problem.has_doubts:
             taken = self._with_doubtful(taken, count, progress)
         else:
             taken = self._with_telling(taken, count)
@@ -143,10 +143,8 @@ class Chooser:
         both = stacked(labelled, self._model.prepared(self._pool.rows(positions)))
         if self._problem.has_estimator:
             both = as_numbers(both)
+        elif sparse.issparse(both):
+            both = as_sparse("unlabelled", both)
         else:
-            both = (
-                as_sparse("unlabelled", both)
-                if sparse.issparse(both)
-                else as_features(both, "unlabelled")
-            )
+            both = as_features(both, "unlabelled")
         return both[: -len(positions)], both[-len(positions) :]

@@ -12,7 +12,6 @@ from curvecast.errors import FindingWarning, InputError, warn
 from curvecast.forecasting.auditing import audit_of, one_penalty
 from curvecast.forecasting.choosing.chooser import Chooser
 from curvecast.forecasting.choosing.pool import Pool
-from curvecast.forecasting.choosing.trained import has_doubts
 from curvecast.forecasting.notes import notes_on
 from curvecast.forecasting.options import DEFAULTS, Options, checked
 from curvecast.forecasting.preparing import can_score
@@ -68,7 +67,7 @@ def next_rows(
         _sentences=batch_sentences(
             is_random,
             findings,
-            is_by_doubt=has_doubts(study.problem),
+            is_by_doubt=study.problem.has_doubts,
             is_of_folder=bool(origin and audit.items and Path(origin.path).is_dir()),
         ),
         _cells=layout.cells(rows),

@@ -17,7 +17,7 @@ from curvecast.data.rows import rows_of, stacked
 from curvecast.data.unlabelled import clear_lead, differ, lead_of
 from curvecast.errors import InputError
 from curvecast.forecasting.choosing.pool import Pool
-from curvecast.forecasting.choosing.trained import Trained, has_doubts, settings_of, sureness
+from curvecast.forecasting.choosing.trained import Trained, settings_of, sureness
 from curvecast.forecasting.steps import transformed_by
 from curvecast.problem import Problem
 
@@ -122,7 +122,7 @@ def _is_shifted(audit: Audit, problem: Problem, unlabelled: Any, leeway: float) 
 def _can_tell_doubt(audit: Audit, problem: Problem) -> bool:
     """With groups, a model is surer of unlabelled rows whose group it knows."""
     is_in_memory = not (audit.streamed or can_stream(audit.rows.X))
-    return has_doubts(problem) and is_in_memory and problem.data.groups is None
+    return problem.has_doubts and is_in_memory and problem.data.groups is None
 
 
 def _excess_of_doubt(

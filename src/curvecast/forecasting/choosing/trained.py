@@ -106,10 +106,6 @@ class Trained:
         return fit
 
 
-def has_doubts(problem: Problem) -> bool:
-    return problem.task.is_classification and problem.learner.gives_scores
-
-
 def sureness(problem: Problem, scores: Floats) -> Floats:
     """How far each row is from getting another class, or another label."""
     if not problem.task.has_many_classes:
