@@ -83,6 +83,13 @@ def test_a_set_that_cannot_tell_stays_in_the_race(pilot):
     assert headline.startswith("There is no winner yet: all is ahead")
 
 
+def test_sets_may_be_named_by_numbers(pilot, tmp_path):
+    X, y = pilot
+    result = cc.compare({0: X, 1: X[:, :25]}, y, [300], goal=0.5, report=tmp_path / "page.html")
+    header, _, row, *_ = map(str.split, result.tables().splitlines())
+    assert (header, row[-1]) == (["labels", "0", "1", "best"], "0")
+
+
 def test_a_warning_names_its_set(pilot, rng):
     X, y = pilot
     with pytest.warns(cc.CurvecastWarning, match="^static: These rows show no clear sign"):

@@ -10,7 +10,7 @@ from curvecast.data.rows import Origin
 from curvecast.records.calls import Call, NotPlainError
 from curvecast.records.curve import CurveRecord
 from curvecast.records.plan import PlanRecord
-from curvecast.report.plan_words import rounded_total
+from curvecast.report.plan_facts import rounded_total
 
 _OWN_PREFIXES = {"curvecast": "cc.", "curvecast.features": "cc.features."}
 _STAND_IN_FOR_A_PIPE = "data.csv"

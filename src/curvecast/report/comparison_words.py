@@ -5,20 +5,17 @@ from dataclasses import replace
 from itertools import groupby
 
 from curvecast.records.comparison import ComparisonRecord, Standing
-from curvecast.records.plan import PlanRecord
 from curvecast.report.answer import Answer
 from curvecast.report.curve_words import model_name, no_learning, notes
-from curvecast.report.plan_words import (
-    OTHER_WAYS,
-    decision,
+from curvecast.report.plan_facts import (
     is_doubtful,
     is_surely_met,
     is_trivial,
     labels_before_asking_again,
-    prospect,
-    purchase,
+    rounded_more,
 )
-from curvecast.words import joined, rough
+from curvecast.report.plan_words import OTHER_WAYS, decision, prospect, purchase
+from curvecast.words import joined
 
 
 def comparison_answer(result: ComparisonRecord) -> Answer:
@@ -93,7 +90,7 @@ def _race(result: ComparisonRecord) -> Answer:
         have = "already have" if is_surely_met(plan) else "probably have"
         need = f"you {have} enough labels for {goal}"
     else:
-        need = f"about {rough(plan.more or 0):,} more labels than your {plan.rows:,} reach {goal}"
+        need = f"about {rounded_more(plan):,} more labels than your {plan.rows:,} reach {goal}"
     details = [*decision(plan).details, *_of_the_others(result, chosen), _best_today(result)]
     if chosen not in ahead:
         headline = f"There is no winner yet: {ahead[0]} is ahead, but less sure to reach the goal."
@@ -133,7 +130,7 @@ def _no_winner(result: ComparisonRecord, goal: str) -> Answer:
             "buy none for that goal.",
             [OTHER_WAYS, *details],
         )
-    plan: PlanRecord = min((plans[name] for name in undecided), key=labels_before_asking_again)
+    plan = min((plans[name] for name in undecided), key=labels_before_asking_again)
     is_bleak = all(is_doubtful(plans[name]) for name in undecided)
     verdict = "it is doubtful that" if is_bleak else "it is too early to tell whether"
     standing = f"There is no winner yet: {verdict} {joined(undecided, 'or')} can"
@@ -154,13 +151,15 @@ def _within_reach(result: ComparisonRecord) -> str:
     return f"With {next(iter(ahead.values())).n:,} labels, expect {joined(figures)}."
 
 
-def _who_wins_where(result: ComparisonRecord) -> list[str]:
-    def front(standing: Standing) -> list[str]:
-        return [name for name in result.curves if name in (standing.leader, *standing.rivals)]
+def front(result: ComparisonRecord, standing: Standing) -> list[str]:
+    """The leader and its rivals, in the order that the sets were given."""
+    return [name for name in result.curves if name in (standing.leader, *standing.rivals)]
 
+
+def _who_wins_where(result: ComparisonRecord) -> list[str]:
     lines = []
     known = (each for each in result.standings() if each.leader is not None)
-    for names, run in groupby(known, front):
+    for names, run in groupby(known, lambda each: front(result, each)):
         first, *rest = (f"{each.n:,}" for each in run)
         where = f"From {first} to {rest[-1]}" if rest else f"At {first}"
         verdict = "are too close to call" if len(names) > 1 else "wins"

@@ -14,7 +14,9 @@ from curvecast.report.answer import Answer
 from curvecast.report.chart import Chart, widest
 from curvecast.report.comparison_words import shared_model
 from curvecast.report.curve_words import for_scale, model_name
-from curvecast.report.plan_words import is_trivial, rounded_total
+from curvecast.report.goal_sheets import goals_sheet
+from curvecast.report.plan_facts import is_trivial, rounded_total
+from curvecast.report.plan_words import curves_by_model
 from curvecast.report.plots import spectrum_figure, spread_ranks, whole_figure
 from curvecast.report.section import OWN_COLUMN, Section
 from curvecast.words import capitalised, figure, for_shell, inert
@@ -54,7 +56,7 @@ def page(
         model=(shared_model(comparison) or "these models") if comparison else model_name(first),
         for_scale=for_scale(first),
         side_by_side=comparison and sheets.comparison_sheet(comparison),
-        goals=_goals(sections),
+        goals=goals_sheet(sections),
         drawn=list(_drawn(sections)),
         curve_chart=_curve_chart(_drawn(sections), sections[0].plan),
         spectrum_chart=_spectrum_chart(sections),
@@ -69,9 +71,7 @@ def _drawn(sections: Sequence[Section]) -> dict[str | None, CurveRecord]:
     """The curves of the chart, by their names. A plan's alternative is one of them."""
     plan = sections[0].plan
     if plan and plan.alternative:
-        return {
-            capitalised(model_name(each)): each for each in (plan.curve, plan.alternative.curve)
-        }
+        return curves_by_model(plan, plan.alternative)
     return {each.name: each.curve for each in sections}
 
 
@@ -105,16 +105,6 @@ def _spectrum_chart(sections: Sequence[Section]) -> Chart | None:
                 f"({shares[rank - 1]:.0%} of all so far)"
             )
     return Chart(spectrum_figure(list(spectra.values())), lines)
-
-
-def _goals(sections: Sequence[Section]) -> sheets.Sheet | None:
-    first = sections[0]
-    if not first.goals:
-        return None
-    own = first.plan.goal if first.plan else None
-    if len(sections) == 1:
-        return sheets.goals_sheet(first.goals, own)
-    return sheets.goals_by_set_sheet({each.name: each.goals for each in sections}, own)
 
 
 def _shades(errors: Floats) -> Floats:

@@ -4,7 +4,8 @@ import math
 from dataclasses import astuple, replace
 
 from curvecast.data.tables.names import counted
-from curvecast.records.plan import FARTHEST_REACH, PlanRecord
+from curvecast.records.curve import CurveRecord
+from curvecast.records.plan import PlanRecord
 from curvecast.report.answer import Answer
 from curvecast.report.choosing_words import if_chosen
 from curvecast.report.curve_words import (
@@ -16,10 +17,20 @@ from curvecast.report.curve_words import (
     no_learning,
     notes,
 )
+from curvecast.report.plan_facts import (
+    farthest,
+    is_doubtful,
+    is_surely_met,
+    is_trivial,
+    labels_before_asking_again,
+    labels_to_add,
+    may_be_met,
+    rounded_more,
+    rounded_total,
+)
 from curvecast.words import capitalised, joined, rough
 
 OTHER_WAYS = "Better features, or another model, may get there."
-_DOUBTFUL = 0.45
 _FEW_LABELS = 50
 _LOOSE = 4
 """A count is loose if 3 chances in 4 take this many times as many labels in all."""
@@ -49,25 +60,35 @@ def _better_model(plan: PlanRecord, other: PlanRecord) -> str:
     return f"{lead}, and {prospect(other)}; {remedy}."
 
 
+def curves_by_model(*plans: PlanRecord) -> dict[str | None, CurveRecord]:
+    """As a legend names them."""
+    return {capitalised(model_name(each.curve)): each.curve for each in plans}
+
+
 def prospect(plan: PlanRecord) -> str:
     """The decision as a clause."""
     state = decision(plan).state
     if state == "reachable":
-        return f"reaches the goal with {purchase(plan, rough(plan.more or 0))}"
+        return f"reaches the goal with {purchase(plan, rounded_more(plan))}"
     if state == "met":
         return f"{'already' if is_surely_met(plan) else 'probably'} meets the goal"
     if state == "cannot_tell":
-        return f"may reach the goal{_in_brackets(_odds(plan))}"
+        return with_odds(plan, "may reach the goal")
     return "is unlikely to reach the goal" if state == "unlikely" else "will not reach the goal"
 
 
 def purchase(plan: PlanRecord, more: int) -> str:
+    return f"about {more:,} more labels{costing(plan, more)}"
+
+
+def costing(plan: PlanRecord, more: int) -> str:
+    """What follows a count of labels, if they have a price."""
     price = plan.curve.price
-    return f"about {more:,} more labels{_in_brackets(price and f'costing {price.of(more)}')}"
+    return f" (costing {price.of(more)})" if price else ""
 
 
-def _in_brackets(text: str | None) -> str:
-    return f" ({text})" if text else ""
+def with_odds(plan: PlanRecord, phrase: str) -> str:
+    return phrase if plan.odds is None else f"{phrase} ({_odds(plan)})"
 
 
 def budget(plan: PlanRecord) -> str:
@@ -96,70 +117,8 @@ def decision(plan: PlanRecord) -> Answer:
     return _met(plan) if plan.more == 0 else _reachable(plan)
 
 
-def in_brief(plan: PlanRecord) -> str:
-    """For a table's cell."""
-    if plan.curve.alarms:
-        return "not to be relied on"
-    state = decision(plan).state
-    if state == "reachable":
-        return f"about {rough(plan.more or 0):,} more"
-    if state == "cannot_tell":
-        return _bounds(plan)
-    return {
-        "noise": "no sign of learning",
-        "trivial": "met by guessing",
-        "unreachable": "out of reach",
-        "unlikely": "unlikely",
-        "met": "already met" if is_surely_met(plan) else "probably met",
-    }[state]
-
-
-def _bounds(plan: PlanRecord) -> str:
-    """What can be said of a count that is too doubtful to plan on."""
-    if _may_be_met(plan):
-        return "perhaps met"
-    if is_doubtful(plan):
-        return f"doubtful{_in_brackets(_odds(plan))}"
-    if more := labels_to_add(plan, plan.even):
-        return f"perhaps {more:,} more"
-    least = labels_to_add(plan, plan.low)
-    return f"over {least:,} more" if least else "too early to tell"
-
-
-def next_step(plan: PlanRecord) -> str:
-    """For a table's cell."""
-    price = plan.curve.price
-    state = "flattered" if plan.curve.alarms else decision(plan).state
-    if state in ("unlikely", "unreachable"):
-        return "other features, or another model"
-    if state not in ("reachable", "cannot_tell"):
-        return ""
-    more = rough(plan.more) if plan.more else labels_before_asking_again(plan)
-    step = f"label {more:,}{_in_brackets(price and f'costing {price.of(more)}')}"
-    return step if state == "reachable" else f"{step}, and ask again"
-
-
-def is_trivial(plan: PlanRecord) -> bool:
-    return plan.curve.judge.flipped(plan.goal) >= plan.curve.baseline
-
-
-def is_surely_met(plan: PlanRecord) -> bool:
-    return plan.high <= plan.rows
-
-
-def _may_be_met(plan: PlanRecord) -> bool:
-    return plan.today.error <= plan.curve.judge.flipped(plan.goal)
-
-
-def goal_with_model(plan: PlanRecord) -> str:
+def _goal_with_model(plan: PlanRecord) -> str:
     return f"{plan.curve.judge.goal_phrase(plan.goal)} with {model_name(plan.curve)}"
-
-
-def rounded_total(plan: PlanRecord) -> int:
-    """It adds up with the rounded labels to add."""
-    if plan.more:
-        return plan.rows + rough(plan.more)
-    return rough(plan.n or 0)
 
 
 def _needs_no_model(plan: PlanRecord) -> Answer:
@@ -188,7 +147,7 @@ def _unreachable(plan: PlanRecord) -> Answer:
     limit = f"No number of labels takes this model past {judge.phrase(plan.floor_low)}."
     return Answer(
         "unreachable",
-        f"More labels will not reach {goal_with_model(plan)}.",
+        f"More labels will not reach {_goal_with_model(plan)}.",
         [f"{limit} {OTHER_WAYS}", *_today(plan), *_within_reach(plan)],
     )
 
@@ -196,9 +155,9 @@ def _unreachable(plan: PlanRecord) -> Answer:
 def _unlikely(plan: PlanRecord) -> Answer:
     return Answer(
         "unlikely",
-        f"More labels are unlikely to reach {goal_with_model(plan)}, so buy none for that goal.",
+        f"More labels are unlikely to reach {_goal_with_model(plan)}, so buy none for that goal.",
         [
-            f"The odds are under 1 in 10, even with {_farthest(plan):,} labels. {OTHER_WAYS}",
+            f"The odds are under 1 in 10, even with {farthest(plan):,} labels. {OTHER_WAYS}",
             *_today(plan),
             *_within_reach(plan),
         ],
@@ -206,7 +165,7 @@ def _unlikely(plan: PlanRecord) -> Answer:
 
 
 def _met(plan: PlanRecord) -> Answer:
-    goal = goal_with_model(plan)
+    goal = _goal_with_model(plan)
     if is_surely_met(plan):
         headline = f"You already have enough labels for {goal}."
         chances = f"{capitalised(_about(rough(plan.n or 0)))} would have done."
@@ -217,11 +176,11 @@ def _met(plan: PlanRecord) -> Answer:
 
 
 def _reachable(plan: PlanRecord) -> Answer:
-    more = rough(plan.more or 0)
-    outcome = f"{'reaches' if more == 1 else 'reach'} {goal_with_model(plan)}."
+    more = rounded_more(plan)
+    outcome = f"{'reaches' if more == 1 else 'reach'} {_goal_with_model(plan)}."
     if (plan.likely or 0) > _LOOSE * rounded_total(plan):
         outcome = (
-            f"may reach {goal_with_model(plan)}, but it could take many times that, so buy them "
+            f"may reach {_goal_with_model(plan)}, but it could take many times that, so buy them "
             "in steps, and ask again."
         )
     return Answer(
@@ -250,24 +209,11 @@ def _effort(plan: PlanRecord, more: int) -> list[str]:
     return [f"{more:,} more labels {joined(parts)}."] if parts else []
 
 
-def _farthest(plan: PlanRecord) -> int:
-    return FARTHEST_REACH * plan.rows
-
-
-def labels_to_add(plan: PlanRecord, total: float | None) -> int | None:
-    """None if that total is in hand, or too far off to mean anything."""
-    if total is None or not plan.rows < total <= _farthest(plan):
-        return None
-    return rough(total - plan.rows)
-
-
 def _better_chances(plan: PlanRecord) -> str:
-    price = plan.curve.price
     offers = []
     for total, chance in ((plan.likely, "3 chances in 4"), (plan.high, "19 chances in 20")):
         if more := labels_to_add(plan, total):
-            cost = f" (costing {price.of(more)})" if price else ""
-            offers.append(f"about {more:,} more{cost} for {chance}")
+            offers.append(f"about {more:,} more{costing(plan, more)} for {chance}")
     said = [f"To be surer, label {joined(offers, 'or')}."] if offers else []
     if not labels_to_add(plan, plan.high):
         said.append("The goal could also take far more labels, or prove out of reach.")
@@ -275,9 +221,9 @@ def _better_chances(plan: PlanRecord) -> str:
 
 
 def _cannot_tell(plan: PlanRecord) -> Answer:
-    goal = goal_with_model(plan)
+    goal = _goal_with_model(plan)
     rows = plan.rows
-    if _may_be_met(plan):
+    if may_be_met(plan):
         headline = f"Your {rows:,} labels may already reach {goal}, but it is too close to tell."
     elif is_doubtful(plan):
         headline = f"It is doubtful that more labels reach {goal}: {_odds(plan)}."
@@ -290,14 +236,10 @@ def _cannot_tell(plan: PlanRecord) -> Answer:
     if rows < plan.low < math.inf and rows < rough(plan.low):
         details.append(f"The goal very likely takes over {rough(plan.low):,} labels in all.")
     if is_doubtful(plan):
-        details.insert(0, f"Those odds are for up to {_farthest(plan):,} labels. {OTHER_WAYS}")
+        details.insert(0, f"Those odds are for up to {farthest(plan):,} labels. {OTHER_WAYS}")
     elif odds := _odds(plan):
-        details.insert(0, f"With up to {_farthest(plan):,} labels, the goal has {odds}.")
+        details.insert(0, f"With up to {farthest(plan):,} labels, the goal has {odds}.")
     return Answer("cannot_tell", headline, [*details, *_within_reach(plan)])
-
-
-def is_doubtful(plan: PlanRecord) -> bool:
-    return plan.odds is not None and plan.odds < _DOUBTFUL and not _may_be_met(plan)
 
 
 def _odds(plan: PlanRecord) -> str:
@@ -305,11 +247,6 @@ def _odds(plan: PlanRecord) -> str:
         return ""
     tenths = min(max(round(10 * plan.odds), 1), 9)
     return f"about {counted(tenths, 'chance')} in 10"
-
-
-def labels_before_asking_again(plan: PlanRecord) -> int:
-    assert plan.next_look
-    return plan.next_look.n - plan.rows
 
 
 def _what_that_settles(plan: PlanRecord) -> list[str]:

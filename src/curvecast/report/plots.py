@@ -14,10 +14,12 @@ from curvecast.records.curve import CurveRecord
 from curvecast.records.plan import PlanRecord
 from curvecast.records.tabular import Columns
 from curvecast.report.curve_words import model_name
+from curvecast.report.plan_facts import is_trivial
 from curvecast.words import capitalised, joined
 
 _FIGURE_SIZE = (6.4, 4.2)
 _NAMES = {"theory": "Theory", "bayes": "Bayes-optimal", "training": "Real training"}
+_BEYOND = "Beyond the labels in hand"
 _DRAWN_DIRECTIONS = 300
 
 
@@ -51,7 +53,7 @@ def plot_curves(
         return ax
     judge = plan.curve.judge
     goal = judge.flipped(plan.goal)
-    if len(curves) == 1 and plan.n is not None and not goal >= plan.curve.baseline:
+    if len(curves) == 1 and plan.n is not None and not is_trivial(plan):
         style: dict[str, Any] = {"color": "C3", "ms": 5, "zorder": 4, "gid": "needed"}
         ax.plot(plan.n, judge.shown(goal), "D", label="Labels needed", **style)
     _mark_level(ax, judge.shown(goal), f"Goal: {judge.goal_number(plan.goal)}", "goal")
@@ -66,7 +68,7 @@ def whole_figure(curves: Mapping[str | None, CurveRecord], plan: PlanRecord | No
     if len(curves) > 1 and first.measured is not None:
         ax.plot([], [], "o", ms=4.5, mfc="white", color="0.3", label=_NAMES["training"])
     if len(curves) > 1 and first.extrapolated is not None and first.extrapolated.any():
-        ax.plot([], [], "--", color="0.3", label="Beyond the labels in hand")
+        ax.plot([], [], "--", color="0.3", label=_BEYOND)
     _crop_bands(ax, first)
     baseline = first.judge.shown(first.baseline)
     bottom, top = ax.get_ylim()
@@ -139,7 +141,7 @@ def _draw_line(ax: Axes, columns: Columns, name: str, *, alone: bool) -> Any:
     colour = style["color"] = line.get_color()
     if beyond.any():
         start = max(int(beyond.argmax()) - 1, 0)
-        label = "Beyond the labels in hand" if alone else None
+        label = _BEYOND if alone else None
         ax.plot(n[start:], error[start:], "--", label=label, gid="line beyond", **style)
     for peak in n[np.isinf(columns["test_error"])]:
         ax.axvline(peak, color=colour, lw=1, ls=":", label="Infinite error")

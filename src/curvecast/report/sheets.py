@@ -1,7 +1,7 @@
 """Results as tables of text, which the terminal and the page both show."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from io import StringIO
 from typing import Any, NamedTuple
 
@@ -10,8 +10,7 @@ import numpy as np
 from curvecast.metrics.metric import Metric
 from curvecast.records.comparison import ComparisonRecord
 from curvecast.records.curve import CurveRecord
-from curvecast.records.plan import PlanRecord
-from curvecast.report.plan_words import in_brief, is_trivial, labels_to_add, next_step, purchase
+from curvecast.report.comparison_words import front
 from curvecast.words import as_typed, capitalised, figure, inert, joined
 
 GAIN_MULTIPLES = {2: "twice", 5: "5 times", 10: "10 times"}
@@ -110,7 +109,7 @@ def comparison_sheet(result: ComparisonRecord) -> Sheet:
     judge = first.judge
     is_checked = any(each.measured is not None for each in result.curves.values())
     headers = _size_headers(first)
-    for name in result.curves:
+    for name in map(str, result.curves):
         headers += [name, "trained"] if is_checked else [name]
     standings = {each.n: each for each in result.standings()}
     columns = [curve.points() for curve in result.curves.values()]
@@ -121,12 +120,11 @@ def comparison_sheet(result: ComparisonRecord) -> Sheet:
             cells.append(judge.number(point["test_error"]))
             if is_checked:
                 cells.append(trained(judge, point))
-        _, leader, rivals = standings[side_by_side[0]["n"]]
-        front = [name for name in result.curves if name in (leader, *rivals)]
-        if not rivals:
-            cells.append(leader or "")
+        best = front(result, standings[side_by_side[0]["n"]])
+        if 1 < len(best) == len(columns):
+            cells.append("too close")
         else:
-            cells.append("too close" if len(front) == len(columns) else joined(front, "or"))
+            cells.append(joined(best, "or") if best else "")
         rows.append(cells)
     caption = f"{capitalised(judge.noun)}: {direction(judge)}. {_beyond(first)}"
     return Sheet([*headers, "best"], rows, caption.strip())
@@ -157,41 +155,6 @@ def gains_sheet(curve: CurveRecord) -> Sheet | None:
     headers = ["labels", judge.noun, "gain", "likely range of the gain"]
     caption = f"Each gain is over the {curve.rows:,} labels in hand."
     return Sheet([*headers, "added cost"] if price else headers, rows, caption)
-
-
-def goals_sheet(plans: Sequence[PlanRecord], own: float | None) -> Sheet:
-    """`own` is the goal that was asked for."""
-    rows = []
-    for plan in plans:
-        more = None if is_trivial(plan) else labels_to_add(plan, plan.likely)
-        surer = purchase(plan, more).replace(" labels", "") if more else ""
-        rows.append([_goal_cell(plan, own), in_brief(plan), surer, next_step(plan)])
-    headers = ["labels for an even chance", "for 3 chances in 4", "next step"]
-    sheet = Sheet([plans[0].curve.judge.noun, *headers], rows, marked=_place_of(own, plans))
-    return _without_empty_columns(sheet)
-
-
-def goals_by_set_sheet(plans: Mapping[str, Sequence[PlanRecord]], own: float | None) -> Sheet:
-    first = next(iter(plans.values()))
-    rows = [
-        [_goal_cell(side_by_side[0], own), *map(in_brief, side_by_side)]
-        for side_by_side in zip(*plans.values(), strict=True)
-    ]
-    return Sheet([first[0].curve.judge.noun, *plans], rows, marked=_place_of(own, first))
-
-
-def _goal_cell(plan: PlanRecord, own: float | None) -> str:
-    return plan.curve.judge.goal_number(plan.goal) + (" (yours)" if plan.goal == own else "")
-
-
-def _place_of(goal: float | None, plans: Sequence[PlanRecord]) -> int | None:
-    return next((index for index, plan in enumerate(plans) if plan.goal == goal), None)
-
-
-def _without_empty_columns(sheet: Sheet) -> Sheet:
-    kept = [index for index, column in enumerate(zip(*sheet.rows, strict=True)) if any(column)]
-    headers, *rows = ([row[index] for index in kept] for row in (sheet.headers, *sheet.rows))
-    return sheet._replace(headers=headers, rows=rows)
 
 
 def direction(judge: Metric) -> str:

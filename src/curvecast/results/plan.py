@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Any
 from curvecast.records.curve import CurveRecord
 from curvecast.records.plan import PlanRecord
 from curvecast.report.answer import Answer
-from curvecast.report.curve_words import model_name
-from curvecast.report.plan_words import plan_answer
+from curvecast.report.plan_words import curves_by_model, plan_answer
 from curvecast.report.terminal import curve_tables
 from curvecast.results.curve import Curve
 from curvecast.results.result import PIPE_WIDTH, Result, frame_as_html
-from curvecast.words import capitalised
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,8 +46,7 @@ class Plan(PlanRecord, Result):
     def _drawn(self) -> tuple[Mapping[str | None, CurveRecord], PlanRecord]:
         if self.alternative is None:
             return {None: self.curve}, self
-        curves = (self.curve, self.alternative.curve)
-        return {capitalised(model_name(each)): each for each in curves}, self
+        return curves_by_model(self, self.alternative), self
 
     def __str__(self) -> str:
         return " ".join(self.sentences())
