@@ -20,3 +20,13 @@ Progress: TypeAlias = Callable[[int, int], None]
 def slices(count: int, size: int) -> Iterator[slice]:
     """Consecutive batches of `size` items, which cover `count` of them."""
     return (slice(start, start + size) for start in range(0, count, size))
+
+
+def numbered(values: Any) -> Indices:
+    """Each value's place among the distinct ones, in sorted order."""
+    return np.unique(values, return_inverse=True)[1]
+
+
+def is_among(values: Any, codes: Floats) -> Any:
+    """A file in single precision has rounded a code such as −99.9."""
+    return np.isin(values, [*codes, *codes[codes != codes.round()].astype(np.float32)])

@@ -120,6 +120,13 @@ def test_a_dask_frame_too_large_for_memory_is_audited_on_a_sample(table, audit, 
     assert found.findings == expected.findings
 
 
+def test_a_streamed_frame_refuses_a_time_for_each_row(table, audit, monkeypatch):
+    X, y = table
+    monkeypatch.setattr("curvecast.data.containers.free_memory", lambda: 1)
+    with pytest.raises(cc.InputError, match="need the rows in memory"):
+        audit(dd.from_pandas(X, npartitions=3), y, time=np.arange(len(y)))
+
+
 def test_a_frame_is_prepared_only_for_a_model_that_needs_it(table, audit):
     X, y = table
     X = X.assign(sign=pd.Categorical(np.where(X.d > 0, "up", "down")))

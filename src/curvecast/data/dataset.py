@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from curvecast.arrays import Floats, Indices, Mask
+from curvecast.arrays import Floats, Indices, Mask, numbered
 from curvecast.data.rows import rows_of
 from curvecast.data.task import Task
 
@@ -81,7 +81,7 @@ class Dataset:
         parts = {name: getattr(self, name) for name in _FOR_EACH_ROW}
         kept = {name: rows_of(part, rows) for name, part in parts.items() if part is not None}
         if self.groups is not None:
-            kept["groups"] = np.unique(kept["groups"], return_inverse=True)[1]
+            kept["groups"] = numbered(kept["groups"])
         if self.at_random is not None and kept["at_random"].all():
             kept["at_random"] = None
         return replace(self, **kept)

@@ -13,6 +13,7 @@ from curvecast.data.matrices import semidefinite_eigenpairs
 from curvecast.errors import InputError
 from curvecast.resources import require_memory
 
+_ALL_ZERO = "is zero throughout, so the features carry nothing to learn."
 _COMMON_SHARE = 0.02
 _NEGLIGIBLE = 1e-4
 """Of a usual entry's square. A row that others explain to within this adds no direction."""
@@ -40,7 +41,7 @@ def gram_features(name: str, gram: ArrayLike) -> Floats:
     """Rows with these inner products. A linear model on them is the kernel machine."""
     eigenvalues, vectors, _ = semidefinite_eigenpairs(name, gram)
     if not eigenvalues.any():
-        raise InputError(f"{name} is zero throughout, so the features carry nothing to learn.")
+        raise InputError(f"{name} {_ALL_ZERO}")
     live = eigenvalues > 0
     return vectors[:, live] * np.sqrt(eigenvalues[live])
 
@@ -121,5 +122,5 @@ def root_of(name: str, gram: Floats, negligible: float) -> Floats:
     round_off = len(gram) * np.finfo(float).eps * gram.max()
     factor, pivots, rank, _ = dpstrf(gram, tol=max(negligible, round_off), lower=True)
     if not rank:
-        raise InputError(f"{name} is zero throughout, so the features carry nothing to learn.")
+        raise InputError(f"{name} {_ALL_ZERO}")
     return np.tril(factor)[np.argsort(pivots), :rank]

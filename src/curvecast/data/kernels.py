@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, slices
 from curvecast.checks import as_choice, as_number
 from curvecast.data.dense import as_features
 from curvecast.errors import InputError
@@ -80,6 +80,6 @@ class Kernel(NamedTuple):
         lengths = self.gamma * np.vecdot(self.rows, self.rows)
         own = self.gamma * np.vecdot(others, others)
         step = max(_CACHED_VALUES // len(lengths), 1)
-        for part in (slice(start, start + step) for start in range(0, len(gram), step)):
+        for part in slices(len(gram), step):
             gram[part] = KERNELS[self.name](gram[part], own[part, None], lengths)
         return gram

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import Floats, Indices, numbered
 from curvecast.checks import as_array, as_choice, as_floats, as_numeric, require_finite
 from curvecast.data.likeness import likeness, likeness_by_chance
 from curvecast.data.task import REGRESSION, Task
@@ -182,7 +182,7 @@ def _are_unordered(labels: NDArray[Any], features: Callable[[Indices], Floats]) 
     as along a quantity. None if they show neither.
     """
     rows = np.arange(0, len(labels), -(-len(labels) // _JUDGED_ROWS))
-    codes = np.unique(labels[rows], return_inverse=True)[1]
+    codes = numbered(labels[rows])
     values = features(rows)
     between = likeness(codes, values)
     noise = likeness_by_chance(codes) / np.sqrt(np.clip(values.shape[1], 1, 4))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import Floats, Indices, numbered
 
 _FARTHEST = 3
 """In standard deviations. An outlier would otherwise hold all of a column's variance."""
@@ -26,7 +26,7 @@ def likeness(codes: Indices, values: Floats, *, erratic: bool = False) -> float:
     """
     values = np.clip(standard(values), -_FARTHEST, _FARTHEST)
     values = values[:, values.any(axis=0)]
-    codes = np.unique(codes, return_inverse=True)[1]
+    codes = numbered(codes)
     sizes = np.bincount(codes)
     if not values.size or not 1 < len(sizes) < len(codes):
         return 0.0

@@ -1,17 +1,15 @@
 """A matrix from a file, with any test and unlabelled rows, to `Rows`. It is used as given."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from curvecast.arrays import Indices, Mask
 from curvecast.data.at_random import find_mark
-from curvecast.data.rows import BatchLayout, Rows
+from curvecast.data.rows import BatchLayout, Rows, stacked
 from curvecast.data.tables.names import counted, find_name, fold, listed
 from curvecast.errors import InputError
 from curvecast.io.contents import Arrays, Labels
@@ -61,7 +59,7 @@ def rows_of_arrays(
         groups=_saved_beside(arrays, labels, "--group", source.group),
         at_random=at_random,
         test=scored,
-        unlabelled=_stacked(spare),
+        unlabelled=reduce(stacked, spare) if spare else None,
         batch_layout=layout if spare else None,
         image_shape=arrays.X.shape[1:] if arrays.X.ndim > 2 else None,
     )
@@ -164,13 +162,6 @@ def _places(wanted: list[str], names: list[str], what: str) -> list[int]:
 def _labelled(X: Any, labels: Labels) -> Any:
     """Without a copy if all rows have labels, since X may be on disk."""
     return X if labels.present.all() else X[labels.present]
-
-
-def _stacked(matrices: Sequence[Any]) -> Any:
-    """None if there are none, and no copy of a single one."""
-    if len(matrices) < 2:
-        return matrices[0] if matrices else None
-    return sparse.vstack(matrices) if any(map(sparse.issparse, matrices)) else np.vstack(matrices)
 
 
 def _saved_beside(

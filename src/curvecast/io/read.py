@@ -1,6 +1,6 @@
 """The one way from a file of data to rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from curvecast.checks import as_count, as_flag
 from curvecast.data.rows import Origin, Rows
-from curvecast.data.tables.names import counted
+from curvecast.data.tables.names import counted, each_of
 from curvecast.errors import CurvecastWarning, InputError, noting_warnings
 from curvecast.io.array_rows import rows_of_arrays
 from curvecast.io.contents import Arrays, Labels
@@ -201,10 +201,7 @@ def _text(value: Any) -> str | None:
 
 
 def _texts(values: Any) -> tuple[str, ...]:
-    if values is None:
-        return ()
-    is_one = isinstance(values, str) or not isinstance(values, Iterable)
-    return tuple(map(str, [values] if is_one else values))
+    return tuple(map(str, each_of(values)))
 
 
 def _missing_values(missing: Any) -> tuple[str, ...]:

@@ -76,6 +76,9 @@ class Source:
         """Tell the user what was done. It must quote no cell, since reports are shared."""
         self.notes.append(f"{self}: {sentence}" if self.is_beside else sentence)
 
+    def empty_error(self) -> InputError:
+        return InputError(f"{self} is empty. Save or export it again.")
+
     def __str__(self) -> str:
         return "standard input" if self.is_piped else str(self.path)
 
@@ -125,7 +128,7 @@ class Source:
                     chunks.append(chunk)
                 content = b"".join(chunks)
         if not content:
-            raise InputError(f"{self} is empty. Save or export it again.")
+            raise self.empty_error()
         return content
 
     def text(self, copies: float = _COPIES_OF_TEXT) -> str:

@@ -3,13 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from curvecast.arrays import Floats, Mask
 from curvecast.data.rows import PURPOSES, Rows
-from curvecast.data.tables.frames import as_text, distinct_cells
+from curvecast.data.tables.items import read_items
 from curvecast.data.tables.names import counted, listed
 from curvecast.errors import InputError
 from curvecast.io.contents import Labels
@@ -149,8 +148,7 @@ def _weights(table: Table) -> Floats:
 
 def _groups(table: Table) -> NDArray[Any]:
     name = table.find(str(table.source.group), "--group")
-    codes, cells = distinct_cells(table.frame[name])
-    groups = np.array([as_text(cell).strip() for cell in cells])[codes]
+    groups = read_items(table.frame[name]).astype(str)
     _require_each(table, groups != "", f"the --group column {name!r} is empty", "Fill it in")
     table.source.note(f"Took {name!r} as each row's group.")
     return groups

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, is_among
 from curvecast.data.audit.finding import Finding, the_columns
 from curvecast.data.audit.state import Audit, is_matrix
 from curvecast.words import as_typed, joined
@@ -35,11 +35,11 @@ def check_missing_codes(audit: Audit) -> Audit:
     taken = {}
     doubted = []
     for name, numbers in _suspects(audit, names).items():
-        codes = usual_codes(numbers)
         # Where the user has named what is missing, nothing more is guessed.
-        if codes and audit.is_table and _named_for(audit.rows.missing, name) is None:
+        codes = usual_codes(numbers) if named_for(audit.rows.missing, name) is None else ()
+        if codes and audit.is_table:
             taken[name] = codes
-        elif (codes and _named_for(audit.rows.missing, name) is None) or _has_stray(numbers):
+        elif codes or _has_stray(numbers):
             doubted.append(name)
     if taken:
         audit = _with_gaps(audit, taken)
@@ -94,11 +94,6 @@ def _is_mostly_one_value(counts: Any) -> bool:
     return bool(counts.max() > 0.75 * counts.sum())
 
 
-def is_among(values: Any, codes: Floats) -> Any:
-    """A file in single precision has rounded a code such as −99.9."""
-    return np.isin(values, [*codes, *codes[codes != codes.round()].astype(np.float32)])
-
-
 @np.errstate(all="ignore")
 def _suspects(audit: Audit, names: list[Hashable]) -> dict[Hashable, Floats]:
     """The columns whose ends call for a closer look, with their test and unlabelled rows."""
@@ -135,7 +130,8 @@ def _followed_by(numbers: Floats, name: Any, others: list[Any], audit: Audit) ->
     return np.concatenate([numbers, *parts]) if parts else numbers
 
 
-def _named_for(missing: Any, name: Hashable) -> Any:
+def named_for(missing: Any, name: Hashable) -> Any:
+    """The values that the user has named as missing in this column, or None."""
     return missing.get(name) if isinstance(missing, Mapping) else missing
 
 

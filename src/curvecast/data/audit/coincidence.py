@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from curvecast.arrays import numbered
+
 _MOST_ROWS = 5000
 _MOST_VALUES = 3_000_000
 _MOST_INDEPENDENT_COLUMNS = 200
@@ -39,7 +41,7 @@ def _from_near_misses(X: Any) -> float:
     Each such neighbour stands for a match, at the odds of the row's own value in that column.
     """
     entries = sparse.coo_array(X if sparse.issparse(X) else X - np.median(X, axis=0))
-    value = np.unique(entries.col + 1j * entries.data, return_inverse=True)[1]
+    value = numbered(entries.col + 1j * entries.data)
     marks = np.random.default_rng(0).integers(2**63, size=len(value), dtype=np.uint64)[value]
     row_marks = np.zeros(X.shape[0], np.uint64)
     np.add.at(row_marks, entries.row, marks)
@@ -47,7 +49,7 @@ def _from_near_misses(X: Any) -> float:
         row_marks, return_index=True, return_inverse=True, return_counts=True
     )
     # A family is the rows that become one row when at most one entry is blanked in each.
-    family = np.unique(np.r_[row_marks[entries.row] - marks, row_marks], return_inverse=True)[1]
+    family = numbered(np.r_[row_marks[entries.row] - marks, row_marks])
     neighbours = np.bincount(family)[family[: len(value)]] - equals[kind][entries.row]
     is_first = first[kind][entries.row] == entries.row
     shares = (np.bincount(value, is_first)[value] - 1) / len(first)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from curvecast.arrays import Floats, Indices, Mask
+from curvecast.arrays import Floats, Indices, Mask, numbered
 from curvecast.data.audit.coincidence import most_chance_matches
 from curvecast.data.audit.finding import Finding
-from curvecast.data.audit.nearness import NEIGHBOURS, marks_of, numbered, places_of
+from curvecast.data.audit.nearness import NEIGHBOURS, marks_of, places_of
 from curvecast.data.audit.state import Audit, spaced
 from curvecast.data.dense import can_stream
 from curvecast.data.rows import rows_of

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from curvecast.arrays import Floats, Mask
+from curvecast.arrays import Floats, Mask, numbered
 from curvecast.data.audit.finding import Finding
 from curvecast.data.audit.state import FEWEST_SCORED, Audit, Trial, spaced
 from curvecast.data.likeness import standard
@@ -31,11 +31,10 @@ _A_BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
 
 
 def check_drift(audit: Audit) -> Audit:
-    time = audit.policy.time
-    if time is None:
+    if audit.policy.gives_time:
+        return _by_given_time(audit, audit.policy.time)
+    if audit.policy.time is None:
         return audit
-    if not (isinstance(time, str) and time == "auto"):
-        return _by_given_time(audit, time)
     if len(audit.tested) or len(audit.trained) < FEWEST_SCORED / _LATER_SHARE:
         return audit
     for name, times in _dates(audit):
@@ -154,7 +153,7 @@ def _may_drift(ordered: Audit) -> bool:
     is_later: Mask = np.isin(rows, ordered.later)
     parts = [standard(ordered.numbers(rows, spaced(ordered.number_names, _SCREENED_COLUMNS)))]
     for levels in list(ordered.levels.values())[:_SCREENED_COLUMNS]:
-        codes = np.unique(levels[rows], return_inverse=True)[1]
+        codes = numbered(levels[rows])
         parts.append(codes[:, None] == np.argsort(-np.bincount(codes))[:12])
     X = np.column_stack([*parts, np.full(len(rows), 10.0)])
     y = ordered.targets[rows] - ordered.targets[rows].mean(axis=0)

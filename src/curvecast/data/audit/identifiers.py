@@ -94,10 +94,14 @@ def check_identifiers(audit: Audit) -> Audit:
         columns=(str(name),),
     )
     audit = audit.found(finding, groups=as_groups(codes, len(codes)))
-    # A number without a telling name may be an honest trait of each group, and then does no harm.
-    if name not in audit.number_names or _words(name) & (_SOMEONE | _SOMETHING):
+    if _is_only_a_name(audit, name):
         audit = audit.without([name], AS_THE_GROUPS)
     return _without_shared_test_rows(audit, name)
+
+
+def _is_only_a_name(audit: Audit, name: Hashable) -> bool:
+    """A number without a telling name may be an honest trait of each group, which does no harm."""
+    return name not in audit.number_names or bool(_words(name) & (_SOMEONE | _SOMETHING))
 
 
 def _with_given_groups(audit: Audit) -> Audit:
@@ -107,8 +111,7 @@ def _with_given_groups(audit: Audit) -> Audit:
     for name in _possible(audit):
         codes = _codes(audit.rows.X[name])[0]
         is_same = codes.max() + 1 == count == len(np.unique(codes * count + audit.groups))
-        is_name = name not in audit.number_names or _words(name) & (_SOMEONE | _SOMETHING)
-        if is_same and is_name and name not in audit.policy.keep:
+        if is_same and _is_only_a_name(audit, name) and name not in audit.policy.keep:
             return _without_shared_test_rows(audit.without([name], AS_THE_GROUPS), name)
     return audit
 
@@ -154,7 +157,7 @@ def _codes(column: Any) -> tuple[Indices, list[str]]:
     from curvecast.data.tables.frames import as_text, distinct_cells
 
     codes, cells = distinct_cells(column)
-    texts = [cell.strip() if isinstance(cell, str) else as_text(cell) for cell in cells]
+    texts = [as_text(cell).strip() for cell in cells]
     # Shorter first, which sorts whole numbers by their value.
     values = sorted({text for text in texts if not is_missing(text)}, key=lambda t: (len(t), t))
     places = {value: place for place, value in enumerate(values)}
@@ -188,7 +191,7 @@ def _identifies(audit: Audit, repeats: _Repeats) -> bool:
 
     name, codes, values = repeats
     words = _words(name)
-    some = values[:: -(-len(values) // _JUDGED_VALUES)]
+    some = spaced(values, _JUDGED_VALUES)
 
     def are(spelt: Callable[[str], Any]) -> bool:
         return bool(np.mean([bool(spelt(value)) for value in some]) >= 0.9)

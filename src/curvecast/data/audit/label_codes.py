@@ -1,13 +1,12 @@
 """Labels that stand for no label, as −999 does. They must go before the task is guessed."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from curvecast.arrays import Indices
+from curvecast.arrays import Indices, is_among
 from curvecast.checks import as_array
-from curvecast.data.audit.codes import IF_READINGS, LONG_CODES, is_among, spelt, usual_codes
+from curvecast.data.audit.codes import IF_READINGS, LONG_CODES, named_for, spelt, usual_codes
 from curvecast.data.audit.finding import Finding
 from curvecast.data.rows import Rows, rows_of
 
@@ -18,10 +17,7 @@ def missing_labels(rows: Rows) -> tuple[tuple[Any, ...], tuple[Finding, ...]]:
     if any(each is None for each in parts) or len({each.dtype.kind in "iuf" for each in parts}) > 1:
         return (), ()
     labels = np.concatenate(parts)
-    named = rows.missing
-    if isinstance(named, Mapping):
-        named = named.get(rows.label_name)
-    if named is not None:
+    if (named := named_for(rows.missing, rows.label_name)) is not None:
         return tuple(each for each in named if _is_coded(labels, (each,)).any()), ()
     if labels.dtype.kind not in "iuf":
         return (), ()

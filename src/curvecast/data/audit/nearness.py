@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from curvecast.arrays import Floats, Indices
+from curvecast.arrays import Floats, Indices, numbered
 from curvecast.numerics.principal import blocks
 
 NEIGHBOURS = 12
@@ -15,10 +15,6 @@ _IMAGE_GAP = 0.2
 _THUMBNAIL_SIDE = 8
 _SKETCH_COLUMNS = 6
 _PROBED_ROWS = 300
-
-
-def numbered(values: Any) -> Indices:
-    return np.unique(values, return_inverse=True)[1]
 
 
 def places_of(X: Any) -> Indices:

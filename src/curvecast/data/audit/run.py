@@ -18,6 +18,7 @@ from curvecast.data.audit.state import Audit, Policy, is_matrix, spaced
 from curvecast.data.audit.tool_fields import check_tool_fields
 from curvecast.data.audit.units import check_units
 from curvecast.data.audit.unused import check_unused
+from curvecast.data.containers import is_frame
 from curvecast.data.labels import as_targets
 from curvecast.data.rows import Rows
 from curvecast.data.scored_rows import as_test_targets
@@ -93,7 +94,7 @@ def _spread(targets: Floats, positions: Indices, count: int) -> Floats:
 
 
 def _columns_of(rows: Rows, policy: Policy) -> "Columns | None":
-    if not hasattr(rows.X, "select_dtypes") or policy.is_gram:
+    if not is_frame(rows.X) or policy.is_gram:
         return None
     from curvecast.data.tables.columns import read_columns
 

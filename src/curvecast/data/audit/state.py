@@ -60,6 +60,11 @@ class Policy:
     trial: Callable[["Audit", int], Trial | None]
     """At a training size. None if the model cannot be trained or scored on those rows."""
 
+    @property
+    def gives_time(self) -> bool:
+        """Whether `time` is a column's name, or holds a time for each row."""
+        return self.time is not None and not (isinstance(self.time, str) and self.time == "auto")
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Audit:
@@ -163,5 +168,5 @@ def is_matrix(X: Any) -> bool:
     return isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf"
 
 
-def spaced(names: list[Hashable], most: int) -> list[Hashable]:
-    return names[:: -(-len(names) // most) or 1]
+def spaced(entries: list[Any], most: int) -> list[Any]:
+    return entries[:: -(-len(entries) // most) or 1]

@@ -30,11 +30,7 @@ def audited_by_sample(rows: Rows, task_name: str, policy: Policy) -> Audit:
     """What is decided about columns holds for all the rows. What it sees in rows is only said."""
     is_marked = rows.at_random is not None or find_mark(rows.X.columns) is not None
     needs_rows = rows.groups is not None or policy.drop_duplicates or policy.prepares_itself
-    if (
-        is_marked
-        or needs_rows
-        or not (policy.is_linear and (policy.time is None or policy.time == "auto"))
-    ):
+    if is_marked or needs_rows or policy.gives_time or not policy.is_linear:
         raise InputError(
             "Groups, times, at_random, feature maps, kernels, other models and dropping duplicates "
             "need the rows in memory, where they do not fit. Leave those out, or use fewer rows."

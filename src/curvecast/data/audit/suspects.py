@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import Floats, Indices, Mask
+from curvecast.arrays import Floats, Indices, Mask, numbered
 from curvecast.data.audit.state import Audit
 from curvecast.data.likeness import standard
 
@@ -47,7 +47,7 @@ def suspects_in(audit: Audit) -> Suspects:
     rows = audit.sample(max(min(_SAMPLED_ROWS, _SAMPLED_VALUES // max(width, 1)), 100))
     if len(rows) < _FEWEST_ROWS or not width:
         return Suspects([], [])
-    levels = [np.unique(each[rows], return_inverse=True)[1] for each in audit.levels.values()]
+    levels = [numbered(each[rows]) for each in audit.levels.values()]
     values = np.column_stack([audit.numbers(rows, names), *levels])
     is_category = np.arange(width) >= len(names)
     if audit.task.has_several_labels:

@@ -1,14 +1,14 @@
 """What stands for a missing value in a column: the usual markers, or those that a user names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, is_among
 from curvecast.data.tables.cells import INFINITE, MISSING, read_numeral
 from curvecast.data.tables.frames import Name, as_text
-from curvecast.data.tables.names import fold
+from curvecast.data.tables.names import each_of, fold
 
 
 class Markers(NamedTuple):
@@ -21,9 +21,7 @@ class Markers(NamedTuple):
         """An empty cell, and these values alone. None means the usual markers."""
         if values is None:
             return cls()
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            values = [values]
-        words = {fold(as_text(value)) for value in values}
+        words = {fold(as_text(value)) for value in each_of(values)}
         numerals = [read_numeral(word) for word in words]
         numbers = [next(iter(found.values())) for found, unit in numerals if found and not unit]
         numbers += [float(word) for word in words & INFINITE]
@@ -32,11 +30,7 @@ class Markers(NamedTuple):
     def blanked(self, numbers: Floats) -> Floats:
         if not self.numbers:
             return numbers
-        # A file in single precision has rounded a code such as -99.9.
-        codes = np.array(self.numbers)
-        with np.errstate(over="ignore"):
-            rounded = codes[codes != codes.round()].astype(np.float32)
-        return np.where(np.isin(numbers, [*codes, *rounded]), np.nan, numbers)
+        return np.where(is_among(numbers, np.array(self.numbers)), np.nan, numbers)
 
 
 def markers_by_column(missing: Any, names: Sequence[Name]) -> dict[Name, Markers]:

@@ -57,15 +57,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def each_of(given: Any) -> Iterable[Any]:
+    """Of an argument that takes one value, several or None."""
+    if given is None:
+        return ()
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+
+
 def find_names(argument: str, wanted: Any, names: Iterable[Hashable]) -> tuple[Hashable, ...]:
     """The names that one word, or each of several, stands for."""
-    if wanted is None:
-        return ()
-    if isinstance(wanted, str) or not isinstance(wanted, Iterable):
-        wanted = [wanted]
     by_text = {str(name): name for name in names}
     texts = (
         text if text in by_text else find_name(text, list(by_text), argument)
-        for text in map(str, wanted)
+        for text in map(str, each_of(wanted))
     )
     return tuple(by_text[text] for text in dict.fromkeys(texts))

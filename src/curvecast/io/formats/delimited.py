@@ -132,7 +132,7 @@ def _dialect(
 ) -> Dialect:
     head = _head(lines)
     if not head:
-        raise InputError(f"{source} is empty. Save or export it again.")
+        raise source.empty_error()
     # The first quoted field may lie beyond the head.
     quote = '"'
     escape = None
@@ -179,17 +179,19 @@ def _even_separators(head: str, likely: str) -> str:
 
 
 def _head(lines: Sequence[str]) -> str:
-    filled = (line for line in lines if line.strip())
-    head = "\n".join(islice(filled, _SNIFFED_LINES))
+    head = _first_filled(lines)
     if any(bracket in head for bracket in "[{("):
         # NumPy wraps a long list over many lines.
         more = takewhile(lambda size: size < _CHARACTERS_FOR_LISTS, accumulate(map(len, lines)))
         text = "\n".join(lines[: max(len(list(more)), _SNIFFED_LINES)])
-        filled = (line for line in _LIST_OF_NUMBERS.sub("list", text).split("\n") if line.strip())
-        head = "\n".join(islice(filled, _SNIFFED_LINES))
+        head = _first_filled(_LIST_OF_NUMBERS.sub("list", text).split("\n"))
     if len(head) > _SNIFFED_CHARACTERS:
         head = head[:_SNIFFED_CHARACTERS].rsplit("\n", 1)[0]
     return head
+
+
+def _first_filled(lines: Sequence[str]) -> str:
+    return "\n".join(islice(filter(str.strip, lines), _SNIFFED_LINES))
 
 
 def _quotes_throughout(quote: str, separator: str, text: str) -> bool:

@@ -44,7 +44,7 @@ def read_workbook(source: Source) -> Table:
         raise InputError(f"--skip {source.skip} leaves no rows of {source}. Skip fewer.")
     grid = _Sheet([row[sheet.start[1] :] for row in rows[source.skip :]], source.skip + 1)
     if not grid.rows:
-        raise InputError(f"{source} is empty. Save or export it again.")
+        raise source.empty_error()
     return table_from_grid(source, grid)
 
 
