@@ -15,9 +15,9 @@ from .forecasting.calls import extrapolate as extrapolate
 from .forecasting.calls import forecast as forecast
 from .forecasting.calls import measure as measure
 from .forecasting.calls import samples_needed as samples_needed
-from .forecasting.choosing.next_rows import next_rows as next_rows
 from .forecasting.comparing import compare as compare
 from .forecasting.forecaster import Forecaster as Forecaster
+from .forecasting.next_rows import next_rows as next_rows
 from .gaussian.custom_teacher import ClassChannel as ClassChannel
 from .gaussian.custom_teacher import LabelChannel as LabelChannel
 from .gaussian.mixture import Mixture as Mixture
