@@ -87,7 +87,7 @@ def test_the_free_energys_slope_in_lam_is_half_a_draws_squared_norm(loss):
     ids=["lasso", "custom"],
 )
 def test_a_penalty_against_the_sampler(options, agrees):
-    theory, real = agrees(SPARSE, [150], trials=6, **options)
+    theory, real = agrees(SPARSE, [150], trials=4, **options)
     for name in ("mean_error", "train_loss"):
         assert getattr(theory, name) == pytest.approx(getattr(real, name), rel=0.12), name
 

@@ -86,6 +86,14 @@ def test_no_penalty_against_simulate(mixture, loss, sizes, agrees):
     assert theory.train_loss == pytest.approx(real.train_loss, rel=0.12, abs=1e-6)
 
 
+@pytest.mark.parametrize("constant", [100, 1e5])
+def test_a_large_constant_feature_acts_as_an_intercept(constant):
+    options = {"sizes": [100, 1500], "lam": [0.3, 0], "loss": "hinge"}
+    padded = cc.Mixture(np.c_[MEANS[:2], [constant] * 2], np.r_[VARIANCES, 0], [3, 1])
+    expected = cc.solve(TWO, intercept=True, **options).train_loss
+    assert_allclose(cc.solve(padded, **options).train_loss, expected, rtol=1e-3)
+
+
 def test_an_intercept_that_no_sample_holds_goes_to_the_majority(agrees):
     even = cc.Mixture(MEANS[:2], VARIANCES)
     agrees(even, [301], trials=4, lam=1000, loss="hinge", intercept=True)

@@ -101,16 +101,12 @@ class MixtureScenario:
         """With two classes, that is the logistic loss. Any other loss has an output a class."""
         return self.learner.loss == LOSSES["logistic"]
 
-    @cached_property
-    def centres(self) -> Floats:
-        """The mixture's, less their mean where an intercept takes that up."""
-        centres = self.mixture.centres
-        return centres - self.mixture.weights @ centres if self.learner.intercept else centres
-
     @property
     def power(self) -> float:
         """A bound on the mean square of the features along any direction."""
-        return float(self.mixture.eigenvalues.max() + np.sum(self.centres**2, axis=1).max())
+        mixture = self.mixture
+        origin = mixture.weights @ mixture.centres if self.learner.intercept else 0
+        return float(mixture.eigenvalues.max() + np.sum((mixture.centres - origin) ** 2, 1).max())
 
     def losses(self, targets: Floats, scores: Floats) -> Floats:
         """Each sample's. Both arrays are (samples, outputs)."""

@@ -17,7 +17,7 @@ from scipy.optimize.elementwise import find_root
 from scipy.special import expit
 
 from curvecast.arrays import TINY, Floats
-from curvecast.checks import as_choice, as_sizes
+from curvecast.checks import as_sizes
 from curvecast.errors import InputError
 from curvecast.gaussian.mixture import Mixture, MixtureScenario, as_mixture_scenario
 from curvecast.gaussian.prior import Prior, PriorArgument, as_prior
@@ -102,8 +102,8 @@ def bayes_error(
             raise InputError("prior does not apply to a Mixture, whose means are taken as normal.")
         classes = as_mixture_scenario(model, SCENARIO_DEFAULTS | options)
         return _curve(classes, n, least_errors(classes, n))
-    if not (isinstance(teacher, Teacher) or callable(teacher)):
-        as_choice("teacher", teacher, TEACHERS)
+    if isinstance(teacher, str) and teacher.strip().lower() == "auto":
+        raise InputError(f"The Bayes error needs a teacher. Choose from: {', '.join(TEACHERS)}.")
     scenario = as_scenario(model, **options)
     with np.errstate(all="ignore"):
         weights = _weights(scenario, _prior(scenario, prior))

@@ -41,11 +41,17 @@ class _Outputs(NamedTuple):
     mean_weights: Floats
     """(rows, features), as is `resolvent`."""
     resolvent: Floats
+    restraint: Floats
+    """The Σ m̂/√(nq̂) that it takes to hold the mean score."""
 
 
 @dataclass(frozen=True)
 class AgainstRest:
-    """The unknowns are log(V̂ + λ/the largest ω), log q̂, each class's m̂/√(nq̂), and any intercept."""
+    """The unknowns are log(V̂ + λ/the largest ω), log q̂, each class's m̂/√(nq̂), and an offset.
+
+    That is the intercept. Without one, it is the mean score where the features have a large mean,
+    and Σ m̂/√(nq̂) where they have none.
+    """
 
     scenario: MixtureScenario
 
@@ -81,27 +87,36 @@ class AgainstRest:
         force = (labels - offset[:, None]) / _SOFTNESS
         power = force**2 @ mixture.weights
         pulls = force * mixture.weights / np.sqrt(power)[:, None]
-        unknowns = np.c_[np.log(lam / mixture.eigenvalues.max()), np.log(n * power), pulls]
-        return np.c_[unknowns, offset] if intercept else unknowns
+        curvature = lam / mixture.eigenvalues.max()
+        return np.c_[np.log(curvature), np.log(n * power), pulls, offset + pulls.sum(axis=1)]
 
     def _outputs(self, unknowns: Floats, n: Floats, lam: Floats) -> _Outputs:
-        omega = self.scenario.mixture.eigenvalues
-        centres = self.scenario.centres
+        mixture = self.scenario.mixture
+        omega = mixture.eigenvalues
+        centre = mixture.weights @ mixture.centres
+        deviations = mixture.centres - centre
         V_hat = np.exp(unknowns[:, 0]) - lam / omega.max()
         q_hat = np.exp(unknowns[:, 1])
-        m_hat = unknowns[:, 2 : 2 + len(centres)] * np.sqrt(n * q_hat)[:, None]
         resolvent = 1 / (lam[:, None] + np.outer(V_hat, omega))
-        weights = resolvent * (m_hat @ centres)
+        by_pull = resolvent * np.sqrt(n * q_hat)[:, None]
+        weights = by_pull * (unknowns[:, 2:-1] @ deviations)
+        offset = unknowns[:, -1]
+        restraint = _RESTRAINT * offset
+        if not self.scenario.learner.intercept:  # The weights must make the mean score themselves.
+            restraint = (offset - weights @ centre) / (1 + by_pull @ centre**2)
+            weights += by_pull * np.outer(restraint, centre)
+            offset = offset - restraint
+        V = resolvent @ omega + _ROUNDING
         q = weights**2 @ omega + q_hat * (resolvent**2 @ omega**2)
-        M = weights @ centres.T + (unknowns[:, -1:] if self.scenario.learner.intercept else 0)
-        return _Outputs(resolvent @ omega + _ROUNDING, q, M, V_hat, q_hat, weights, resolvent)
+        M = weights @ deviations.T + offset[:, None]
+        return _Outputs(V, q, M, V_hat, q_hat, weights, resolvent, restraint)
 
     def _residual(
         self, unknowns: Floats, labels: Floats, n: Floats, lam: Floats, softness: Floats
     ) -> Floats:
         mixture = self.scenario.mixture
         shares = mixture.weights
-        V, q, M, *_ = self._outputs(unknowns, n, lam)
+        V, q, M, *_, restraint = self._outputs(unknowns, n, lam)
         # For a clipped force, a softer loss acts as a larger V.
         averages = self.scenario.learner.loss.average(
             labels, M, q[:, None], (V + softness)[:, None]
@@ -111,10 +126,7 @@ class AgainstRest:
         curvature = n * stiffness.sum(axis=1) + lam / mixture.eigenvalues.max()
         pulls = force / np.sqrt(power)[:, None]
         found = np.c_[np.log(curvature), np.log(n * power), pulls]
-        if not self.scenario.learner.intercept:
-            return found - unknowns
-        imbalance = pulls.sum(axis=1) - _RESTRAINT * unknowns[:, -1]
-        return np.c_[found - unknowns[:, :-1], imbalance]
+        return np.c_[found - unknowns[:, :-1], pulls.sum(axis=1) - restraint]
 
     def columns(self, found: _Outputs, n: float, lam: float) -> dict[str, float] | None:
         """At one of the points of `solve`. None if it did not converge."""
