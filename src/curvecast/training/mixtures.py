@@ -29,7 +29,7 @@ def mixture_trial(
     if fit is None:
         return None
     weights = fit.weights.reshape(len(spread), -1)
-    train_scores = X @ weights + fit.offset
+    train_scores: Floats = X @ weights + fit.offset
     if lam == 0 and scenario.is_softmax and (scenario.targets[codes] * train_scores).min() > 0.999:
         train_scores = scenario.learner.loss.at_max_margin(train_scores)
     losses = scenario.losses(scenario.targets[codes], train_scores)

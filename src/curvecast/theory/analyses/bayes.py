@@ -266,7 +266,7 @@ def _weights(scenario: Scenario, prior: Prior | None) -> _Weights:
         unseen = unseen if unseen > _ROUND_OFF * spectrum.rho else 0.0
     counts = counts[powers > 0]
     powers = powers[powers > 0]
-    variances = powers / counts
+    variances: Floats = powers / counts
     if len(powers):  # A prior's atoms are told apart within a narrow range of τ.
         variances, powers = compress(variances, powers, panel=0.5 if prior else PANEL)
     denoiser = Denoiser(prior) if prior else None

@@ -149,11 +149,12 @@ class AgainstRest:
             Q = Q + np.diag(np.minimum(found.q_hat / (found.V_hat**2 + TINY), 1))
         fitted = loss.respond(scenario.targets[:, None], normal_draws(found.M.T, Q), found.V).fitted
         scatter = found.q_hat @ found.resolvent**2 @ scenario.mixture.eigenvalues
+        squared_norm = float(np.sum(found.mean_weights**2) + scatter)
         return {
             "test_error": normal_error(scenario, found.M.T, Q),
             "train_error": error_of_draws(scenario, fitted),
             "train_loss": train_loss,
-            "free_energy": n * train_loss + lam * (np.sum(found.mean_weights**2) + scatter) / 2,
+            "free_energy": n * train_loss + lam * squared_norm / 2,
         }
 
     def _covariance(self, found: _Outputs, hermite: Floats, n: float) -> Floats:
