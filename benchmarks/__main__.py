@@ -18,6 +18,7 @@ NAMES = (
     "audit",
     "items",
     "decisions",
+    "seeds",
     "choosing",
     "scaling",
     "cluster",

@@ -67,11 +67,14 @@ def as_numeric(name: str, values: Any) -> NDArray[Any]:
             # As a NaN, pandas' NA is reported with its position.
             array = np.where(pd.isna(array), np.nan, array)
         if array.dtype.kind in "OSU":
-            array = array.astype(float)
+            array = array.astype(object).astype(float)  # So that an error quotes plain text.
     except InputError:
         raise
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold only numbers, in rows of one length: {error}") from None
+        cause = str(error).rstrip(".")
+        raise InputError(
+            f"{name} must hold only numbers, in rows of one length ({cause})."
+        ) from None
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, but its dtype is {array.dtype}.")
     return array

@@ -85,7 +85,7 @@ def test_the_code_is_for_the_size_that_the_goal_needs(run, population):
     np.savez("rows.npz", X=X, y=y)
     goal = cc.forecast(X, y, [400]).test_error[0]
     result = run(f"forecast rows.npz --goal {goal} --report o.html")
-    total = int(re.search(r"That makes (\d+) in all", result.stdout)[1])
+    total = int(re.search(r"A total of (\d+) has", result.stdout)[1])
     assert total == pytest.approx(400, rel=0.05)
     assert f"Set for {total} labelled rows" in code_on_page()
     exec(code_on_page(), names := {})

@@ -208,6 +208,47 @@ def test_the_last_rounds_goal_keeps_its_meaning(screening):
     assert "The budget for this goal" in str(as_errors)
 
 
+def test_the_next_round_keeps_the_named_model_and_the_price(bent, tmp_path):
+    X, y = bent
+    cc.Forecaster(X[:120], y[:120], estimator="rbf").plan(0.3, cost="0,40 €").save(tmp_path / "p")
+    same = cc.samples_needed(X[:240], y[:240], previous=tmp_path / "p")
+    assert (same.curve.loss, same.curve.price) == ("SVR", (0.4, "€"))
+    assert "The budget for this goal" in str(same)
+    other = cc.samples_needed(X[:240], y[:240], previous=tmp_path / "p", lam=1.0)
+    assert other.curve.loss == "square"
+    assert "The budget for this goal" not in str(other)
+
+
+def test_a_column_that_was_dropped_last_round_is_named_first(bent):
+    X, y = bent
+    name = "b"
+    last = cc.samples_needed(X[:120], y[:120], 0.3, estimator="linear", drop=name)
+    assert f"--drop {name}" in cc.samples_needed(X[:240], y[:240], previous=last).sentences()[0]
+
+
+@pytest.mark.parametrize(
+    ("judge", "task"),
+    [
+        ({"scoring": "accuracy"}, "classification"),
+        ({"metric": "balanced_error"}, "classification"),
+        ({"scoring": "r2"}, "regression"),
+        ({"metric": "mae"}, "regression"),
+    ],
+)
+@pytest.mark.parametrize("lowest", [0, 4])
+def test_the_score_says_what_whole_numbers_are(rng, judge, task, lowest):
+    X = rng.standard_normal((300, 3))
+    grades = lowest + np.digitize(X[:, 0] + rng.standard_normal(300) / 2, [-0.5, 0.5])
+    assert cc.forecast(X, grades, [200], **judge).task == task
+
+
+def test_a_score_that_does_not_suit_the_last_column_names_it(tmp_path):
+    rows = [f"{k * 7 % 11},{k * k % 97}.5,{'ab'[k % 2]}" for k in range(60)]
+    (tmp_path / "houses.csv").write_text("\n".join(["rooms,price,town", *rows]), encoding="utf-8")
+    with pytest.raises(cc.InputError, match=r"scoring is one for regression.*'town'.*--target"):
+        cc.Forecaster(cc.read(tmp_path / "houses.csv"), scoring="mae")
+
+
 def test_another_question_is_not_reviewed_as_the_same(bent):
     X, y = bent
     y = y.rename("height")

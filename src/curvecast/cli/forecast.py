@@ -34,14 +34,12 @@ def forecast(
     with plain_messages():
         outputs.check([file, reading.labels, unlabelled, test, previous], report)
         arguments = question.arguments()
-        arguments["previous"] = previous
         options = model.options()
-        if previous and model.scoring is None and model.metric == "auto":
-            last = cc.load(previous)
-            options |= getattr(last.curve if isinstance(last, cc.Plan) else last, "judged_by", {})
         with waiting("Reading"):
             rows = cc.read(file, test=test, unlabelled=unlabelled, **asdict(reading))
-        forecaster = cc.Forecaster(rows, estimator=model_name, feature_map=features, **options)
+        forecaster = cc.Forecaster(
+            rows, previous=previous, estimator=model_name, feature_map=features, **options
+        )
         print_notes(forecaster.notes, forecaster.roles if columns else {}, aside=outputs.as_json)
         if report:
             result = forecaster.report(report, question.goal, command=command_line(), **arguments)

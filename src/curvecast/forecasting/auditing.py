@@ -18,6 +18,7 @@ from curvecast.forecasting.options import Options, is_given
 from curvecast.forecasting.preparing import problem_of
 from curvecast.inside.choice import heights_of
 from curvecast.learners.estimators import is_estimator, takes_gram_matrix, task_of
+from curvecast.metrics.scoring import task_judged_by
 
 _OF_ROWS = (
     *("sample_weight", "groups", "at_random", "test", "unlabelled"),
@@ -53,13 +54,25 @@ def audit_of(X: Any, y: Any, options: Options) -> Audit:
     )
     if policy.is_gram and not (rows.unlabelled is None and rows.at_random is None):
         raise InputError("A Gram matrix takes no unlabelled rows and no at_random. Pass the rows.")
-    task_name = task_of(estimator, options["task"])
+    task_name, reason = _settled_task(options)
     try:
         return (audited_by_sample if is_lazy_frame(rows.X) else audited)(rows, task_name, policy)
     except InputError as error:
         if task_name == options["task"] or not str(error).startswith("y "):
             raise
-        raise InputError(f"The estimator is one for {task_name}. {error}") from None
+        source = ""
+        if rows.origin:
+            source = f" Here y is '{rows.origin.target}'; to predict another column, add --target."
+        raise InputError(f"{reason} is one for {task_name}. {error}{source}") from None
+
+
+def _settled_task(options: Options) -> tuple[str, str]:
+    """Its name, and what settles it if the user did not."""
+    task_name = task_of(options["estimator"], options["task"])
+    if task_name != "auto":
+        return task_name, "The estimator"
+    reason = "The scoring" if is_given(options, "scoring") else "The metric"
+    return task_judged_by(options["scoring"], options["metric"]), reason
 
 
 def _refuse_a_curve(rows: Rows, options: Options) -> None:

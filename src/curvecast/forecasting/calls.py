@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 
 from curvecast.forecasting.forecaster import TRIALS, Forecaster
 from curvecast.forecasting.options import DEFAULTS, Options
-from curvecast.forecasting.review import curve_in, loaded
 from curvecast.options import with_options
 from curvecast.results.curve import Curve
 from curvecast.results.plan import Plan
@@ -37,16 +36,9 @@ def samples_needed(
 
     With `scoring`, the goal is a score, to be met or passed. `sizes` are those of the plan's curve,
     and do not affect the answer. `previous` is last round's plan, or the path of its JSON: the
-    answer then says how its forecast fared, and by default has its goal and its scoring.
+    answer then says how its forecast fared, and by default has its goal, scoring and named model.
     """
-    if (
-        previous is not None
-        and options.get("scoring") is None
-        and options.get("metric", "auto") == "auto"
-    ):
-        previous = loaded(previous)
-        options.update(curve_in(previous).judged_by)
-    return Forecaster(X, y, **options).plan(goal, sizes=sizes, previous=previous)
+    return Forecaster(X, y, previous=previous, **options).plan(goal, sizes=sizes)
 
 
 @with_options(DEFAULTS)

@@ -39,7 +39,7 @@ def warn_of_scarce_classes(problem: Problem, n: NDArray[np.int64]) -> None:
     if min(n.min(), len(data)) >= fewest:
         return
     rarest = np.argsort(data.class_counts, kind="stable")[:_LISTED_CLASSES]
-    counts = ", ".join(f"{data.task.classes[k]!r}: {data.class_counts[k]:,}" for k in rarest)
+    counts = ", ".join(f"{data.task.classes[k]!r} has {data.class_counts[k]:,}" for k in rarest)
     if len(data.task.classes) > _LISTED_CLASSES:
         counts += ", …"
     where = "At any size" if fewest > len(data) else f"Below n = {np.ceil(fewest):,.0f}"

@@ -27,7 +27,14 @@ from curvecast.forecasting.goals import as_price, checked_goal, is_in_percent
 from curvecast.forecasting.options import DEFAULTS, Options, checked
 from curvecast.forecasting.other_ways import better_model, lower_threshold
 from curvecast.forecasting.reporting import page_path, write_page
-from curvecast.forecasting.review import as_previous, goal_of, review
+from curvecast.forecasting.review import (
+    as_last_round,
+    as_previous,
+    goal_of,
+    loaded,
+    price_of,
+    review,
+)
 from curvecast.forecasting.study import Study
 from curvecast.options import with_options
 from curvecast.progress import reporting
@@ -43,6 +50,9 @@ class Forecaster:
 
     Equations give a linear model's curve, unless real fits to the rows in hand are quicker.
     Softmax, `l1`, `groups`, `at_random` and an `estimator` need those. `Curve.method` says which.
+
+    `previous` is last round's plan or curve, or the path of its JSON. Its scoring and named model
+    hold unless you give others, and it is every question's own `previous`.
 
     Args:
         X: A row for each sample: a frame of pandas, polars, Arrow or Dask, an array, a sparse
@@ -88,8 +98,11 @@ class Forecaster:
     """
 
     @with_options(DEFAULTS)
-    def __init__(self, X: Any, y: Any = None, **options: Unpack[Options]) -> None:
-        options = checked(options)
+    def __init__(
+        self, X: Any, y: Any = None, *, previous: Any = None, **options: Unpack[Options]
+    ) -> None:
+        self._previous = None if previous is None else loaded(previous)
+        options = checked(as_last_round(options, self._previous))
         as_penalties(options["lam"], np.size(options["lam"]))
         self._progress = options["progress"]
         self._warnings: list[CurvecastWarning] = []
@@ -142,14 +155,14 @@ class Forecaster:
 
         Args:
             sizes: Counts of training rows. By default, round numbers up to ten times the rows.
-            cost: The price of one label, as in 0.40 or "€2".
+            cost: The price of one label, as in 0.40 or "€2". By default, that of `previous`.
             check: Whether to really train too, as `Curve.measured`, at the sizes that allow it.
             previous: Last round's plan or curve, or the path of its JSON. The answer then says what
                 it forecast for the labels now in hand, and what came true.
         """
-        price = as_price(cost)
         study = self.study
-        previous = as_previous(previous, study)
+        previous = self._last_round(previous)
+        price = as_price(cost) or price_of(previous)
         with self._working("Forecasting") as advance:
             n = study.default_sizes() if sizes is None else as_whole_sizes(sizes, minimum=2)
             penalties = study.problem.penalties(study.lam, len(n))
@@ -180,10 +193,11 @@ class Forecaster:
         """
         n = None if sizes is None else as_whole_sizes(sizes, minimum=2)
         study = self.study
-        previous = as_previous(previous, study)
+        previous = self._last_round(previous)
         if goal is None and isinstance(previous, Plan):
             goal = goal_of(previous, study.problem.metric)
-        shown: dict[str, Any] = {"price": as_price(cost), "in_percent": is_in_percent(goal)}
+        price = as_price(cost) or price_of(previous)
+        shown: dict[str, Any] = {"price": price, "in_percent": is_in_percent(goal)}
         with self._working("Forecasting") as advance:
             number = checked_goal(study.problem.metric, study.problem.baseline, goal, study.lam)
 
@@ -204,7 +218,7 @@ class Forecaster:
 
     def answer(self, goal: Any = None, *, previous: Any = None, **arguments: Any) -> Curve | Plan:
         """The `plan` for a goal, or for that of a previous plan, and without either the `curve`."""
-        previous = as_previous(previous, self.study)
+        previous = self._last_round(previous)
         if goal is None and not isinstance(previous, Plan):
             return self.curve(previous=previous, **arguments)
         return self.plan(goal, previous=previous, **arguments)
@@ -247,6 +261,9 @@ class Forecaster:
     def __repr__(self) -> str:
         problem = self.study.problem
         return f"Forecaster({problem.data.in_hand:,} labels, {problem.task.name})"
+
+    def _last_round(self, previous: Any) -> Curve | Plan | None:
+        return as_previous(self._previous if previous is None else previous, self.study)
 
     @cached_property
     def _boosted(self) -> Study | None:

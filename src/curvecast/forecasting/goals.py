@@ -46,12 +46,13 @@ def is_in_percent(goal: Any) -> bool:
 def as_price(cost: Any) -> Price | None:
     if cost is None:
         return None
-    found = re.fullmatch(r"([$€£¥₹]?) ?(\d{1,9}\.?\d*(?:e-\d+)?|\.\d+)", str(cost).strip())
-    if not found or not float(found[2]):
+    text = re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", str(cost).strip())  # A decimal comma.
+    found = re.fullmatch(r"([$€£¥₹]?) ?(\d{1,9}\.?\d*(?:e-\d+)?|\.\d+) ?([$€£¥₹]?)", text)
+    if not found or not float(found[2]) or (found[1] and found[3]):
         raise InputError(
             f"cost takes the price of one label, such as 0.40 or €2, but it is {cost!r}."
         )
-    return Price(float(found[2]), found[1])
+    return Price(float(found[2]), found[1] or found[3])
 
 
 def _parsed(text: str) -> float:

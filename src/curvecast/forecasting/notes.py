@@ -21,6 +21,7 @@ def described(study: Study, curve: Curve) -> Curve:
         roles=roles_of(study.audit),
         rare_share=rare_share(study.problem.data),
         subject=subject_of(study.audit.rows),
+        named_model=study.options["named_model"],
     )
 
 

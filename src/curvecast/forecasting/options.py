@@ -48,7 +48,7 @@ class Options(TypedDict, total=False):
     # No user gives these. `checked` adds them.
     item_map: Any
     """A feature map that is for texts or images."""
-    is_model_named: bool
+    named_model: str | None
 
 
 DEFAULTS = Options(
@@ -114,13 +114,11 @@ def checked(options: Options) -> Options:
         as_flag("scale", options["scale"])
     if options["kernel"] is not None:
         options["kernel"] = as_choice("kernel", options["kernel"], ["precomputed", *KERNELS])
-    options["is_model_named"] = options["estimator"] is not None
-    if is_linear:
-        options["estimator"] = None
-    elif isinstance(options["estimator"], str):
-        options["estimator"] = as_choice(
-            "estimator (--model)", options["estimator"], ["linear", *MODELS]
-        )
+    options["named_model"] = None
+    if isinstance(options["estimator"], str):
+        name = as_choice("estimator (--model)", options["estimator"], ["linear", *MODELS])
+        options["named_model"] = name
+        options["estimator"] = None if is_linear else name
     elif options["estimator"] is not None:
         options["estimator"] = as_estimator(options["estimator"], options["seed"])
         if options["class_weight"] is not None or options["sample_weight"] is not None:

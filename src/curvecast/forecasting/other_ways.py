@@ -9,7 +9,7 @@ from curvecast.forecasting.options import OF_A_LINEAR_MODEL, is_given
 from curvecast.forecasting.study import Study
 from curvecast.results.plan import Plan
 
-_OF_THE_MODEL = (*OF_A_LINEAR_MODEL, "feature_map")
+_OF_THE_MODEL = (*OF_A_LINEAR_MODEL, "named_model", "estimator", "feature_map")
 _MOST_TREES_A_STEP = 12
 _MOST_COLUMNS = 500
 _FEWEST_ROWS = 100
@@ -38,9 +38,7 @@ def better_model(study: Study) -> Study | None:
 def _may_try_boosting(study: Study) -> bool:
     data = study.problem.data
     audit = study.audit
-    if study.options["is_model_named"] or any(
-        is_given(study.options, name) for name in _OF_THE_MODEL
-    ):
+    if any(is_given(study.options, name) for name in _OF_THE_MODEL):
         return False
     if not audit.is_table or audit.items or audit.streamed:
         return False

@@ -38,7 +38,8 @@ def rare_class_finding(heights: Heights, lam: float | None) -> Finding:
     counts = _counts_in_hand(problem.data)
     rarest = "rarer" if problem.task.has_two_classes else "rarest"
     rows = "rows" if problem.data.at_random is None else "random rows"
-    text = f"Only {counts.min():,} of the {counts.sum():,} {rows} are of the {rarest} class"
+    few = f"Only {counts.min():,}" if counts.min() else "None"
+    text = f"{few} of the {counts.sum():,} {rows} are of the {rarest} class"
     has_several = problem.task.has_several_labels
     if has_several:
         text = f"On average a label has only {counts.min():,} of the {problem.data.in_hand:,} rows"
@@ -57,7 +58,7 @@ def rare_class_finding(heights: Heights, lam: float | None) -> Finding:
             precision = precisions(found)[place]
             text += f", on which the model has {recall:.0%} recall and {precision:.0%} precision"
         elif found.actual[place]:
-            text += ", which the model all but never predicts: 0% recall, and no precision"
+            text += ", which the model all but never predicts"
     remedy = {
         "error": "to judge by that class, add --scoring balanced_accuracy (in Python, scoring=)",
         "label_error": "to judge by those rows, add --scoring f1_micro (in Python, scoring=)",

@@ -120,7 +120,7 @@ class CustomLoss(Loss):
         if score.ndim != 1 or np.shape(label) != score.shape or np.size(V) != 1:
             raise InputError(
                 f"The {self.name} loss couples samples (separable=False), which only solve, "
-                "simulate and measure cover."
+                "simulate, distributions and measure cover."
             )
         return np.asarray(label), score
 

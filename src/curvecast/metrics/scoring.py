@@ -104,6 +104,18 @@ def as_scored_metric(scoring: Any, task: Task, loss: Loss, targets: Floats) -> M
     return metric.as_score(name, 0.0 if name.startswith("neg_") else 1.0)
 
 
+def task_judged_by(scoring: Any, metric: Any) -> str:
+    """The only task that a named score or metric applies to, or else "auto"."""
+    if not isinstance(scoring, str):
+        return METRICS[metric].task if isinstance(metric, str) and metric in METRICS else "auto"
+    is_for_quantities = "@" not in scoring and _is_for_quantities(_known_name(scoring))
+    return "regression" if is_for_quantities else "classification"
+
+
+def _is_for_quantities(name: str) -> bool:
+    return bool(metrics.get_scorer(name)._score_func.__module__.endswith("_regression"))
+
+
 def named_score(scoring: Any) -> Metric:
     """Only its direction and its words, for values that were measured elsewhere."""
     if "@" in str(scoring):
@@ -138,7 +150,7 @@ def _known_name(scoring: Any) -> str:
 
 def _scorer_named(name: str, task: Task, targets: Floats) -> Any:
     scorer = metrics.get_scorer(name)
-    if task.is_classification and scorer._score_func.__module__.endswith("_regression"):
+    if task.is_classification and _is_for_quantities(name):
         raise InputError(f"scoring {name!r} does not apply to classification.")
     if name not in _OF_ONE_CLASS or not task.has_two_classes or 1 in task.classes:
         return scorer

@@ -12,7 +12,7 @@ from curvecast.checks import as_number
 from curvecast.data.audit.finding import Finding
 from curvecast.errors import InputError
 from curvecast.metrics.metric import Metric
-from curvecast.metrics.table import METRICS, metric_named
+from curvecast.metrics.table import metric_named
 from curvecast.records.recipe import Recipe
 from curvecast.records.tabular import Tabular
 from curvecast.records.trend import Gain, Trend
@@ -68,6 +68,8 @@ class CurveRecord(Tabular):
     price: Price | None = None
     subject: str = ""
     """What is predicted, as a figure's title says it."""
+    named_model: str | None = None
+    """Such as "boosting", if the model was chosen by its name."""
     shows_learning: bool | None = None
     """Whether the rows show that there is anything to learn. None if that was not looked into."""
     in_percent: bool = False
@@ -171,13 +173,6 @@ class CurveRecord(Tabular):
             metric = metric.as_score(self.scoring, self.perfect)
         is_share = self.perfect == 1 if self.scoring else metric.is_rate
         return replace(metric, in_percent=True) if self.in_percent and is_share else metric
-
-    @property
-    def judged_by(self) -> Any:
-        """The option that asks another forecast for the same metric or scoring."""
-        if self.scoring:
-            return {"scoring": self.scoring}
-        return {"metric": self.metric} if self.metric in METRICS else {}
 
     def points(self) -> list[dict[str, Any]]:
         """A record for each size, with any real training beside it."""

@@ -76,9 +76,7 @@ def notes(curve: CurveRecord) -> list[str]:
             "model has it."
         )
     if curve.method == "resampled":
-        said.append(
-            "This forecast was resampled: it rests on real fits to parts of the labelled rows."
-        )
+        said.append("For this forecast, the model was trained on parts of the labelled rows.")
     if curve.method == "scores":
         said.append(
             "This forecast rests on your values alone. It holds for the same test set, and for "

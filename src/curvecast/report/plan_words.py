@@ -56,8 +56,9 @@ def _better_model(plan: PlanRecord, other: PlanRecord) -> str:
         f"{capitalised(model_name(other.curve))} does clearly better here, with "
         f"{judge.phrase(other.today.error)} today against {judge.number(plan.today.error)}"
     )
-    remedy = 'to plan for it, add --model boosting (in Python, estimator="boosting")'
-    return f"{lead}, and {prospect(other)}; {remedy}."
+    remedy = 'To budget for it, add --model boosting (in Python, estimator="boosting")'
+    rest = f"the other figures here are for {model_name(plan.curve)}"
+    return f"{lead}, and {prospect(other)}. {remedy}: {rest}."
 
 
 def curves_by_model(*plans: PlanRecord) -> dict[str | None, CurveRecord]:
@@ -187,7 +188,7 @@ def _reachable(plan: PlanRecord) -> Answer:
         "reachable",
         f"You have {plan.rows:,} labels. About {more:,} more {outcome}",
         [
-            f"That makes {rounded_total(plan):,} in all, with an even chance of being enough.",
+            f"A total of {rounded_total(plan):,} has an even chance of being enough.",
             *_effort(plan, more),
             *if_chosen(plan),
             _better_chances(plan),
@@ -216,7 +217,8 @@ def _better_chances(plan: PlanRecord) -> str:
             offers.append(f"about {more:,} more{costing(plan, more)} for {chance}")
     said = [f"To be surer, label {joined(offers, 'or')}."] if offers else []
     if not labels_to_add(plan, plan.high):
-        said.append("The goal could also take far more labels, or prove out of reach.")
+        doubt = "The goal could also" if plan.more else "If your rows are easy ones, it could still"
+        said.append(f"{doubt} take far more labels, or prove out of reach.")
     return " ".join(said)
 
 

@@ -89,6 +89,7 @@ class StoredCurve(Stored):
     notes: tuple[str, ...] | None = None
     roles: dict[str, str] | None = None
     subject: str | None = None
+    named_model: str | None = None
     price: tuple[float, str] | None = None
     infinities: list[StoredInfinity] | None = None
     alarms: list[StoredAlarm] | None = None
@@ -103,7 +104,7 @@ class StoredCurve(Stored):
 
 PLAIN_KEYS = (
     *("task", "loss", "metric", "method", "rows", "test_rows", "features", "classes"),
-    *("shows_learning", "in_percent", "rare_share", "notes", "roles", "subject"),
+    *("shows_learning", "in_percent", "rare_share", "notes", "roles", "subject", "named_model"),
 )
 """Those that a curve and its JSON hold alike."""
 

@@ -67,7 +67,7 @@ def notes_on_numbers(columns: Columns, *, scale: bool) -> list[str]:
 def notes_on_levels(columns: Columns, *, features: int, pooled: int) -> list[str]:
     notes = [f"One-hot encoded {listed(columns.levels)} as {counted(features, 'feature')}."]
     if pooled:
-        notes.append(f"Pooled {pooled} rare levels.")
+        notes.append(f"Merged {pooled} rare categories.")
     if gaps := sum(int((each == "").sum()) for each in columns.levels.values()):
         notes.append(f"Gave {counted(gaps, 'missing category value')} a level of their own.")
     return notes
