@@ -60,7 +60,7 @@ class Figure:
         line = theory.n, getattr(theory, field)
         bars = trained.standard_error if field == "test_error" else None
         self.draw(ax, label, line, (trained.n, getattr(trained, field), bars), **style)
-        counted = (trained.n <= peak / 2) | (trained.n >= 2 * peak)
+        counted = away_from(peak, trained.n)
         points = trained.n[counted], getattr(trained, field)[counted]
         self.note(
             label if field == "test_error" else f"{label}, {field}", line, points, theory.metric
@@ -108,6 +108,19 @@ def _label_plainly(axis: Axis) -> None:
             axis.set_minor_formatter("")
 
 
+def away_from(peak: float, sizes: np.ndarray) -> np.ndarray:
+    """Which sizes are a factor of 2 or more from the peak."""
+    return (sizes <= peak / 2) | (sizes >= 2 * peak)
+
+
 def between(sizes: list[int], count: int = 60) -> np.ndarray:
     """The sizes, and enough others for a smooth line."""
     return np.union1d(sizes, np.geomspace(min(sizes), max(sizes), count).round())
+
+
+def mixture_of(X: np.ndarray, y: np.ndarray) -> cc.Mixture:
+    """Normal classes with these rows' shares, means and pooled covariance."""
+    _, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+    means = np.array([X[codes == k].mean(axis=0, dtype=float) for k in range(len(counts))])
+    deviations = X - means[codes]
+    return cc.Mixture(means, deviations.T @ deviations / len(X), counts)

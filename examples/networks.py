@@ -12,29 +12,30 @@ LATENT = 100
 
 
 def perceptron_snapshots(
-    X: np.ndarray, y: np.ndarray, width: int, epochs: Sequence[int], seed: int = 0
+    X: np.ndarray, y: np.ndarray, width: int, epochs: Sequence[int]
 ) -> dict[int, nn.Sequential]:
-    """Two hidden ReLU layers under the square loss, after each of these numbers of epochs."""
-    torch.manual_seed(seed)
-    inputs, targets = torch.tensor(X, dtype=torch.float32), torch.tensor(y, dtype=torch.float32)
-    network = nn.Sequential(
-        nn.Flatten(),
-        nn.Linear(inputs[0].numel(), width, bias=False),
-        nn.ReLU(),
-        nn.Linear(width, width, bias=False),
-        nn.ReLU(),
-        nn.Linear(width, 1, bias=False),
-    )
-    optimiser, snapshots = (
-        torch.optim.Adam(network.parameters(), 1e-3, fused=True),
-        {0: deepcopy(network)},
-    )
+    """The paper's student, under Adam and the square loss, after each of these epochs."""
+    torch.manual_seed(1)
+    network = _perceptron(X[0].size, width)
+    optimiser = torch.optim.Adam(network.parameters(), 1e-3, fused=True)
+    snapshots = {0: deepcopy(network)}
     for epoch in range(1, max(epochs) + 1):
-        for rows in torch.randperm(len(inputs)).split(256):
-            _step(optimiser, mse_loss(network(inputs[rows])[:, 0], targets[rows]))
+        _train_one_epoch(network, optimiser, X, y)
         if epoch in epochs:
             snapshots[epoch] = deepcopy(network)
     return {epoch: snapshots[epoch] for epoch in epochs}
+
+
+def perceptron_teacher(X: np.ndarray, y: np.ndarray, epochs: int) -> nn.Sequential:
+    """The paper's teacher: square layers, under SGD with weight decay and the square loss."""
+    torch.manual_seed(0)
+    network = _perceptron(X[0].size, X[0].size)
+    optimiser = torch.optim.SGD(network.parameters(), 0.05, momentum=0.9, weight_decay=5e-4)
+    schedule = torch.optim.lr_scheduler.MultiStepLR(optimiser, [epochs // 2, epochs * 4 // 5])
+    for _ in range(epochs):
+        _train_one_epoch(network, optimiser, X, y)
+        schedule.step()
+    return network
 
 
 def dcgan(images: np.ndarray, steps: int) -> nn.Sequential:
@@ -82,6 +83,25 @@ class Normalised(nn.Module):
 
     def forward(self, samples: torch.Tensor) -> torch.Tensor:
         return (self.module(samples).flatten(1) - self.mean) / self.scale
+
+
+def _perceptron(inputs: int, width: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Flatten(),
+        nn.Linear(inputs, width, bias=False),
+        nn.ReLU(),
+        nn.Linear(width, width, bias=False),
+        nn.ReLU(),
+        nn.Linear(width, 1, bias=False),
+    )
+
+
+def _train_one_epoch(
+    network: nn.Module, optimiser: torch.optim.Optimizer, X: np.ndarray, y: np.ndarray
+) -> None:
+    inputs, targets = (torch.as_tensor(each, dtype=torch.float32) for each in (X, y))
+    for rows in torch.randperm(len(inputs)).split(256):
+        _step(optimiser, mse_loss(network(inputs[rows])[:, 0], targets[rows]))
 
 
 def _step(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> None:
