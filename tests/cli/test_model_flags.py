@@ -71,7 +71,7 @@ def test_repeated_identifiers_are_held_out_together(run, flags):
     result = run(f"forecast visits.csv --sizes 60 --loss square {flags}")
     assert ("holds repeated identifiers" in result.stdout) == ("--group" not in flags)
     assert "The 120 rows come in 30 groups" in result.stdout
-    assert "resampled" in result.stdout
+    assert "trained on parts of the labelled rows" in result.stdout
     assert re.search(r"labels +groups.*\n.*\n +60 +15 ", result.stdout)
 
 

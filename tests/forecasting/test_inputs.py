@@ -100,7 +100,7 @@ def test_units_change_no_classification(loss, unit, population):
 
 
 def test_a_rare_class_is_counted(rng):
-    with pytest.warns(cc.CurvecastWarning, match="an error rate of 2.0%.*1: 4, 0: 196"):
+    with pytest.warns(cc.CurvecastWarning, match="an error rate of 2.0%.*1 has 4, 0 has 196"):
         curve = cc.forecast(rng.standard_normal((200, 5)), 1 * (np.arange(200) < 4), [20], lam=1)
     assert curve.baseline == pytest.approx(0.02)
 

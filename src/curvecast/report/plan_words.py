@@ -204,7 +204,8 @@ def _effort(plan: PlanRecord, more: int) -> list[str]:
     if curve.groups is not None:
         parts.append(f"take about {math.ceil(groups_in(curve, more)):,} new groups")
     if curve.rare_share and not (curve.recipe and curve.recipe.is_by_label):
-        parts.append(f"bring about {rough(curve.rare_share * more):,} rows of the rare class")
+        rare_rows = counted(rough(curve.rare_share * more), "row")
+        parts.append(f"bring about {rare_rows} of the rare class")
     if price := curve.price:
         parts.append(f"cost {price.of(more)}, at {price.of(1)} each")
     return [f"{more:,} more labels {joined(parts)}."] if parts else []
