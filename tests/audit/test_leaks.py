@@ -6,6 +6,8 @@ from sklearn.datasets import load_iris
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
+import curvecast as cc
+
 
 def few(rows):
     return np.arange(len(rows)) % 50 == 0
@@ -124,3 +126,12 @@ def test_a_leak_in_the_blanks_does_not_pass_its_figure_off_as_flattered(table, a
     assert leak.text.startswith(
         "The column 'days' gives the label away to a model that can read it"
     )
+
+
+@pytest.mark.filterwarnings("ignore::curvecast.FindingWarning")
+@pytest.mark.parametrize(("noise", "kind"), [(0.0, "leak"), (0.45, "strong_column")])
+def test_a_telling_column_is_still_found_among_many_rows(rng, noise, kind):
+    X = rng.standard_normal((12_000, 20))
+    y = rng.random(len(X)) < 0.5
+    X[:, 0] = 2.0 * y + noise * rng.standard_normal(len(X))
+    assert kind in [each.kind for each in cc.Forecaster(X, y, loss="square").findings]

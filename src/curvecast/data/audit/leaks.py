@@ -1,6 +1,9 @@
 """Columns that give the label away, and columns that alone nearly decide it."""
 
 from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
 
 from curvecast.data.audit.finding import Finding, option, the_columns
 from curvecast.data.audit.state import Audit, Trial
@@ -9,11 +12,15 @@ from curvecast.words import capitalised
 
 _MUCH_WORSE = 2
 """Times the error with a column. Otherwise the answer does not hang on it."""
+_SCREENED_ROWS = 5000
+_SOMEWHAT_WORSE = 1.25
 
 
 def check_leaks(audit: Audit) -> Audit:
     suspects = suspects_in(audit)
     while suspects.leaks:
+        if not audit.is_table and _matter_little_in_a_sample(audit, suspects.leaks):
+            return audit
         clean = audit.without(suspects.leaks, "as a leak")
         flattered = audit.tried()
         if not (audit.is_table and (clean.number_names or clean.levels or clean.items)):
@@ -68,6 +75,8 @@ def _with_alarm(audit: Audit, suspects: Suspects, own: Trial | None, clean: Tria
 
 
 def _with_strong_columns(audit: Audit, names: list[Hashable]) -> Audit:
+    if _matter_little_in_a_sample(audit, names):
+        return audit
     without = audit.without(names, "").tried()
     own = without and audit.tried()
     if not (own and without and _is_much_worse(without, own)):
@@ -86,6 +95,16 @@ def _with_strong_columns(audit: Audit, names: list[Hashable]) -> Audit:
         columns=tuple(map(str, names)),
     )
     return audit.found(finding)
+
+
+def _matter_little_in_a_sample(audit: Audit, names: list[Hashable]) -> bool:
+    """Two trials on all of many rows would take twice as long as the forecast itself."""
+    if len(audit.trained) < 2 * _SCREENED_ROWS:
+        return False
+    chosen = np.random.default_rng(0).choice(audit.trained, _SCREENED_ROWS, replace=False)
+    sample = replace(audit, trained=np.sort(chosen))
+    own, without = sample.tried(), sample.without(names, "").tried()
+    return bool(own and without and without.error < _SOMEWHAT_WORSE * own.error)
 
 
 def _is_much_worse(one: Trial, other: Trial) -> bool:
