@@ -12,11 +12,7 @@ from curvecast.theory.system import System
 from curvecast.theory.unknowns import Points
 
 
-@pytest.mark.parametrize("beta", [np.inf, 2.0])
-def test_the_analytic_jacobians_match_differences(model, pair, beta):
-    scenario = as_scenario(model, noise=0.2, beta=beta, **pair)
-    loss = scenario.learner.loss
-    channel = channel_for(scenario, TemperedLoss(loss, beta) if beta < np.inf else loss)
+def assert_jacobian_matches_differences(model, scenario, channel, atol):
     system = System(channel, Solver(scenario).student)
     lam = np.array([0.5, 3]) * model.eigenvalues.max()
     points = Points(np.arange(2), np.array([60.0, 700]), lam, lam)
@@ -25,7 +21,15 @@ def test_the_analytic_jacobians_match_differences(model, pair, beta):
     np.testing.assert_allclose(residual, system.residual(unknowns, points, 1), atol=1e-13)
     for index, step in enumerate(1e-5 * np.eye(unknowns.shape[1])):
         up, down = (system.residual(unknowns + s, points, 1) for s in (step, -step))
-        np.testing.assert_allclose(jacobian[:, :, index], (up - down) / 2e-5, atol=1e-6)
+        np.testing.assert_allclose(jacobian[:, :, index], (up - down) / 2e-5, atol=atol)
+
+
+@pytest.mark.parametrize("beta", [np.inf, 2.0])
+def test_the_analytic_jacobians_match_differences(model, pair, beta):
+    scenario = as_scenario(model, noise=0.2, beta=beta, **pair)
+    loss = scenario.learner.loss
+    channel = channel_for(scenario, TemperedLoss(loss, beta) if beta < np.inf else loss)
+    assert_jacobian_matches_differences(model, scenario, channel, atol=1e-6)
 
 
 @pytest.mark.parametrize("intercept", [False, True])
@@ -34,15 +38,7 @@ def test_unbalanced_classes_tempered_jacobian_matches_differences(model, loss, t
     options = {"loss": loss, "teacher": teacher, "intercept": intercept}
     scenario = as_scenario(model, beta=2, threshold=0.5, **options)
     channel = channel_for(scenario, TemperedLoss(scenario.learner.loss, 2))
-    system = System(channel, Solver(scenario).student)
-    lam = np.array([0.5, 3]) * model.eigenvalues.max()
-    points = Points(np.arange(2), np.array([60.0, 700]), lam, lam)
-    unknowns = system.start(points)
-    residual, jacobian = system.linearised(unknowns, points, careful=False)
-    np.testing.assert_allclose(residual, system.residual(unknowns, points, 1), atol=1e-13)
-    for index, step in enumerate(1e-5 * np.eye(unknowns.shape[1])):
-        up, down = (system.residual(unknowns + s, points, 1) for s in (step, -step))
-        np.testing.assert_allclose(jacobian[:, :, index], (up - down) / 2e-5, atol=1e-5)
+    assert_jacobian_matches_differences(model, scenario, channel, atol=1e-5)
 
 
 @pytest.mark.parametrize("lam", [0, 0.1])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from curvecast.arrays import Floats, Indices, Mask
+from curvecast.arrays import Floats, Indices, Mask, numbered
 from curvecast.checks import as_array
 from curvecast.data.audit.state import FEWEST_SCORED, Audit
 from curvecast.data.dataset import Dataset
@@ -116,7 +116,7 @@ def _labelled(audit: Audit) -> Dataset:
         task=task,
         targets=audit.targets[audit.trained],
         sample_weight=None if weight is None else weight[audit.trained],
-        groups=None if groups is None else np.unique(groups[audit.trained], return_inverse=True)[1],
+        groups=None if groups is None else numbered(groups[audit.trained]),
         at_random=_at_random(audit),
         test=test,
         later=len(audit.later),

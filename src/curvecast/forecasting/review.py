@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from curvecast.data.audit.finding import Finding, option
+from curvecast.data.audit.state import ON_REQUEST
 from curvecast.data.tables.names import listed
 from curvecast.errors import InputError
 from curvecast.forecasting.notes import roles_of, subject_of
@@ -112,7 +113,7 @@ def _change_of_model(then: Curve, now: Curve) -> Finding | None:
     """Neither the forecasts nor the budgets of two models can be compared."""
     if model_name(then) != model_name(now):
         return _unchecked(f"it was for {model_name(then)}, and this one is for {model_name(now)}")
-    dropped = [name for name, role in then.roles.items() if role == "left out on request"]
+    dropped = [name for name, role in then.roles.items() if role == f"left out {ON_REQUEST}"]
     used = [name for name in dropped if not now.roles.get(name, "left out").startswith("left out")]
     if not used:
         return None

@@ -95,7 +95,7 @@ class Study:
     def pool(self) -> Pool | None:
         return None if self.audit.rows.unlabelled is None else Pool(self.audit)
 
-    @property
+    @cached_property
     def saving(self) -> Saving | None:
         """What labels would be worth if they were chosen from the pool."""
         if not self.pool:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.special import logsumexp, ndtr
 
-from curvecast.arrays import TINY, Floats
+from curvecast.arrays import TINY, Floats, numbered
 from curvecast.data.task import Task
 from curvecast.errors import InputError
 
@@ -62,7 +62,7 @@ def misrankings(targets: Floats, scores: Floats, weight: Floats) -> Floats:
     share = _own_class_share(label, weight)
     wrong = np.empty(score.shape)
     for row in np.ndindex(score.shape[:-1]):
-        level = np.unique(score[row], return_inverse=True)[1]
+        level = numbered(score[row])
         positive = label[row] > 0
         within_class = weight[row] / share[row]
         positives = np.bincount(level, within_class * positive)

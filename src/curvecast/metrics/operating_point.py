@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curvecast.arrays import Floats, Mask
+from curvecast.arrays import Floats, Mask, numbered
 from curvecast.errors import InputError
 from curvecast.words import as_typed
 
@@ -74,7 +74,7 @@ class OperatingPoint(NamedTuple):
 
 def _hits(is_positive: Mask, scores: Floats) -> Floats:
     """Among the k highest scores, for k from 0. Equal scores share theirs evenly."""
-    levels = np.unique(-scores, return_inverse=True)[1]
+    levels = numbered(-scores)
     taken, hits = (np.r_[0, np.cumsum(np.bincount(levels, each))] for each in (None, is_positive))
     return np.interp(np.arange(len(scores) + 1), taken, hits)
 

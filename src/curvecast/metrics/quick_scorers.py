@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit, log_softmax, softmax, xlogy
 from sklearn import metrics
 
-from curvecast.arrays import Floats
+from curvecast.arrays import Floats, numbered
 from curvecast.data.task import Task
 from curvecast.metrics import confusion, costs
 from curvecast.metrics.confusion import Counts, OfCounts
@@ -118,7 +118,7 @@ def _average_precision(code: int, targets: Floats, scores: Floats, weight: Float
     is_wanted = sign * targets[:, 0] > 0
     if not is_wanted.any():
         return np.full(len(targets), np.nan)
-    level = np.unique(-sign * scores[:, 0], return_inverse=True)[1]
+    level = numbered(-sign * scores[:, 0])
     found = np.bincount(level, is_wanted)
     precision = np.cumsum(found) / np.cumsum(np.bincount(level))
     return np.full(len(targets), 1 - found @ precision / found.sum())

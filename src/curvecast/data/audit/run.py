@@ -14,7 +14,7 @@ from curvecast.data.audit.identifiers import check_identifiers
 from curvecast.data.audit.items import check_items
 from curvecast.data.audit.label_codes import labelled_only, missing_labels
 from curvecast.data.audit.leaks import check_leaks
-from curvecast.data.audit.state import Audit, Policy, is_matrix, spaced
+from curvecast.data.audit.state import ON_REQUEST, Audit, Policy, is_matrix, spaced
 from curvecast.data.audit.tool_fields import check_tool_fields
 from curvecast.data.audit.units import check_units
 from curvecast.data.audit.unused import check_unused
@@ -77,7 +77,7 @@ def _unchecked(rows: Rows, task_name: str, policy: Policy) -> Audit:
         trained=labelled,
         later=labelled[:0],
         tested=tested,
-        left_out=dict.fromkeys(rows.drop, "on request") | used,
+        left_out=dict.fromkeys(rows.drop, ON_REQUEST) | used,
         missing_labels=codes,
         labelled=len(labelled),
         findings=findings,

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 FEWEST_SCORED = 20
 AS_THE_GROUPS = f"as {PURPOSES['groups']}"
 """Why the column that holds them is left out."""
+ON_REQUEST = "on request"
+"""Why a column that the user dropped is."""
 
 
 class Trial(NamedTuple):
